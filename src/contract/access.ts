@@ -1,0 +1,87 @@
+import { z } from "zod";
+import { ToolPolicy } from "./tool-policy.ts";
+import { DisplayName, Time } from "./values.ts";
+import { DefaultDeadline } from "./workspace.ts";
+
+export const Role = z.enum(["owner", "admin", "member"]);
+export type Role = z.infer<typeof Role>;
+
+/** Each scope includes the ones before it. */
+export const Scope = z.enum(["read", "answer", "approve", "admin"]);
+export type Scope = z.infer<typeof Scope>;
+
+export const Member = z
+  .object({ id: z.string(), name: z.string(), role: Role, createdAt: Time })
+  .meta({ id: "Member" });
+export type Member = z.infer<typeof Member>;
+
+const GivenRole = Role.exclude(["owner"]);
+
+export const MemberInput = z.strictObject({ name: DisplayName, role: GivenRole.default("member") });
+export type MemberInput = z.infer<typeof MemberInput>;
+
+export const MemberChange = z.strictObject({ name: DisplayName.optional(), role: GivenRole.optional() });
+export type MemberChange = z.infer<typeof MemberChange>;
+
+export const SetupInput = z.strictObject({ token: z.string(), name: DisplayName });
+export type SetupInput = z.infer<typeof SetupInput>;
+
+export const TokenInput = z.strictObject({ scope: Scope.default("answer"), label: DisplayName.optional() });
+export type TokenInput = z.infer<typeof TokenInput>;
+
+export const SignInInput = TokenInput.extend({ code: z.string() });
+export type SignInInput = z.infer<typeof SignInInput>;
+
+export const KeyInput = z.strictObject({ label: DisplayName.optional() });
+
+/** An agent's key, a member's token or a signed-in browser, without its secret. */
+export const Credential = z
+  .object({
+    id: z.string(),
+    kind: z.enum(["key", "token", "browser", "embed"]),
+    scope: Scope.nullable(),
+    label: z.string().nullable(),
+    createdAt: Time,
+    expiresAt: Time.nullable(),
+  })
+  .meta({ id: "Credential" });
+export type Credential = z.infer<typeof Credential>;
+
+export const ReviewMode = z.enum(["none", "questions", "answers", "both"]);
+export type ReviewMode = z.infer<typeof ReviewMode>;
+
+const agentSettings = {
+  name: DisplayName,
+  responders: z.array(z.string()).max(50).meta({ description: "Member ids." }),
+  mayAnswerChildren: z.boolean(),
+  review: ReviewMode,
+  questionsEnabled: z.boolean(),
+  defaultExpiresIn: DefaultDeadline,
+  toolPolicy: ToolPolicy,
+};
+
+export const Agent = z
+  .object({
+    id: z.string(),
+    ...agentSettings,
+    operatorId: z.string(),
+    createdAt: Time,
+    revokedAt: Time.nullable(),
+  })
+  .meta({ id: "Agent" });
+export type Agent = z.infer<typeof Agent>;
+
+export const AgentChange = z.strictObject(agentSettings).partial();
+export type AgentChange = z.infer<typeof AgentChange>;
+
+export const AgentInput = AgentChange.required({ name: true });
+export type AgentInput = z.infer<typeof AgentInput>;
+
+/** The caller: a member with the token's scope, or an agent with its tool policy. */
+export const Me = z
+  .discriminatedUnion("type", [
+    z.object({ type: z.literal("member"), member: Member, scope: Scope }),
+    z.object({ type: z.literal("agent"), agent: Agent }),
+  ])
+  .meta({ id: "Me" });
+export type Me = z.infer<typeof Me>;

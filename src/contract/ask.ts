@@ -1,0 +1,120 @@
+import { z } from "zod";
+import { AskKind, kindFields, sharedFields } from "./ask-request.ts";
+import { AnyJson, Author, Door, Named, PageQuery, TaskId, Time } from "./values.ts";
+
+export const AskStatus = z.enum([
+  "pending",
+  "answered",
+  "skipped",
+  "approved",
+  "rejected",
+  "acknowledged",
+  "expired",
+  "cancelled",
+]);
+export type AskStatus = z.infer<typeof AskStatus>;
+
+export const CancelReason = z.enum([
+  "withdrawn",
+  "by_member",
+  "steered",
+  "replaced",
+  "session_ended",
+  "task_completed",
+  "task_cancelled",
+  "agent_revoked",
+  "review_refused",
+  "restored",
+]);
+export type CancelReason = z.infer<typeof CancelReason>;
+
+export const Delivery = z.enum(["unconfirmed", "consumed", "interrupted"]);
+export type Delivery = z.infer<typeof Delivery>;
+
+export const Answer = z.object({
+  selected: z.array(z.string()).optional(),
+  labels: z.array(z.string()).optional(),
+  text: z.string().optional(),
+  skipped: z.boolean().optional(),
+});
+export type Answer = z.infer<typeof Answer>;
+
+const Answers = z.record(z.string(), Answer);
+
+export const Outcome = z
+  .object({
+    at: Time,
+    by: Author.nullable().meta({ description: "Null when nobody acted, as in an expiry." }),
+    via: Door.nullable(),
+    answers: Answers.optional(),
+    comment: z.string().optional(),
+    text: z.string().optional(),
+    arguments: AnyJson.optional().meta({ description: "Of an approved call: the ones to run." }),
+    edited: z.boolean().optional(),
+    reason: CancelReason.optional(),
+    message: z.string().optional(),
+    summary: z.string().meta({ description: "Plain text, ready to hand to a model as the tool's result." }),
+    digest: z.string().meta({ description: "Returned in the receipt." }),
+  })
+  .meta({ id: "Outcome" });
+export type Outcome = z.infer<typeof Outcome>;
+
+export const HeldAnswer = z
+  .object({
+    state: z.enum(["held", "refused", "lapsed"]).meta({
+      description: "`lapsed`: the ask closed, or its author lost access, before anyone reviewed it.",
+    }),
+    at: Time,
+    by: Author,
+    via: Door,
+    skipped: z.boolean(),
+    answers: Answers.optional(),
+    comment: z.string().optional(),
+  })
+  .meta({ id: "HeldAnswer", description: "Shown only to admins and its author." });
+export type HeldAnswer = z.infer<typeof HeldAnswer>;
+
+const common = {
+  ...sharedFields,
+  id: z.string(),
+  url: z.string(),
+  version: z.number().int(),
+  status: AskStatus,
+  agent: Named,
+  session: Named.extend({ title: z.string().nullable() }),
+  task: z.string().nullable(),
+  createdAt: Time,
+  expiresAt: Time.nullable(),
+  delivery: Delivery.nullable(),
+  outcome: Outcome.nullable(),
+  held: z.enum(["ask", "answer"]).nullable(),
+  heldAnswer: HeldAnswer.optional(),
+  redacted: z.boolean().meta({ description: "Its content was erased, or is withheld from this reader." }),
+  warnings: z.array(z.string()).meta({ description: "Each field of the request that was ignored." }),
+};
+
+const Work = z.object({
+  branch: z.string().nullable(),
+  saved: z.boolean().nullable().meta({ description: "Null until the run's supervisor reports." }),
+});
+
+export const Ask = z
+  .discriminatedUnion("kind", [
+    z.object({ ...kindFields.question, ...common }),
+    z.object({ ...kindFields.approval, ...common }),
+    z.object({ ...kindFields.assist, ...common, work: Work }),
+    z.object({ ...kindFields.secret, ...common }),
+    z.object({ ...kindFields.note, ...common }),
+  ])
+  .meta({ id: "Ask" });
+export type Ask = z.infer<typeof Ask>;
+export type AskOf<Kind extends AskKind> = Extract<Ask, { kind: Kind }>;
+
+export const AskQuery = PageQuery.extend({
+  status: AskStatus.optional(),
+  kind: AskKind.optional(),
+  task: TaskId.optional(),
+  sessionId: z.string().optional(),
+  agentId: z.string().optional(),
+});
+export type AskQuery = z.infer<typeof AskQuery>;

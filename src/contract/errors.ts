@@ -1,0 +1,105 @@
+import { z } from "zod";
+import { Ask } from "./ask.ts";
+
+export const errorTable = {
+  malformed_json: { status: 400, title: "The body is not valid JSON" },
+  unauthenticated: { status: 401, title: "Not signed in" },
+  forbidden: { status: 403, title: "Not allowed" },
+  not_found: { status: 404, title: "Not found" },
+  already_settled: { status: 409, title: "Already settled" },
+  key_reused: { status: 409, title: "Idempotency key reused" },
+  task_blocked: { status: 409, title: "The task is blocked" },
+  task_closed: { status: 409, title: "The task is closed" },
+  session_exists: { status: 409, title: "The session has already started" },
+  session_ended: { status: 409, title: "The session has ended" },
+  already_resumed: { status: 409, title: "Already resumed" },
+  digest_mismatch: { status: 409, title: "The digest does not match" },
+  already_consumed: { status: 409, title: "Already consumed" },
+  already_released: { status: 409, title: "Already released" },
+  answer_held: { status: 409, title: "An answer is held for review" },
+  too_large: { status: 413, title: "The body is too large" },
+  invalid: { status: 422, title: "Invalid input" },
+  credential_in_text: { status: 422, title: "The text holds a credential" },
+  rate_limited: { status: 429, title: "Too many new asks", retryAfter: 10 },
+  too_many_pending: { status: 429, title: "Too many pending asks", retryAfter: 30 },
+  unavailable: { status: 503, title: "Temporarily unavailable", retryAfter: 1 },
+} as const satisfies Record<string, { status: number; title: string; retryAfter?: number }>;
+
+export type ErrorCode = keyof typeof errorTable;
+
+export const FieldError = z.object({ path: z.string(), message: z.string() });
+export type FieldError = z.infer<typeof FieldError>;
+
+export const ProblemBody = z
+  .object({
+    status: z.number().int(),
+    code: z.enum(Object.keys(errorTable) as [ErrorCode, ...ErrorCode[]]),
+    title: z.string(),
+    detail: z.string().meta({ description: "What to do next." }),
+    errors: z.array(FieldError).optional(),
+    ask: Ask.optional().meta({ description: "With `already_settled`: the ask as it was settled." }),
+    asks: z.array(Ask).optional().meta({ description: "With `task_blocked`: the open blockers." }),
+  })
+  .meta({ id: "Problem" });
+export type ProblemBody = z.infer<typeof ProblemBody>;
+
+/** A refusal. Any layer may throw one, and each door renders it in its own way. */
+export class Problem extends Error {
+  readonly body: ProblemBody;
+
+  constructor(code: ErrorCode, detail: string, extra: Pick<ProblemBody, "errors" | "ask" | "asks"> = {}) {
+    super(detail);
+    this.name = "Problem";
+    const { status, title } = errorTable[code];
+    this.body = { status, code, title, detail, ...extra };
+  }
+
+  get code(): ErrorCode {
+    return this.body.code;
+  }
+
+  get retryAfter(): number | undefined {
+    const row = errorTable[this.code];
+    return "retryAfter" in row ? row.retryAfter : undefined;
+  }
+
+  static from({ code, detail, status: _status, title: _title, ...extra }: ProblemBody): Problem {
+    return new Problem(code, detail, extra);
+  }
+}
+
+const ERRORS_SHOWN = 20;
+
+export function invalidFields(errors: FieldError[]): Problem {
+  const shown = errors.slice(0, ERRORS_SHOWN);
+  const detail = shown.map(({ path, message }) => (path ? `${path}: ${message}` : message));
+  return new Problem("invalid", detail.join(" "), { errors: shown });
+}
+
+export function invalid(path: string, message: string): Problem {
+  return invalidFields([{ path, message }]);
+}
+
+export function fieldErrors(error: z.ZodError): FieldError[] {
+  return error.issues.slice(0, ERRORS_SHOWN).flatMap((issue) => {
+    const path = issue.path.map(String);
+    if (issue.code === "unrecognized_keys") {
+      return issue.keys.slice(0, ERRORS_SHOWN).map((key) => ({
+        path: [...path, key.slice(0, 64)].join("."),
+        message: "Unknown field. Remove it, or check its spelling.",
+      }));
+    }
+    const message = issue.message.replace(
+      /^Invalid input: expected (\w+), received undefined$/,
+      "Required ($1)",
+    );
+    return [{ path: path.join("."), message: /[.?]$/.test(message) ? message : `${message}.` }];
+  });
+}
+
+/** The value as the schema reads it, or a 422 that names each field at fault. */
+export function parse<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
+  const result = schema.safeParse(value);
+  if (!result.success) throw invalidFields(fieldErrors(result.error));
+  return result.data;
+}

@@ -1,0 +1,33 @@
+const KiB = 1024;
+const DAY = 86_400;
+
+export const limits = {
+  bodyBytes: 1024 * KiB,
+  jsonDepth: 64,
+  questions: 20,
+  options: 50,
+  questionChars: 8192,
+  descriptionChars: 2048,
+  labelChars: 512,
+  headerChars: 128,
+  contextBytes: 64 * KiB,
+  argumentsBytes: 512 * KiB,
+  metadataBytes: 16 * KiB,
+  personTextChars: 16_384,
+  secretBytes: 32 * KiB,
+  /** Session names, task ids, idempotency keys and other short identifiers. */
+  nameChars: 256,
+  displayNameChars: 80,
+  titleChars: 512,
+  triedCommands: 50,
+  /** What is kept of one command's output, and of a run's. */
+  outputTailChars: 4096,
+  deadlineSeconds: 30 * DAY,
+  leaseSeconds: DAY,
+  waitSeconds: 55,
+  pendingAsks: 100,
+  asksPerMinute: 600,
+  defaultPageSize: 50,
+  pageSize: 200,
+  toolRules: 200,
+} as const;

@@ -1,0 +1,48 @@
+import { z } from "zod";
+import { limits } from "./limits.ts";
+import { Door, Time } from "./values.ts";
+
+export const DefaultDeadline = z
+  .number()
+  .min(1)
+  .max(limits.deadlineSeconds)
+  .nullable()
+  .meta({ description: "Seconds, for questions and approvals that set no deadline." });
+
+const Origin = z
+  .string()
+  .max(limits.nameChars)
+  .regex(
+    /^https?:\/\/[a-z0-9.-]+(:\d{1,5})?$/,
+    "Give an origin with no path, such as https://app.example.com.",
+  );
+
+export const Settings = z
+  .strictObject({
+    questionsEnabled: z.boolean(),
+    defaultExpiresIn: DefaultDeadline,
+    doors: z.array(Door).min(1).meta({ description: "The doors through which an ask may be settled." }),
+    retentionDays: z.number().positive().max(36_500).nullable(),
+    embedOrigins: z.array(Origin).max(20).meta({ description: "The origins that may frame an embed link." }),
+  })
+  .meta({ id: "Settings" });
+export type Settings = z.infer<typeof Settings>;
+
+export const SettingsInput = Settings.partial();
+export type SettingsInput = z.infer<typeof SettingsInput>;
+
+export const defaultSettings: Settings = {
+  questionsEnabled: true,
+  defaultExpiresIn: null,
+  doors: [...Door.options],
+  retentionDays: null,
+  embedOrigins: [],
+};
+
+export const Lag = z.object({
+  source: z.string().meta({ description: "The session or task whose outbox is behind." }),
+  destination: z.string(),
+  since: Time,
+  error: z.string(),
+});
+export type Lag = z.infer<typeof Lag>;
