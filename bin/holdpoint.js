@@ -1,0 +1,12 @@
+#!/usr/bin/env node
+import module from "node:module";
+import { findNode, handOver } from "./launcher.js";
+
+const node = findNode();
+if (node === process.execPath) {
+  // Hooks start this on every tool call.
+  module.enableCompileCache();
+  await import("../dist/cli/main.js");
+} else {
+  handOver(node, process.argv.slice(1));
+}

@@ -1,0 +1,1 @@
+export function signalWhenGone(pid: number | undefined, signal: "KILL" | "CONT"): () => void;

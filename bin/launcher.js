@@ -1,0 +1,82 @@
+// Finds a Node that the toolchain accepts, and runs programs on it. Old Nodes must be able to parse this.
+import { spawn, spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+
+const windows = process.platform === "win32";
+const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "holdpoint");
+const home = join(cache, "node-24");
+const nodeIn = (prefix) => join(prefix, windows ? "node.exe" : "bin/node");
+
+/** The path of Node 22.19 or later: this one, the cached one, or a new one from conda-forge. */
+export function findNode() {
+  const [major, minor] = process.versions.node.split(".").map(Number);
+  if (major > 22 || (major === 22 && minor >= 19)) return process.execPath;
+  if (!existsSync(nodeIn(home))) downloadNode();
+  return nodeIn(home);
+}
+
+function downloadNode() {
+  const tooOld = `Holdpoint needs Node 22.19 or later, and this is ${process.versions.node}.`;
+  const install = "Install Node 24 from https://nodejs.org";
+  if (spawnSync("micromamba", ["--version"]).status !== 0) {
+    fail(`${tooOld} ${install}, or install micromamba and Holdpoint will fetch its own.`);
+  }
+  console.error(`${tooOld} Fetching Node 24 from conda-forge into ${home}, once.`);
+  mkdirSync(cache, { recursive: true });
+  // A conda prefix cannot be moved, so it is built under a name of its own and linked once it is whole.
+  const attempt = mkdtempSync(`${home}-`);
+  const prefix = join(attempt, "env");
+  const args = ["create", "-qy", "-p", prefix, "--override-channels", "-c", "conda-forge", "nodejs=24"];
+  const whole = spawnSync("micromamba", args, { stdio: ["ignore", 2, 2] }).status === 0;
+  if (!whole || !publish(prefix)) rmSync(attempt, { recursive: true, force: true });
+  if (!existsSync(nodeIn(home))) fail(`micromamba could not fetch Node. ${install} instead.`);
+}
+
+/** False when another launcher finished first. */
+function publish(prefix) {
+  if (existsSync(nodeIn(home))) return false;
+  rmSync(home, { recursive: true, force: true });
+  try {
+    symlinkSync(prefix, home, "junction");
+    return true;
+  } catch (error) {
+    if (error.code === "EEXIST") return false;
+    throw error;
+  }
+}
+
+/** Runs a program in this process's stead: same streams, same signals, same exit. */
+export function handOver(command, args, options) {
+  const child = spawn(command, args, { stdio: "inherit", ...options });
+  child.on("error", (error) => fail(`Could not run ${command}: ${error.message}`));
+  const signals = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"];
+  for (const signal of signals) process.on(signal, () => child.kill(signal));
+  const dismiss = signalWhenGone(child.pid, "KILL");
+  child.on("exit", (code, signal) => {
+    dismiss();
+    if (!signal) process.exit(code);
+    process.exitCode = 1;
+    process.removeAllListeners(signal);
+    process.kill(process.pid, signal);
+  });
+}
+
+/**
+ * Sends a signal to `pid` if this process dies, even by `kill -9`, which no handler sees: a shell waits
+ * for a pipe to close. Returns a function that calls it off. Windows ends a process's children by itself.
+ */
+export function signalWhenGone(pid, signal) {
+  if (windows || pid === undefined) return () => {};
+  const script = `trap "" INT TERM HUP QUIT; read -r _; kill -${signal} ${pid}`;
+  const watcher = spawn("/bin/sh", ["-c", script], { stdio: ["pipe", "ignore", "ignore"] });
+  watcher.unref();
+  watcher.stdin.unref();
+  return () => watcher.kill("SIGKILL");
+}
+
+function fail(message) {
+  console.error(message);
+  process.exit(1);
+}

@@ -1,0 +1,81 @@
+// Builds dist/: the Worker, the CLI and the SDK. `node scripts/build.mjs worker cli` builds only those.
+import { execFile } from "node:child_process";
+import { existsSync, globSync, rmSync } from "node:fs";
+import { builtinModules } from "node:module";
+import { promisify } from "node:util";
+import { build } from "esbuild";
+
+process.chdir(`${import.meta.dirname}/..`);
+
+const shared = { bundle: true, format: "esm", target: "es2023", logLevel: "warning" };
+
+/** Bundled CommonJS reaches Node's own modules through `require`, which an ES module lacks. */
+const defineRequire = (base) =>
+  `import { createRequire as __createRequire } from "node:module"; const require = __createRequire(${base});`;
+
+const parts = {
+  // Wrangler uploads this file as it is, and `holdpoint serve` runs it.
+  async worker() {
+    await import("./generate.mjs");
+    if (!existsSync("src/index.ts")) return;
+    await build({
+      ...shared,
+      entryPoints: ["src/index.ts"],
+      outdir: "dist/worker",
+      conditions: ["workerd", "worker", "browser"],
+      external: ["cloudflare:*", "node:*", ...builtinModules],
+      loader: { ".sql": "text" },
+      define: { "process.env.NODE_ENV": '"production"' },
+      banner: { js: defineRequire('"/"') },
+    });
+  },
+
+  // Split, so that a command loads only what it imports with `import()`.
+  cli: () =>
+    build({
+      ...shared,
+      entryPoints: ["src/cli/main.ts"],
+      outdir: "dist/cli",
+      platform: "node",
+      mainFields: ["module", "main"],
+      splitting: true,
+      external: ["miniflare"],
+      banner: { js: defineRequire("import.meta.url") },
+    }),
+
+  async client() {
+    const entryPoints = globSync(["src/client/index.ts", "src/client/adapters/*.ts"]);
+    if (entryPoints.length === 0) return;
+    await build({
+      ...shared,
+      entryPoints,
+      outbase: "src/client",
+      outdir: "dist/client",
+      platform: "neutral",
+      splitting: true,
+      packages: "external",
+    });
+  },
+
+  async types() {
+    if (!existsSync("src/client/index.ts")) return;
+    const tsc = ["node_modules/typescript/bin/tsc", "-p", "tsconfig.sdk.json"];
+    await promisify(execFile)(process.execPath, tsc).catch((error) => {
+      throw new Error(`tsc could not write the SDK's types:\n${error.stdout}${error.stderr}`);
+    });
+  },
+};
+
+const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
+try {
+  await Promise.all(
+    wanted.map((name) => {
+      if (!Object.hasOwn(parts, name)) throw new Error(`The parts are ${Object.keys(parts).join(", ")}.`);
+      rmSync(`dist/${name}`, { recursive: true, force: true });
+      return parts[name]();
+    }),
+  );
+} catch (error) {
+  console.error(error.message);
+  process.exitCode = 1;
+}

@@ -1,0 +1,29 @@
+import { Command, CommanderError } from "commander";
+import { registerServe } from "./commands/serve.ts";
+import { registerSignInLink } from "./commands/sign-in-link.ts";
+import { packageVersion } from "./package.ts";
+
+const USAGE_ERROR = 2;
+
+// Commands made with `program.command()` inherit these settings.
+const program = new Command("holdpoint")
+  .description("Where an AI agent stops and a person decides.")
+  .version(packageVersion())
+  .showHelpAfterError("Add --help to see how it is used.")
+  .exitOverride();
+
+program.commandsGroup("Hosting:");
+registerServe(program);
+registerSignInLink(program);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    // Commander has already printed the help, the version or the mistake.
+    process.exitCode = error.exitCode === 0 ? 0 : USAGE_ERROR;
+  } else {
+    console.error(`holdpoint: ${error instanceof Error ? error.message : error}`);
+    process.exitCode = 1;
+  }
+}

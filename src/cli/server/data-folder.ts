@@ -1,0 +1,115 @@
+import { randomBytes } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { Addresses } from "./addresses.ts";
+import { tryLock } from "./lock.ts";
+
+export type SecretName = "setup-token" | "secret-key";
+
+export interface FolderState {
+  /** The first start's welcome has been printed, or was left to the holder of a setup token. */
+  welcomed?: boolean;
+  restoredAt?: number;
+}
+
+export interface RunningServer extends Addresses {
+  pid: number;
+  runtimePid: number | undefined;
+}
+
+/** Long enough for the processes of a server that was just killed to go. */
+const LOCK_PATIENCE_MS = 1000;
+
+/** Everything that a self-hosted server keeps. One process at a time may write to it. */
+export class DataFolder {
+  readonly path: string;
+  /** The SQLite files of D1 and of the Durable Objects. */
+  readonly storage: string;
+
+  constructor(path: string) {
+    this.path = resolve(path);
+    this.storage = this.file("storage");
+  }
+
+  file(name: string): string {
+    return join(this.path, name);
+  }
+
+  /** Creates the folder if need be and takes it for this process. Returns the function that frees it. */
+  async claim(): Promise<() => void> {
+    process.umask(0o077);
+    try {
+      if (mkdirSync(this.path, { recursive: true })) this.write(".gitignore", "*\n");
+      mkdirSync(this.storage, { recursive: true });
+    } catch (cause) {
+      throw new Error(`Cannot use ${this.path} as the data folder: ${(cause as Error).message}`, { cause });
+    }
+    const unlock = await tryLock(this.file("lock"), LOCK_PATIENCE_MS);
+    if (!unlock) {
+      const server = this.readJson<RunningServer>("server.json");
+      const user = server ? `the server at ${server.localUrl} (process ${server.pid})` : "another process";
+      throw new Error(
+        `The data folder ${this.path} is already in use by ${user}. Stop it, or change --data.`,
+      );
+    }
+    const forgetServer = () => rmSync(this.file("server.json"), { force: true });
+    forgetServer();
+    return () => {
+      forgetServer();
+      unlock();
+    };
+  }
+
+  announce(server: RunningServer): void {
+    this.write("server.json", JSON.stringify(server));
+  }
+
+  async runningServer(): Promise<RunningServer | undefined> {
+    if (!existsSync(this.file("server.json"))) return undefined;
+    // A killed server leaves its announcement behind, but not its lock.
+    const unlock = await tryLock(this.file("lock"), 0);
+    unlock?.();
+    return unlock ? undefined : this.readJson("server.json");
+  }
+
+  state(): FolderState {
+    return this.readJson("state.json") ?? {};
+  }
+
+  updateState(change: FolderState): void {
+    this.write("state.json", JSON.stringify({ ...this.state(), ...change }));
+  }
+
+  readSecret(name: SecretName): string | undefined {
+    return this.read(name)?.trim() || undefined;
+  }
+
+  /** The stored secret, generated on first use. */
+  secret(name: SecretName): string {
+    const stored = this.readSecret(name);
+    if (stored) return stored;
+    const secret = randomBytes(32).toString("base64url");
+    this.write(name, `${secret}\n`);
+    return secret;
+  }
+
+  private read(name: string): string | undefined {
+    return existsSync(this.file(name)) ? readFileSync(this.file(name), "utf8") : undefined;
+  }
+
+  private readJson<T>(name: string): T | undefined {
+    const text = this.read(name);
+    try {
+      return text === undefined ? undefined : JSON.parse(text);
+    } catch (cause) {
+      throw new Error(`${this.file(name)} is damaged: it is not JSON.`, { cause });
+    }
+  }
+
+  /** A crash leaves the old content or the new, never a part. */
+  private write(name: string, text: string): void {
+    const draft = this.file(`${name}.new`);
+    writeFileSync(draft, text, { mode: 0o600, flush: true });
+    renameSync(draft, this.file(name));
+  }
+}

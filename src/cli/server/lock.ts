@@ -1,0 +1,37 @@
+import type { DatabaseSync } from "node:sqlite";
+
+const SQLITE_BUSY = 5;
+
+// A connection that is garbage-collected gives up its lock.
+const held = new Set<DatabaseSync>();
+
+/**
+ * Locks a file and returns the function that unlocks it, or null if another process has it. SQLite is
+ * Node's only way to the system's file locks, which end with their process however it dies.
+ */
+export async function tryLock(path: string, patienceMs: number): Promise<(() => void) | null> {
+  const { DatabaseSync } = await importSqlite();
+  const file = new DatabaseSync(path, { timeout: patienceMs });
+  try {
+    file.exec("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE");
+  } catch (error) {
+    file.close();
+    if (error instanceof Error && "errcode" in error && error.errcode === SQLITE_BUSY) return null;
+    throw error;
+  }
+  held.add(file);
+  return () => {
+    if (held.delete(file)) file.close();
+  };
+}
+
+/** Node 22 warns on this import that the module is experimental. */
+async function importSqlite() {
+  const { emitWarning } = process;
+  process.emitWarning = () => {};
+  try {
+    return await import("node:sqlite");
+  } finally {
+    process.emitWarning = emitWarning;
+  }
+}

@@ -1,0 +1,37 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { chromium } from "playwright-core";
+import { describe, it } from "vitest";
+
+const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
+const MISSING = "No Chromium was found. Put one on PATH, or set HOLDPOINT_CHROMIUM to its path.";
+
+const onPath = (process.env.PATH ?? "")
+  .split(delimiter)
+  .flatMap((dir) => NAMES.map((name) => join(dir, name)));
+const executablePath = process.env.HOLDPOINT_CHROMIUM || onPath.find((path) => existsSync(path));
+
+/** Options for `browser.newContext`. */
+export const PHONE = {
+  viewport: { width: 360, height: 740 },
+  deviceScaleFactor: 2,
+  isMobile: true,
+  hasTouch: true,
+};
+
+/** `describe` for tests that need a browser. Without one they skip loudly, and under CI=true they fail. */
+export function describeInBrowser(name, tests) {
+  if (executablePath) return describe(name, tests);
+  if (process.env.CI === "true") {
+    return it(name, () => {
+      throw new Error(MISSING);
+    });
+  }
+  process.stderr.write(`\n!!! SKIPPING BROWSER TESTS "${name}". ${MISSING}\n\n`);
+  return describe.skip(name, tests);
+}
+
+export function launchBrowser({ args = [], ...options } = {}) {
+  if (!executablePath) throw new Error(MISSING);
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic", ...args], ...options });
+}

@@ -1,0 +1,63 @@
+import { existsSync } from "node:fs";
+import { cloudflareTest, readD1Migrations } from "@cloudflare/vitest-pool-workers";
+import { defineConfig } from "vitest/config";
+import "./scripts/generate.mjs";
+
+Object.assign(process.env, {
+  WRANGLER_SEND_METRICS: "false",
+  WRANGLER_SEND_ERROR_REPORTS: "false",
+  CLOUDFLARE_CF_FETCH_ENABLED: "false",
+});
+
+const IN_WORKERD =
+  "test/{api,session,task,workspace,records,outbox,delivery,pages,mcp,telegram,simulation,auth,actions,storage}/**/*.test.{ts,tsx}";
+const END_TO_END = "test/e2e/**/*.test.ts";
+
+const workerd = cloudflareTest(async () => ({
+  main: "src/index.ts",
+  wrangler: { configPath: "wrangler.toml" },
+  miniflare: {
+    bindings: {
+      HOLDPOINT_SETUP_TOKEN: "test-setup-token",
+      HOLDPOINT_SECRET_KEY: "test-secret-key-".repeat(3),
+      TEST_MIGRATIONS: existsSync("migrations") ? await readD1Migrations("migrations") : [],
+    },
+  },
+}));
+
+export default defineConfig({
+  test: {
+    projects: [
+      {
+        // Every other folder: plain Node, with no server and no build.
+        test: {
+          name: "node",
+          include: ["test/**/*.test.ts"],
+          exclude: [IN_WORKERD, END_TO_END],
+          testTimeout: 30_000,
+        },
+      },
+      {
+        plugins: [workerd],
+        test: {
+          name: "workers",
+          include: [IN_WORKERD],
+          setupFiles: ["test/support/migrate.ts"],
+          testTimeout: 60_000,
+          hookTimeout: 60_000,
+          expect: { poll: { timeout: 15_000 } },
+        },
+      },
+      {
+        // These run what is in dist/, so build first.
+        test: {
+          name: "e2e",
+          include: [END_TO_END],
+          testTimeout: 120_000,
+          hookTimeout: 120_000,
+          expect: { poll: { timeout: 30_000 } },
+        },
+      },
+    ],
+  },
+});
