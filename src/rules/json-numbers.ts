@@ -1,0 +1,47 @@
+import { type JSONPath, visit } from "jsonc-parser";
+import { invalid } from "../contract/errors.ts";
+import { carriesVerbatimJson, shownKey } from "./repair/spellings.ts";
+
+const PATH_CHARS = 256;
+
+/**
+ * A person must approve the number that the agent sent, and parsing rounds some silently.
+ * `text` is valid JSON; `field` and `bodyAt` place it in a request body.
+ */
+export function refuseChangedNumbers(
+  text: string,
+  field: readonly string[],
+  bodyAt: readonly string[],
+): void {
+  const onLiteralValue = (value: unknown, offset: number, length: number, pathOf: () => JSONPath) => {
+    if (typeof value !== "number" || survivesParsing(text.slice(offset, offset + length), value)) return;
+    const inDocument = pathOf();
+    if (!bodyAt.every((key, index) => inDocument[index] === key)) return;
+    const path = [...field, ...inDocument.slice(bodyAt.length)].map((key) => shownKey(String(key)));
+    if (!carriesVerbatimJson(path[0] ?? "")) return;
+    throw invalid(
+      path.join(".").slice(0, PATH_CHARS).toWellFormed(),
+      "This number is too large or too precise to be read from JSON unchanged. Send it as a string.",
+    );
+  };
+  visit(text, {
+    onLiteralValue: (value, offset, length, _line, _column, pathOf) =>
+      onLiteralValue(value, offset, length, pathOf),
+  });
+}
+
+function survivesParsing(written: string, value: number): boolean {
+  return Number.isFinite(value) && magnitude(written) === magnitude(String(value));
+}
+
+/** One spelling for each decimal magnitude: 1000, 1e3 and 1000.0 are all "1e3". */
+function magnitude(number: string): string {
+  const [mantissa = "", exponent = "0"] = number.toLowerCase().split("e");
+  const [whole = "", fraction = ""] = mantissa.replace("-", "").split(".");
+  const digits = whole + fraction;
+  const first = digits.search(/[1-9]/);
+  if (first < 0) return "0";
+  let end = digits.length;
+  while (digits[end - 1] === "0") end--;
+  return `${digits.slice(first, end)}e${Number(exponent) + whole.length - end}`;
+}

@@ -1,0 +1,137 @@
+import { type ParseErrorCode, printParseErrorCode, visit } from "jsonc-parser";
+import { invalid, Problem } from "../contract/errors.ts";
+import { limits } from "../contract/limits.ts";
+import { refuseChangedNumbers } from "./json-numbers.ts";
+
+/** Where a document stands relative to a request body, which decides whose numbers must be exact. */
+export interface JsonPlace {
+  /** The document is this one field of a body: `["arguments"]` for a call edited on a page. */
+  field?: readonly string[];
+  /** The body is at this path in the document: `["params", "arguments"]` for an MCP call. */
+  bodyAt?: readonly string[];
+}
+
+/** A request's body, or `undefined` when it is empty. No refusal quotes it, since it may hold a secret. */
+export function parseJson(bytes: Uint8Array, place: JsonPlace = {}): unknown {
+  return parseJsonText(decode(bytes), place);
+}
+
+export function parseJsonText(source: string, place: JsonPlace = {}): unknown {
+  const text = source.startsWith("\uFEFF") ? source.slice(1) : source;
+  if (!/\S/.test(text)) return undefined;
+  const { tooDeep, hasLongNumber } = survey(text, limits.jsonDepth + (place.bodyAt?.length ?? 0));
+  if (tooDeep) {
+    const message = `Nested too deeply: the limit is ${limits.jsonDepth} levels. Flatten it.`;
+    throw invalid(place.field?.join(".") ?? "", message);
+  }
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch {
+    throw syntaxProblem(text);
+  }
+  if (hasLongNumber) refuseChangedNumbers(text, place.field ?? [], place.bodyAt ?? []);
+  return value;
+}
+
+/** The same text for the same value, whatever the order of its keys. */
+export function canonicalJson(value: unknown): string {
+  if (typeof value !== "object" || value === null) return JSON.stringify(value) ?? "null";
+  if (Array.isArray(value)) return `[${value.map(canonicalJson).join(",")}]`;
+  const members = Object.entries(value)
+    .filter(([, member]) => member !== undefined)
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([key, member]) => `${JSON.stringify(key)}:${canonicalJson(member)}`);
+  return `{${members.join(",")}}`;
+}
+
+const strictUtf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });
+
+function encodingOf(bytes: Uint8Array): string {
+  // Windows PowerShell writes UTF-16 whenever it redirects to a file.
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return "utf-16le";
+  return bytes[0] === 0xfe && bytes[1] === 0xff ? "utf-16be" : "utf-8";
+}
+
+function decode(bytes: Uint8Array): string {
+  const encoding = encodingOf(bytes);
+  try {
+    if (encoding === "utf-8") return strictUtf8.decode(bytes);
+    return new TextDecoder(encoding, { fatal: true, ignoreBOM: false }).decode(bytes);
+  } catch {
+    const readable = new TextDecoder(encoding).decode(bytes);
+    const where = lineAndColumn(readable, readable.indexOf("\uFFFD"));
+    throw new Problem("malformed_json", `The text's encoding is broken at ${where}. Send it as UTF-8.`);
+  }
+}
+
+/** A double holds any number of this many digits exactly enough to print it back. */
+const SAFE_DIGITS = 15;
+
+/** One cheap pass over what lies outside strings. */
+function survey(text: string, maxDepth: number): { tooDeep: boolean; hasLongNumber: boolean } {
+  let depth = 0;
+  let digits = 0;
+  let hasLongNumber = false;
+  for (let at = 0; at < text.length; at++) {
+    const char = text.charAt(at);
+    if (char === '"') at = closingQuote(text, at);
+    else if (char === "{" || char === "[") depth++;
+    else if (char === "}" || char === "]") depth = Math.max(0, depth - 1);
+    else if (digits > 0 && (char === "e" || char === "E")) hasLongNumber = true;
+    if (depth > maxDepth) return { tooDeep: true, hasLongNumber };
+    if (char >= "0" && char <= "9") hasLongNumber ||= ++digits > SAFE_DIGITS;
+    else if (char !== ".") digits = 0;
+  }
+  return { tooDeep: false, hasLongNumber };
+}
+
+function closingQuote(text: string, opening: number): number {
+  for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {
+    let backslashes = 0;
+    while (text[at - backslashes - 1] === "\\") backslashes++;
+    if (backslashes % 2 === 0) return at;
+  }
+  return text.length;
+}
+
+const SYNTAX_FAULTS: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
+  InvalidSymbol: "unexpected text; keys and strings need double quotes, which a shell may have removed",
+  InvalidNumberFormat: "a number is malformed",
+  UnexpectedEndOfNumber: "a number is malformed",
+  PropertyNameExpected: "expected a key in double quotes",
+  ValueExpected: "expected a value",
+  ColonExpected: "expected a colon",
+  CommaExpected: "expected a comma",
+  CloseBraceExpected: "expected a closing }",
+  CloseBracketExpected: "expected a closing ]",
+  EndOfFileExpected: "more text follows the value",
+  InvalidCommentToken: "JSON has no comments",
+  UnexpectedEndOfString: "a string is not closed; write a line break in it as \\n",
+  InvalidUnicode: "a \\u escape needs four hex digits",
+  InvalidEscapeCharacter: "a string has an unknown escape; write a backslash as \\\\",
+  InvalidCharacter: "a string has a raw control character; escape it",
+};
+
+/** The engine's own message quotes the text and often gives no position, so a second parser finds it. */
+function syntaxProblem(text: string): Problem {
+  const problemAt = (offset: number, code: ParseErrorCode | null) => {
+    const fault = (code && SYNTAX_FAULTS[printParseErrorCode(code)]) ?? "unexpected text";
+    const detail = `Not valid JSON at ${lineAndColumn(text, offset)}: ${fault}. Fix it and send it again.`;
+    return new Problem("malformed_json", detail);
+  };
+  const stopAtFirst = (code: ParseErrorCode, offset: number) => {
+    throw problemAt(offset, code);
+  };
+  try {
+    visit(text, { onError: stopAtFirst }, { disallowComments: true });
+  } catch (error) {
+    if (error instanceof Problem) return error;
+  }
+  return problemAt(0, null);
+}
+
+function lineAndColumn(text: string, offset: number): string {
+  const before = text.slice(0, Math.max(0, offset));
+  return `line ${before.split("\n").length}, column ${before.length - before.lastIndexOf("\n")}`;
+}
