@@ -1,10 +1,10 @@
 import type { Json } from "../../contract/values.ts";
-import { maskFindings } from "./mask.ts";
+import { MASK, maskFindings } from "./mask.ts";
 import { credentialsIn } from "./scan.ts";
 
 /** Enough of a key to tell `DB_PASSWORD` from `PASSWORD_HINT`. */
 const NAME_CHARS = 32;
-const LONG_WORD = /[^\s"'`]{20,}/g;
+const LONG_WORD = /[\w+.-]{20,}/g;
 
 /**
  * What a person changed in a call's arguments, for the credential check: each new key, and each new value
@@ -19,17 +19,13 @@ export function addedText(before: Json, after: Json): string {
   const agents = new Set(
     [...credentialsIn(agentsText)].map(({ start, end }) => agentsText.slice(start, end)),
   );
-  const kept = [...credentialsIn(text)].filter(({ start, end }) => agents.has(text.slice(start, end)));
+  const found = [...credentialsIn(text)];
+  const kept = found.filter(({ start, end }) => agents.has(text.slice(start, end)));
+  const masked = maskFindings(text, kept);
+  if (kept.length < found.length) return masked;
   // Secretlint knows tokens that our own rules do not, so any long word left as it was is the agent's too.
   const longWords = new Set(agentsText.match(LONG_WORD));
-  return maskFindings(text, kept).replace(LONG_WORD, (word) =>
-    longWords.has(word) && isOnlyAValue(word) ? "***" : word,
-  );
-}
-
-/** A word that ends in a name or a sign may give meaning to what the person wrote after it. */
-function isOnlyAValue(word: string): boolean {
-  return !/(?:pass\w{0,6}|pwd|secret|token|key|[:=-])$/i.test(word.slice(-NAME_CHARS));
+  return masked.replace(LONG_WORD, (word) => (longWords.has(word) ? MASK : word));
 }
 
 /** Values are known by their name and not their place, so moving one adds nothing. */

@@ -1,7 +1,7 @@
 import type { Finding } from "./rule.ts";
 import { credentialsIn } from "./scan.ts";
 
-const MASK = "***";
+export const MASK = "***";
 
 /** How far before a tail a credential that reaches into it may begin. */
 const LOOKBACK_CHARS = 16_384;

@@ -9,7 +9,7 @@ const KEY =
 
 const GAP = String.raw`[ \t]{0,40}`;
 const QUOTED = String.raw`(?<quote>\\?["'\x60“‘])(?<quoted>(?:(?!\k<quote>)[^\r\n”’]){1,256})(?=\k<quote>|[”’])`;
-const BARE = String.raw`["'\x60]?(?<bare>[^\s"'\x60]{1,4096})`;
+const BARE = String.raw`["'\x60]?(?<bare>[^\s"'\x60]{1,128})`;
 const VALUE = `(?:${QUOTED}|${BARE})`;
 
 /** `name = value` in the syntaxes of shells, code, JSON, YAML and Markdown. */

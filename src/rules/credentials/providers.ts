@@ -29,7 +29,7 @@ const PREFIXED: [kind: string, pattern: RegExp][] = [
   ["a Square token", /sq0(?:atp|csp)-[\w-]{22,}/g],
   ["a Shopify token", /shp(?:at|ca|pa|ss)_[A-Za-z0-9]{32,}/g],
   ["a SendGrid API key", /SG\.[\w-]{16,32}\.[\w-]{30,}/g],
-  ["a Mailgun API key", /key-[a-f0-9]{32}(?![\w-])(?<![\w-]key-.{32})/g],
+  ["a Mailgun API key", /(?<![_-])key-[a-f0-9]{32}(?![\w-])/g],
   ["a Mailchimp API key", /[a-f0-9]{32}-us\d{1,2}(?![\w-])/g],
   ["a Twilio API key", /SK[a-f0-9]{32}(?!\w)/g],
   ["an npm token", /npm_[A-Za-z0-9]{36,}/g],

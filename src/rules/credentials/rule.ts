@@ -5,7 +5,10 @@
 export interface CredentialRule {
   /** As a refusal names it: "a GitHub token". */
   kind: string;
-  /** Global. The credential is the group named `value`, which ends the match, or else the whole match. */
+  /**
+   * Global. The credential is the whole match, or a group named `value` that ends it, or a group that
+   * follows it in a lookahead: `quoted` (after `quote`), or `bare`, which need hold only a word's start.
+   */
   pattern: RegExp;
   accept(value: string, match: RegExpExecArray): boolean;
 }

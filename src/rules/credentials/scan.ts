@@ -21,8 +21,9 @@ function findingsOf({ kind, pattern, accept }: CredentialRule, text: string): Fi
   for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
     const { value, start } = valueIn(match);
     if (!accept(value, match)) continue;
-    findings.push({ kind, start, end: start + value.length });
-    pattern.lastIndex = Math.max(pattern.lastIndex, start + value.length);
+    const end = match.groups?.bare === undefined ? start + value.length : endOfBare(text, start);
+    findings.push({ kind, start, end });
+    pattern.lastIndex = Math.max(pattern.lastIndex, end);
   }
   return findings;
 }
@@ -32,13 +33,17 @@ function valueIn(match: RegExpExecArray): { value: string; start: number } {
   const { value = match[0], quote = "", quoted, bare } = match.groups ?? {};
   if (quoted !== undefined) return { value: quoted, start: end + quote.length };
   if (bare === undefined) return { value, start: end - value.length };
-  return { value: withoutPunctuation(bare), start: match.input.indexOf(bare, end) };
+  return { value: bare.slice(0, endOfBare(bare, 0)), start: match.input.indexOf(bare, end) };
 }
 
-/** Drops what belongs to the sentence, the query or the connection string around a value. */
-function withoutPunctuation(bare: string): string {
-  const nextSetting = bare.search(/[&;,][A-Za-z_]{2,24}=|\\n/);
-  let end = nextSetting < 0 ? bare.length : nextSetting;
-  while (end > 0 && ".,;:?)}\\。".includes(bare.charAt(end - 1))) end--;
-  return bare.endsWith("...") ? bare : bare.slice(0, end);
+/** A bare value ends at a space, a quote, an escaped line break or the next setting of a query. */
+const AFTER_BARE = /[\s"'`]|\\n|[&;,][A-Za-z_]{2,24}=|$/g;
+
+/** Leaves out the punctuation of the sentence around it. */
+function endOfBare(text: string, start: number): number {
+  AFTER_BARE.lastIndex = start;
+  let end = AFTER_BARE.exec(text)?.index ?? text.length;
+  if (text.endsWith("...", end)) return end;
+  while (end > start && ".,;:?)}\\。".includes(text.charAt(end - 1))) end--;
+  return end;
 }

@@ -1,0 +1,127 @@
+import { describe, expect, it } from "vitest";
+import { canonicalJson, parseJson, parseJsonText } from "../../src/rules/json.ts";
+import { refusalOf } from "./refusal.ts";
+
+const read = (text) => parseJson(Buffer.from(text));
+const nested = (levels) => "[".repeat(levels) + "]".repeat(levels);
+
+describe("parseJson", () => {
+  const text = '{"a": "é😀"}';
+
+  it.each([
+    ["UTF-8", Buffer.from(text)],
+    ["UTF-8 with a BOM", Buffer.from(`\uFEFF${text}`)],
+    ["UTF-16LE", Buffer.from(`\uFEFF${text}`, "utf16le")],
+    ["UTF-16BE", Buffer.from(`\uFEFF${text}`, "utf16le").swap16()],
+  ])("reads %s", (_name, bytes) => {
+    expect(parseJson(bytes)).toEqual({ a: "é😀" });
+  });
+
+  it.each(["", " \r\n\t", "\uFEFF"])("reads %j as no body", (empty) => {
+    expect(read(empty)).toBeUndefined();
+  });
+
+  it.each([
+    ['{"value": "private",\n  "b" 1}', "line 2, column 7: expected a colon"],
+    ["{value: private}", "line 1, column 2: unexpected text; keys and strings need double quotes"],
+    ['{"value": "private",}', "line 1, column 21"],
+    ['{"value": "private"', "line 1, column 20: expected a closing }"],
+    ['{"value": "private\\q"}', "line 1, column 11: a string has an unknown escape"],
+    ['{"value": "private"} {}', "line 1, column 22: more text follows"],
+    ['// private\n{"a": 1}', "line 1, column 1: JSON has no comments"],
+  ])("says where %j breaks without quoting it", (broken, where) => {
+    const refusal = refusalOf(() => read(broken));
+    expect(refusal).toMatchObject({
+      status: 400,
+      code: "malformed_json",
+      detail: expect.stringContaining(where),
+    });
+    expect(JSON.stringify(refusal)).not.toContain("private");
+  });
+
+  it("says where the encoding breaks", () => {
+    const refusal = refusalOf(() => parseJson(Buffer.from('{\n"a": "café"}', "latin1")));
+    expect(refusal).toMatchObject({
+      code: "malformed_json",
+      detail: expect.stringContaining("line 2, column 10"),
+    });
+  });
+
+  it("takes 64 levels and refuses 65, before it looks at the syntax", () => {
+    expect(JSON.stringify(read(nested(64)))).toBe(nested(64));
+    for (const deep of [nested(65), "[".repeat(500_000)]) {
+      expect(refusalOf(() => read(deep))).toMatchObject({
+        status: 422,
+        detail: expect.stringContaining("64"),
+      });
+    }
+  });
+
+  it("does not count brackets inside strings", () => {
+    const value = ["\\", `"${"[".repeat(100)}`, '\\"{'];
+    expect(read(JSON.stringify(value))).toEqual(value);
+  });
+});
+
+describe("numbers that parsing would change", () => {
+  const call = (number) => `{"tool": {"name": "pay", "arguments": {"to": [0, ${number}]}}}`;
+
+  it.each([
+    "9007199254740993",
+    "-12345678901234567890",
+    "0.1234567890123456789",
+    "1e999",
+    "1E-999",
+    "1.0000000000000001",
+  ])("refuses %s in a call", (number) => {
+    expect(refusalOf(() => read(call(number))).errors).toEqual([
+      { path: "tool.arguments.to.1", message: expect.stringContaining("as a string") },
+    ]);
+  });
+
+  it.each([
+    "1.0",
+    "1e3",
+    "0.1",
+    "0.10",
+    "-0",
+    "0e999",
+    "1.50E+2",
+    "9007199254740992",
+    "0.30000000000000004",
+    "1e21",
+    "5e-324",
+    "1.00000000000000000000",
+    '"9007199254740993"',
+  ])("takes %s", (number) => expect(read(call(number))).toEqual(JSON.parse(call(number))));
+
+  it.each(["metadata", "arguments", "tool_input", "\\u006detadata"])("guards %s too", (key) => {
+    expect(refusalOf(() => read(`{"${key}": {"n": 1e999}}`)).status).toBe(422);
+  });
+
+  it("leaves one alone elsewhere", () => {
+    expect(read('{"options": [9007199254740993], "other": {"metadata": 1e999}}').options).toEqual([2 ** 53]);
+  });
+
+  it("guards a document that is one field of a body, or that wraps one", () => {
+    const edited = () => parseJsonText('{"n": 1e999}', { field: ["arguments"] });
+    expect(refusalOf(edited).errors[0].path).toBe("arguments.n");
+
+    const place = { bodyAt: ["params", "arguments"] };
+    const wrapped = () => parseJsonText(`{"params": {"arguments": ${call("1e999")}}}`, place);
+    expect(refusalOf(wrapped).errors[0].path).toBe("tool.arguments.to.1");
+    expect(parseJsonText('{"metadata": 1e999}', place)).toEqual({ metadata: Number.POSITIVE_INFINITY });
+  });
+});
+
+describe("canonicalJson", () => {
+  it("sorts keys at every level, and keeps the order of lists", () => {
+    const value = { b: [2, { z: null, a: "é" }], 10: true, 9: false, gone: undefined };
+    expect(canonicalJson(value)).toBe('{"10":true,"9":false,"b":[2,{"a":"é","z":null}]}');
+  });
+
+  it("keeps keys that JavaScript treats specially", () => {
+    const text = '{"__proto__":{"a":1},"toJSON":2}';
+    expect(canonicalJson(read(text))).toBe(text);
+  });
+});
