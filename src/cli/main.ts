@@ -1,9 +1,9 @@
 import { Command, CommanderError } from "commander";
 import { registerServe } from "./commands/serve.ts";
 import { registerSignInLink } from "./commands/sign-in-link.ts";
+import { EXIT, UsageError } from "./exit.ts";
 import { packageVersion } from "./package.ts";
-
-const USAGE_ERROR = 2;
+import { messageOf, progress } from "./terminal.ts";
 
 // Commands made with `program.command()` inherit these settings.
 const program = new Command("holdpoint")
@@ -21,9 +21,9 @@ try {
 } catch (error) {
   if (error instanceof CommanderError) {
     // Commander has already printed the help, the version or the mistake.
-    process.exitCode = error.exitCode === 0 ? 0 : USAGE_ERROR;
+    process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.usage;
   } else {
-    console.error(`holdpoint: ${error instanceof Error ? error.message : error}`);
-    process.exitCode = 1;
+    progress(`holdpoint: ${messageOf(error)}`);
+    process.exitCode = error instanceof UsageError ? EXIT.usage : EXIT.error;
   }
 }

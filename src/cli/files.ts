@@ -1,0 +1,30 @@
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { messageOf } from "./terminal.ts";
+
+const REASONS: Record<string, string> = {
+  ENOENT: "there is no such file",
+  EISDIR: "it is a folder",
+  EACCES: "permission was denied",
+};
+
+export const nameOfFile = (file: string): string => (file === "-" ? "standard input" : file);
+
+/** A file's bytes, or for `-` those of standard input. */
+export async function readBytes(file: string): Promise<Uint8Array> {
+  try {
+    return file === "-" ? await buffer(process.stdin) : readFileSync(file);
+  } catch (error) {
+    const reason = REASONS[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
+    throw new Error(`Cannot read ${nameOfFile(file)}: ${reason}.`);
+  }
+}
+
+/** Replaces a file in one step, so that a reader never sees half of it. */
+export function replaceFile(file: string, text: string, mode?: number): void {
+  mkdirSync(dirname(file), { recursive: true });
+  const draft = `${file}.${process.pid}.tmp`;
+  writeFileSync(draft, text, { mode });
+  renameSync(draft, file);
+}

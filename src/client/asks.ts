@@ -1,0 +1,94 @@
+import type { Ask, AskOf, AskQuery } from "../contract/ask.ts";
+import type { AskInput } from "../contract/ask-request.ts";
+import type { Decision, ReleasedSecret } from "../contract/decision.ts";
+import type { Page } from "../contract/values.ts";
+import { type CallOptions, type KeyedOptions, randomKey } from "./options.ts";
+import { type AskResult, type KindOf, resultOf } from "./result.ts";
+import { path, sleep, type Transport } from "./transport.ts";
+
+/** Where asks go unless they say otherwise. */
+export interface Placement {
+  session?: string;
+  task?: string;
+}
+
+/** Keeps a loop of long-polls from spinning if something answers them all at once. */
+export const SHORTEST_POLL_MS = 250;
+
+/** One method for each route under /v1/asks. */
+export class Asks {
+  readonly #transport: Transport;
+  readonly #placement: Placement;
+
+  constructor(transport: Transport, placement: Placement) {
+    this.#transport = transport;
+    this.#placement = placement;
+  }
+
+  /** Stores an ask and returns at once. A replay of its key returns the ask as it is now. */
+  create<Input extends AskInput>(
+    input: Input,
+    { key = randomKey(), signal, patient }: KeyedOptions & { patient?: boolean } = {},
+  ): Promise<AskOf<KindOf<Input>>> {
+    const { session = this.#placement.session, task = this.#placement.task } = input;
+    return this.#transport.send("POST", "/v1/asks", {
+      body: { ...input, session, task },
+      key,
+      signal,
+      patient,
+    });
+  }
+
+  /** The ask now, or with `wait` as soon as it settles within that many seconds. */
+  get(id: string, options: CallOptions & { wait?: number } = {}): Promise<Ask> {
+    return this.#transport.send("GET", path`/v1/asks/${id}`, options);
+  }
+
+  /** The ask once it is no longer pending, however long that takes. */
+  async settled(id: string, { signal }: CallOptions = {}): Promise<Ask> {
+    // The first read does not park, so a server that is not there is noticed soon.
+    for (let wait = 0; ; wait = this.#transport.pollSeconds) {
+      const sentAt = Date.now();
+      const ask = await this.#transport.send<Ask>("GET", path`/v1/asks/${id}`, {
+        wait,
+        signal,
+        patient: true,
+      });
+      if (ask.status !== "pending") return ask;
+      if (wait > 0) await sleep(sentAt + SHORTEST_POLL_MS - Date.now(), signal);
+    }
+  }
+
+  /** A settled ask as a typed result. Each result has a claim of its own, so only one can run an approved call. */
+  resultOf(ask: Ask): AskResult {
+    const claim = ask.status === "approved" ? randomKey() : undefined;
+    return resultOf(ask, async (options) => {
+      await this.confirm(ask, { ...options, claim });
+    });
+  }
+
+  /** Sends the receipt for a settled ask. An approved call needs a fresh random `claim`. */
+  confirm(ask: Ask, { claim, signal }: CallOptions & { claim?: string } = {}): Promise<Ask> {
+    const body = { digest: ask.outcome?.digest, claim };
+    return this.#transport.send("POST", path`/v1/asks/${ask.id}/consumed`, { body, signal });
+  }
+
+  list(query: Partial<AskQuery> = {}, options: CallOptions = {}): Promise<Page<Ask>> {
+    return this.#transport.send("GET", "/v1/asks", { ...options, query });
+  }
+
+  /** An agent withdraws its ask, or a member calls it off. */
+  cancel(id: string, { comment, signal }: CallOptions & { comment?: string } = {}): Promise<Ask> {
+    return this.#transport.send("POST", path`/v1/asks/${id}/cancel`, { body: { comment }, signal });
+  }
+
+  /** The loser of a race gets `already_settled`, with the winner in `error.problem.ask`. */
+  answer(id: string, decision: Decision, { key = randomKey(), signal }: KeyedOptions = {}): Promise<Ask> {
+    return this.#transport.send("POST", path`/v1/asks/${id}/answer`, { body: decision, key, signal });
+  }
+
+  /** A provided secret's value. The first running session to ask for it owns it. */
+  release(id: string, sessionId: string, options: CallOptions = {}): Promise<ReleasedSecret> {
+    return this.#transport.send("POST", path`/v1/asks/${id}/release`, { ...options, body: { sessionId } });
+  }
+}

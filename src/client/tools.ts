@@ -1,0 +1,107 @@
+import type { Ask, AskOf } from "../contract/ask.ts";
+import type { AskInput } from "../contract/ask-request.ts";
+import type { ToolClassification } from "../contract/tool-policy.ts";
+import type { Json } from "../contract/values.ts";
+import type { Asks } from "./asks.ts";
+import { nullOn } from "./errors.ts";
+import { type CallOptions, type KeyedOptions, randomKey } from "./options.ts";
+import { snapshot } from "./snapshot.ts";
+import type { Transport } from "./transport.ts";
+import { untilSettled, type WaitingOptions } from "./waiting.ts";
+
+export interface Call {
+  name: string;
+  arguments: unknown;
+}
+
+/** What an approval's card may carry beside the call: `context`, `allowEdit`, `expiresIn`, `session` and so on. */
+export type ApprovalFields = Omit<Extract<AskInput, { kind: "approval" }>, "kind" | "tool">;
+
+export type AuthorizeOptions = ApprovalFields & KeyedOptions & WaitingOptions;
+
+export interface Allowed {
+  allowed: true;
+  /** Run these, and no others. */
+  arguments: Json;
+  edited: boolean;
+  /** The person's comment or edit, for the model. Null if there was neither. */
+  message: string | null;
+  /** Null if the policy allowed the call. */
+  ask: AskOf<"approval"> | null;
+}
+
+export interface Refused {
+  allowed: false;
+  /** `denied` is by policy. `claimed` means that another run took the approval. */
+  reason: "denied" | "rejected" | "undecided" | "claimed";
+  /** For the model, as the tool's result. */
+  message: string;
+  ask: AskOf<"approval"> | null;
+}
+
+export type Authorization = Allowed | Refused;
+
+/** Decides whether a tool call may run. Every method throws on an error, and then nothing may run. */
+export class Tools {
+  readonly #transport: Transport;
+  readonly #asks: Asks;
+
+  constructor(transport: Transport, asks: Asks) {
+    this.#transport = transport;
+    this.#asks = asks;
+  }
+
+  /** What the operator's policy says of a call. */
+  async classify(call: Call, { signal }: CallOptions = {}): Promise<ToolClassification> {
+    const body = { name: call.name, arguments: snapshot(call.arguments) };
+    return this.#transport.send("POST", "/v1/tools/classify", { body, signal });
+  }
+
+  /** Applies the policy, asks if it must, waits, and claims. If the call is allowed, run it straight away. */
+  async authorize(call: Call, options: AuthorizeOptions = {}): Promise<Authorization> {
+    const requested = await this.request(call, options);
+    if ("allowed" in requested) return requested;
+    const withdrawOnAbort = options.withdrawOnAbort ?? true;
+    return this.claim(await untilSettled(this.#asks, requested, { ...options, withdrawOnAbort }), options);
+  }
+
+  /** The first half of `authorize`, which does not wait: the policy's verdict, or else the ask. */
+  async request(call: Call, options: AuthorizeOptions = {}): Promise<Authorization | AskOf<"approval">> {
+    const { key, signal, onAsk: _onAsk, withdrawOnAbort: _withdraw, ...fields } = options;
+    const tool = { name: call.name, arguments: snapshot(call.arguments) };
+    const { verdict } = await this.classify(tool, { signal });
+    if (verdict === "allow")
+      return { allowed: true, arguments: tool.arguments, edited: false, message: null, ask: null };
+    if (verdict !== "deny")
+      return this.#asks.create({ ...fields, kind: "approval", tool }, { key, signal, patient: true });
+    const message = `The operator's policy forbids this call to ${tool.name}. It did not run. Do not send it again.`;
+    return { allowed: false, reason: "denied", message, ask: null };
+  }
+
+  /** The second half: takes a settled approval, which only one caller ever can. */
+  async claim(ask: Ask, { signal }: CallOptions = {}): Promise<Authorization> {
+    if (ask.kind !== "approval")
+      throw new TypeError(`${ask.id} is a ${ask.kind}, and only an approval permits a call.`);
+    const { outcome } = ask;
+    if (ask.status !== "approved" || outcome?.arguments === undefined) {
+      const message = ask.status === "approved" ? null : outcome?.summary;
+      const reason = ask.status === "rejected" ? "rejected" : "undecided";
+      return {
+        allowed: false,
+        reason,
+        message: message ?? "Nobody has approved this call. It did not run.",
+        ask,
+      };
+    }
+    const claimed = await this.#asks
+      .confirm(ask, { claim: randomKey(), signal })
+      .catch(nullOn("already_consumed"));
+    if (claimed === null) {
+      const message = "This approval was already used, so the call may have run. It did not run again.";
+      return { allowed: false, reason: "claimed", message, ask };
+    }
+    const edited = outcome.edited === true;
+    const message = edited || outcome.comment ? outcome.summary : null;
+    return { allowed: true, arguments: outcome.arguments, edited, message, ask };
+  }
+}
