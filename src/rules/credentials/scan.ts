@@ -1,9 +1,11 @@
-import { namedRules } from "./named.ts";
+import { assignedRules } from "./assigned.ts";
+import { loginRules } from "./logins.ts";
 import { privateKeysIn } from "./private-keys.ts";
 import { providerRules } from "./providers.ts";
 import type { CredentialRule, Finding } from "./rule.ts";
+import { spokenRules } from "./spoken.ts";
 
-const RULES = [...providerRules, ...namedRules];
+const RULES = [...providerRules, ...loginRules, ...assignedRules, ...spokenRules];
 
 /** As short as a credential and what marks it can be: `pwd=abcd`. */
 const SHORTEST = 8;

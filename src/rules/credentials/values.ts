@@ -9,9 +9,9 @@ const REMARKS = wordSet(`
   missing present absent unknown unchanged changed updated rotated reset expired revoked removed deleted hidden
   masked redacted omitted filtered encrypted hashed stored saved sent shared provided generated enabled disabled
   denied failed accepted rejected done pending later above below attached ask prompt auto always never on off
-  string str text number int bool boolean any object value password passwd pass pwd passphrase secret token key
+  string str text number int bool boolean any object value password passwd pass pwd passphrase token key
   apikey credential credentials changeme changeit placeholder example sample dummy fake env stdin file vault
-  keychain keyring bitwarden lastpass 1password keepass doppler bearer basic include inherit read write`);
+  keychain keyring bitwarden lastpass 1password keepass doppler bearer basic include inherit read write email bcrypt scrypt`);
 
 /** Words that make a phrase a sentence about the value. */
 const PROSE = wordSet(`
@@ -23,16 +23,16 @@ const STAND_IN_WORD =
 
 /** A value that documentation would print: a run of one character, dots, or words such as "your-key". */
 export function isFiller(value: string): boolean {
-  return /([xX*•#0.])\1{7}|\.\.\.|…|EXAMPLE/.test(value) || STAND_IN_WORD.test(value);
+  return /([xX*•#0.])\1{7}|\.\.\.|…|EXAMPLE|^YOUR|HERE$/.test(value) || STAND_IN_WORD.test(value);
 }
 
 const REFERENCES = [
   /^\\?\$(?:[{(]|env:|[A-Z_][A-Z0-9_]*(?![a-z0-9$!#%&*])|[a-z_]+$|\d$)/, // $NAME, ${name}, $(command)
-  /^(?:<.*>$|<[A-Za-z][\w-]*$|\[[\w -]*\]?$|\{\{|\{[\w.]*\}?$|#\{|%[\w(]\w*(?:%|\)s)?$|__\w+__$|\()/, // templates
+  /^(?:<.*>$|<[A-Za-z][\w-]*$|\[[\w -]*\]?$|\{\{|\{[\w.]*\}?$|#\{|%[\w(]\w*(?:%|\)s)?$|__\w+__$|\([A-Za-z]*$)/, // templates
   /^(?:~|\.{1,2})?\/[\w.-]{1,40}(?:\/|$)|^[A-Z]:\\|^[a-z][a-z0-9+]{1,15}:\/\/|^(?:arn|vault|env|file|ssm):/, // places
   /^[A-Za-z_][\w.:]{0,80}(?:\((?:\)|["'`]|$|[a-z_.]+[,)])|\[(?:["'`]|$|[A-Z_]+\]))/, // calls and look-ups
   /^[A-Za-z_]{1,40}(?:\??\.[A-Za-z_]{1,40}){1,8}!?$|^(?:process\.env|secrets|env|var)\.\w+$/, // property paths
-  /^[A-Z]{1,40}(?:_[A-Z0-9]{1,40}){1,8}$/, // the name of another variable
+  /^[A-Z]{1,40}(?:_[A-Z][A-Z0-9]{0,40}){1,8}(?:_\d)?$/, // the name of another variable
   /^(?:[a-z]{1,20}_?)?(?:password|Password|Token|Secret|Key)$|^[a-z_]{1,40}_(?:token|secret|key)$/, // or of a local
   /^(?:ask|ses|agt|mem)_[a-z0-9_]+$/, // our own ids
   /^\$(?:2[aby]|argon2i?d?|[156y]|scrypt|pbkdf2[\w-]*)\$/, // password hashes
@@ -54,10 +54,11 @@ export function isPlaceholder(value: string): boolean {
 }
 
 const TERMS = [
-  /^(?:sha|md|aes|rsa|hmac|hs|rs|es|ed|argon|pbkdf|scram|base|utf|oauth|tls|ipv|fido|wpa|pkcs|x)[a-z-]{0,5}\d{1,5}(?:[-/]?[a-z]{1,9}\d{0,3}){0,2}$/i,
-  /^\d[\d.+-]{0,9}(?:[a-z]{1,4}|(?:char|digit|byte|bit|day|hour|minute|month|year|week|word)[a-z-]{0,12})$/, // 12-character
+  /^(?:sha|md|aes|rsa|hmac|hs|rs|es|ed|argon|pbkdf|scram|base|utf|oauth|tls|ipv|fido|wpa|pkcs|x(?=\.?509))[a-z-]{0,5}\d{1,5}(?:[-/]?[a-z]{1,9}\d{0,3}){0,2}$/i,
+  /^\d[\d.+-]{0,9}(?:[smhdkx]|ms|[km]b|(?:char|digit|byte|bit|day|hour|minute|month|year|week|word)[a-z-]{0,12})$/, // 12-character
   /^v?\d{1,4}(?:[./:-]\d{1,4}){1,5}(?:T[\d:.]{2,12}Z?)?$/, // versions and dates
-  /^[A-Z]{2,10}-\d{1,6}$|^[\w./-]{0,60}#\d{1,6}$/, // tickets
+  /^[A-Z]{2,10}-\d{1,6}$|^(?:PR|issue|[\w.-]{1,40}\/[\w.-]{1,40})?#\d{1,6}$/, // tickets
+  /^\w{1,20}-(?:[a-z]{2,16}ed|aware|only|safe|compliant)$/, // 2FA-protected
   /^[\w.+-]{1,64}@[\w-]{1,64}(?:\.[a-z]{2,12}){1,3}$/, // e-mail addresses
   /^[\w./-]{1,80}\.(?:env|json|ya?ml|toml|txt|md|pem|conf|ini|[jt]sx?|py|sh)(?::\d{1,5})?$|^\.env/, // files
   /^[a-z][a-z0-9-]{0,30}(?:\/[\w.-]{1,30}){1,8}$/, // paths in a secret store
