@@ -1,7 +1,9 @@
 #!/usr/bin/env node
 import module from "node:module";
+import { followNpm } from "./follow-npm.js";
 import { findNode, handOver } from "./launcher.js";
 
+followNpm();
 const node = findNode();
 if (node === process.execPath) {
   // Hooks start this on every tool call.

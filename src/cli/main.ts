@@ -1,4 +1,6 @@
 import { Command, CommanderError } from "commander";
+import { registerBackup } from "./commands/backup.ts";
+import { registerRestore } from "./commands/restore.ts";
 import { registerServe } from "./commands/serve.ts";
 import { registerSignInLink } from "./commands/sign-in-link.ts";
 import { EXIT, UsageError } from "./exit.ts";
@@ -15,6 +17,8 @@ const program = new Command("holdpoint")
 program.commandsGroup("Hosting:");
 registerServe(program);
 registerSignInLink(program);
+registerBackup(program);
+registerRestore(program);
 
 try {
   await program.parseAsync();

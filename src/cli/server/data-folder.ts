@@ -1,14 +1,20 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join, relative, resolve, sep } from "node:path";
 import type { Addresses } from "./addresses.ts";
 import { tryLock } from "./lock.ts";
 
-export type SecretName = "setup-token" | "secret-key";
+export const SECRETS = ["setup-token", "secret-key"] as const;
+type SecretName = (typeof SECRETS)[number];
+
+export const STATE = "state.json";
+export const BACKUP_MANIFEST = "backup.json";
 
 export interface FolderState {
   /** The first start's welcome has been printed, or was left to the holder of a setup token. */
   welcomed?: boolean;
+  /** A restore has begun and not finished. */
+  restoring?: boolean;
   restoredAt?: number;
 }
 
@@ -18,7 +24,7 @@ export interface RunningServer extends Addresses {
 }
 
 /** Long enough for the processes of a server that was just killed to go. */
-const LOCK_PATIENCE_MS = 1000;
+const LOCK_PATIENCE_MS = 2000;
 
 /** Everything that a self-hosted server keeps. One process at a time may write to it. */
 export class DataFolder {
@@ -35,8 +41,32 @@ export class DataFolder {
     return join(this.path, name);
   }
 
+  /** The files that make up the data, as relative paths. SQLite rebuilds its `-shm` files. */
+  contents(): string[] {
+    const stored = existsSync(this.storage)
+      ? readdirSync(this.storage, { recursive: true, withFileTypes: true })
+      : [];
+    const databases = stored
+      .filter((entry) => entry.isFile() && !entry.name.endsWith("-shm"))
+      .map((entry) => relative(this.path, join(entry.parentPath, entry.name)).replaceAll(sep, "/"));
+    return [...[STATE, ...SECRETS].filter((name) => existsSync(this.file(name))), ...databases];
+  }
+
+  hasData(): boolean {
+    return this.contents().length > 0;
+  }
+
+  checkWhole(): void {
+    if (this.state().restoring) {
+      throw new Error(`A restore into ${this.path} was interrupted. Run \`holdpoint restore\` again.`);
+    }
+  }
+
   /** Creates the folder if need be and takes it for this process. Returns the function that frees it. */
   async claim(): Promise<() => void> {
+    if (existsSync(this.file(BACKUP_MANIFEST))) {
+      throw new Error(`${this.path} is a backup. Use \`holdpoint restore\` to make a data folder from it.`);
+    }
     process.umask(0o077);
     try {
       if (mkdirSync(this.path, { recursive: true })) this.write(".gitignore", "*\n");
@@ -73,11 +103,11 @@ export class DataFolder {
   }
 
   state(): FolderState {
-    return this.readJson("state.json") ?? {};
+    return this.readJson(STATE) ?? {};
   }
 
-  updateState(change: FolderState): void {
-    this.write("state.json", JSON.stringify({ ...this.state(), ...change }));
+  setState(state: FolderState): void {
+    this.write(STATE, JSON.stringify(state));
   }
 
   readSecret(name: SecretName): string | undefined {

@@ -39,11 +39,22 @@ export default {
   },
 };`;
 
+let workerd: ChildProcess | undefined;
+
+// Miniflare hides its child process, which would outlive a `kill -9` of this one and keep the port.
+subscribe("child_process", (message) => {
+  const child = (message as { process: ChildProcess }).process;
+  child.once("spawn", () => {
+    if (!child.spawnargs.includes("--control-fd=3")) return;
+    workerd = child;
+    child.once("exit", signalWhenGone(child.pid, "KILL"));
+  });
+});
+
 /** Migrates the database, then runs the Worker's bundle on workerd. */
 export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
   const config = readWorkerConfig();
   const [database] = config.d1_databases;
-  const currentWorkerd = watchWorkerd();
   const configure = (worker: V4WorkerOptions) =>
     convertV4MiniflareOptions({
       // Miniflare's own entry socket has debugging routes and obeys MF-* headers, so it stays on loopback.
@@ -70,7 +81,6 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
     await migrate(await miniflare.getD1Database(database.binding), packagePath(database.migrations_dir));
     await miniflare.setOptions(configure(holdpointWorker(config, options)));
     const port = Number((await miniflare.unsafeGetDirectURL()).port || 80);
-    const workerd = currentWorkerd();
     const ended = new Promise<void>((resolve) => workerd?.once("exit", () => resolve()));
     return { port, pid: workerd?.pid, ended, stop: () => miniflare.dispose() };
   } catch (error) {
@@ -111,18 +121,4 @@ function newMiniflare(options: ConstructorParameters<typeof Miniflare>[0]): Mini
     for (const listener of process.listeners(signal)) if (!ours.has(listener)) process.off(signal, listener);
   }
   return miniflare;
-}
-
-/** Miniflare hides its child process, which would outlive a `kill -9` of this one and keep the port. */
-function watchWorkerd(): () => ChildProcess | undefined {
-  let latest: ChildProcess | undefined;
-  subscribe("child_process", (message) => {
-    const child = (message as { process: ChildProcess }).process;
-    child.once("spawn", () => {
-      if (!child.spawnargs.includes("--control-fd=3")) return;
-      latest = child;
-      child.once("exit", signalWhenGone(child.pid, "KILL"));
-    });
-  });
-  return () => latest;
 }
