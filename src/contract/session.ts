@@ -134,7 +134,9 @@ export type EventsQuery = z.infer<typeof EventsQuery>;
 export const Timeline = z.object({
   items: z.array(SessionEvent),
   after: z.number().int().meta({ description: "Pass this as `after` to read on." }),
-  ended: z.boolean().meta({ description: "The session has ended, and this is all of its timeline so far." }),
+  ended: z
+    .boolean()
+    .meta({ description: "The session has ended, no ask of it is open, and this page is its last." }),
 });
 export type Timeline = z.infer<typeof Timeline>;
 

@@ -23,7 +23,10 @@ export const Settings = z
     defaultExpiresIn: DefaultDeadline,
     doors: z.array(Door).min(1).meta({ description: "The doors through which an ask may be settled." }),
     retentionDays: z.number().positive().max(36_500).nullable(),
-    embedOrigins: z.array(Origin).max(20).meta({ description: "The origins that may frame an embed link." }),
+    embedOrigins: z
+      .array(Origin)
+      .max(20)
+      .meta({ description: "The origins whose pages may frame an embed link, and call the API." }),
   })
   .meta({ id: "Settings" });
 export type Settings = z.infer<typeof Settings>;

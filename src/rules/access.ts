@@ -1,0 +1,114 @@
+import { type Role, Scope } from "../contract/access.ts";
+import { Problem } from "../contract/errors.ts";
+import type { Author, Door, Named } from "../contract/values.ts";
+import type { Settings } from "../contract/workspace.ts";
+
+export interface MemberActor extends Named {
+  type: "member";
+  role: Role;
+  scope: Scope;
+  /** The agents that the member operates or responds for. */
+  agentIds: string[];
+  /** Set by an embed link, which reaches one session and nothing else. */
+  onlySession?: string;
+}
+
+export interface AgentActor extends Named {
+  type: "agent";
+}
+
+export type Actor = MemberActor | AgentActor;
+
+/** Who is calling, by which door, and the origin that links in the reply should have. */
+export interface Caller {
+  actor: Actor;
+  via: Door;
+  origin: string;
+}
+
+/** Who caused a change. Both are null when the clock or the server did. */
+export interface Act {
+  by: Author | null;
+  via: Door | null;
+}
+
+export const nobody: Act = { by: null, via: null };
+
+export function actOf({ actor, via }: Pick<Caller, "actor" | "via">): { by: Author; via: Door } {
+  return { by: { type: actor.type, id: actor.id, name: actor.name }, via };
+}
+
+export function isAdmin(actor: Actor): boolean {
+  return actor.type === "member" && actor.role !== "member";
+}
+
+/** Whether a member may see, answer and steer what this agent does. */
+export function isEntitled(actor: Actor, agentId: string): boolean {
+  return actor.type === "member" && (isAdmin(actor) || actor.agentIds.includes(agentId));
+}
+
+export function isAgent(actor: Actor, agentId: string): boolean {
+  return actor.type === "agent" && actor.id === agentId;
+}
+
+export function reachesSession(actor: Actor, sessionId: string): boolean {
+  return actor.type === "agent" || actor.onlySession === undefined || actor.onlySession === sessionId;
+}
+
+export function hasScope(member: MemberActor, needed: Scope): boolean {
+  return Scope.options.indexOf(member.scope) >= Scope.options.indexOf(needed);
+}
+
+/** Agents have no scope, and pass. */
+export function requireScope(actor: Actor, needed: Scope): void {
+  if (actor.type === "agent" || hasScope(actor, needed)) return;
+  throw new Problem(
+    "forbidden",
+    `This needs a token with the "${needed}" scope, and this one has "${actor.scope}". ` +
+      `Use the web page, or sign in again with that scope.`,
+  );
+}
+
+export function requireMember(actor: Actor, scope: Scope): MemberActor {
+  if (actor.type === "agent") {
+    throw new Problem("forbidden", "Only a person may do this. Use a member token (hpm_), not an agent key.");
+  }
+  requireScope(actor, scope);
+  return actor;
+}
+
+export function requireAdmin(actor: Actor, scope: Scope): MemberActor {
+  const member = requireMember(actor, scope);
+  if (!isAdmin(member)) throw new Problem("forbidden", "Only an owner or an admin may do this. Ask one.");
+  return member;
+}
+
+export function requireAgent(actor: Actor): AgentActor {
+  if (actor.type === "agent") return actor;
+  throw new Problem("forbidden", "Only an agent may do this. Use an agent key (hpa_), not a member token.");
+}
+
+/** For whatever is not about one session. */
+export function requireWholeWorkspace(actor: Actor): void {
+  if (actor.type === "member" && actor.onlySession !== undefined) {
+    throw new Problem("forbidden", "An embed link reaches only its own session. Sign in to see more.");
+  }
+}
+
+export function requireManager(actor: Actor, agent: { name: string; operatorId: string }): MemberActor {
+  const member = requireMember(actor, "admin");
+  if (isAdmin(member) || agent.operatorId === member.id) return member;
+  throw new Problem("forbidden", `Only an admin or the operator of ${agent.name} may change it.`);
+}
+
+export function requireOpenDoor(settings: Settings, via: Door): void {
+  if (settings.doors.includes(via)) return;
+  throw new Problem(
+    "forbidden",
+    `This workspace takes no decisions through ${via}. Use ${settings.doors.join(" or ")} instead.`,
+  );
+}
+
+export function notFound(what: string): Problem {
+  return new Problem("not_found", `There is no such ${what}, or you may not see it. Check the id.`);
+}

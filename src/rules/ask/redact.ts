@@ -1,0 +1,51 @@
+import type { Act } from "../access.ts";
+import { cancel } from "./lifecycle.ts";
+import { eraseSecret } from "./secret.ts";
+import type { AskContent, AskRecord, AskState, Settlement } from "./state.ts";
+
+function blankContent(content: AskContent, text: string): AskContent {
+  const kept = { humanOnly: content.humanOnly, bindToSession: content.bindToSession };
+  switch (content.kind) {
+    case "question": {
+      const questions = [{ id: "q1", question: text, type: "text" as const, options: [], allowOther: true }];
+      return { ...kept, kind: "question", questions, blocking: content.blocking, allowSkip: false };
+    }
+    case "approval":
+      return { ...kept, kind: "approval", tool: { name: text, arguments: {} }, allowEdit: false };
+    case "assist":
+      return {
+        ...kept,
+        kind: "assist",
+        tried: [{ command: text, exitCode: 0, output: "" }],
+        needs: text,
+        unblocks: text,
+      };
+    case "secret":
+      return { ...kept, kind: "secret", name: text, needs: text };
+    case "note":
+      return { ...kept, kind: "note", text };
+  }
+}
+
+function blankSettlement({ status, at, by, via, digest, reason }: Settlement): Settlement {
+  return { status, at, by, via, digest, ...(reason && { reason }) };
+}
+
+/** The same ask, with who, when and how it ended, and nothing that anyone wrote. */
+export function withoutContent<Ask extends AskRecord>(ask: Ask, placeholder = "[redacted]"): Ask {
+  return {
+    ...ask,
+    content: blankContent(ask.content, placeholder),
+    warnings: [],
+    settlement: ask.settlement && blankSettlement(ask.settlement),
+    heldDecision: null,
+    redacted: true,
+  };
+}
+
+/** Nobody can decide what they cannot read, so a pending ask is called off first. */
+export function redact(ask: AskState, act: Act, now: number): AskState {
+  if (ask.redacted) return ask;
+  const closed = eraseSecret(cancel(ask, "by_member", act, now));
+  return { ...withoutContent(closed), version: closed.version + 1 };
+}

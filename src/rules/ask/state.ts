@@ -1,0 +1,121 @@
+import type { AskStatus, CancelReason, Delivery, HeldAnswer } from "../../contract/ask.ts";
+import type { AskRequest } from "../../contract/ask-request.ts";
+import type { Author, Door, Json, Named } from "../../contract/values.ts";
+import type { Act } from "../access.ts";
+import type { Attempt } from "../idempotency.ts";
+
+type Without<Union, Keys extends PropertyKey> = Union extends unknown ? Omit<Union, Keys> : never;
+
+/** What the agent asked. */
+export type AskContent = Without<AskRequest, "session" | "sessionTitle" | "task">;
+
+export interface GivenAnswer {
+  selected?: string[];
+  text?: string;
+  skipped?: true;
+}
+
+/** What a decision, an expiry or a cancellation amounts to. */
+export interface Resolution {
+  status: Exclude<AskStatus, "pending">;
+  /** In the order of the questions. */
+  answers?: GivenAnswer[];
+  comment?: string;
+  text?: string;
+  /** Set only when they differ from the agent's. */
+  editedArguments?: Json;
+  reason?: CancelReason;
+  message?: string;
+}
+
+export interface Settlement extends Resolution, Act {
+  at: number;
+  digest: string;
+}
+
+export interface HeldDecision {
+  state: HeldAnswer["state"];
+  at: number;
+  by: Author;
+  via: Door;
+  resolution: Resolution;
+}
+
+/** An ask as the task, the records and the couriers know it. Stored, so change it only by adding. */
+export interface AskRecord {
+  id: string;
+  version: number;
+  agent: Named;
+  session: Named & { title: string | null };
+  task: string | null;
+  content: AskContent;
+  warnings: string[];
+  createdAt: number;
+  expiresAt: number | null;
+  settlement: Settlement | null;
+  delivery: Delivery | null;
+  /** A question under review that no admin has passed. It stays so if it closes first. */
+  withheld: boolean;
+  heldDecision: HeldDecision | null;
+  redacted: boolean;
+  work: { branch: string | null; saved: boolean | null } | null;
+}
+
+export interface SecretCustody {
+  /** Null once erased. */
+  sealed: string | null;
+  /** The session to which it was released. */
+  owner: string | null;
+}
+
+/** What never leaves the session's object. */
+export interface Custody {
+  requestBody: string;
+  decisions: Attempt[];
+  returned: boolean;
+  claim: string | null;
+  secret: SecretCustody | null;
+}
+
+export interface AskState extends AskRecord {
+  custody: Custody;
+}
+
+export function recordOf({ custody: _custody, ...record }: AskState): AskRecord {
+  return record;
+}
+
+export function statusOf(ask: AskRecord): AskStatus {
+  return ask.settlement?.status ?? "pending";
+}
+
+export function isPending(ask: AskRecord): boolean {
+  return ask.settlement === null;
+}
+
+/** The kinds that block a task, when they have one. */
+export function isBlocker({ content }: AskRecord): boolean {
+  return content.kind === "question"
+    ? content.blocking
+    : content.kind === "assist" || content.kind === "secret";
+}
+
+export function holdsUpSession(ask: AskRecord): boolean {
+  return isBlocker(ask) || ask.content.kind === "approval";
+}
+
+export function outlivesSession(ask: AskRecord): boolean {
+  return ask.task !== null && isBlocker(ask) && !ask.content.bindToSession;
+}
+
+/** A task's record is open to everyone, so tool arguments stay out of it. */
+export function isInTaskRecord(ask: AskRecord): boolean {
+  return ask.task !== null && ask.content.kind !== "approval";
+}
+
+/** Whether a person told the agent something that a later run needs. */
+export function carriesWord({ settlement }: AskRecord): boolean {
+  return (
+    settlement?.status === "answered" || settlement?.status === "skipped" || settlement?.reason === "steered"
+  );
+}

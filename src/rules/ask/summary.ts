@@ -1,0 +1,104 @@
+import type { CancelReason } from "../../contract/ask.ts";
+import type { Question } from "../../contract/ask-request.ts";
+import type { Author } from "../../contract/values.ts";
+import type { AskRecord, GivenAnswer, Settlement } from "./state.ts";
+
+export function nameOf(author: Author | null): string {
+  if (author === null) return "Someone";
+  return author.type === "agent" ? `The agent ${author.name} (not a person)` : author.name;
+}
+
+export function labelsOf(question: Question, answer: GivenAnswer): string[] {
+  return (answer.selected ?? []).map(
+    (id) => question.options.find((option) => option.id === id)?.label ?? id,
+  );
+}
+
+/** An agent's words inside a line. In quotes and escaped, they cannot start a line of their own. */
+export function inQuotes(text: string): string {
+  return JSON.stringify(text).replace(/[\u0085\u2028\u2029]/g, " ");
+}
+
+export function describeAnswer(question: Question, answer: GivenAnswer): string {
+  if (answer.skipped) return "Skipped: nobody decided this one.";
+  const chosen = question.options
+    .filter((option) => answer.selected?.includes(option.id))
+    .map((option) => {
+      const twin = question.options.some((other) => other !== option && other.label === option.label);
+      return twin
+        ? `${inQuotes(option.label)} (${inQuotes(option.description ?? option.id)})`
+        : inQuotes(option.label);
+    });
+  if (chosen.length === 0) return answer.text ?? "";
+  return answer.text ? `${chosen.join(", ")}, with the remark: ${answer.text}` : chosen.join(", ");
+}
+
+const cancellations: Record<CancelReason, (who: string) => string> = {
+  withdrawn: () => "The agent withdrew this ask.",
+  by_member: (who) => `${who} called this ask off.`,
+  steered: (who) => `${who} sent the agent a different instruction instead.`,
+  replaced: () => "A newer note replaced this one.",
+  session_ended: () => "The session ended while this ask was open.",
+  task_completed: () => "The task was completed while this ask was open.",
+  task_cancelled: () => "The task was cancelled while this ask was open.",
+  agent_revoked: () => "The agent was revoked while this ask was open.",
+  review_refused: () => "An admin refused this question in review.",
+  restored: () => "The server was restored from a backup in which this ask was open.",
+};
+
+/** One sentence on how an ask ended, with nothing that anyone wrote. */
+export function describeOutcome({ settlement, content }: AskRecord): string {
+  if (settlement === null) return "This ask is still open.";
+  const who = nameOf(settlement.by);
+  switch (settlement.status) {
+    case "answered":
+      return content.kind === "secret" ? `${who} provided the secret.` : `${who} answered.`;
+    case "approved":
+      return `${who} ${settlement.editedArguments === undefined ? "approved the call" : "edited the call and approved it"}.`;
+    case "rejected":
+      return `${who} rejected the call.`;
+    case "skipped":
+      return `${who} skipped this ask.`;
+    case "acknowledged":
+      return `${who} acknowledged the note.`;
+    case "expired":
+      return "This ask expired: the deadline passed with no answer.";
+    case "cancelled":
+      return cancellations[settlement.reason ?? "withdrawn"](who);
+  }
+}
+
+function details({ content, redacted }: AskRecord, settlement: Settlement): string[] {
+  const { status, answers, text, message, editedArguments } = settlement;
+  if (status === "skipped" || status === "expired" || status === "cancelled") {
+    const caution = content.kind === "approval" ? "Do not run the call." : "Do not take this as a yes.";
+    return [`Nobody decided. ${caution}`, ...(message ? [`Follow this message instead: ${message}`] : [])];
+  }
+  if (redacted) return ["Its content has since been redacted."];
+  if (status === "rejected") return ["It must not run. Do not send the same call again."];
+  if (editedArguments !== undefined) {
+    return [
+      `These arguments replace the original ones, which must not be retried: ${JSON.stringify(editedArguments)}`,
+    ];
+  }
+  if (content.kind === "secret") {
+    return [
+      `Its value is never shown to you. It is released to one run, as the environment variable ${content.name}.`,
+    ];
+  }
+  if (content.kind === "question") {
+    return content.questions.map(
+      (question, index) =>
+        `Question: ${question.question}\nAnswer: ${describeAnswer(question, answers?.[index] ?? {})}`,
+    );
+  }
+  return text ? [`Answer: ${text}`] : [];
+}
+
+/** The outcome as plain text for a model. */
+export function summarize(ask: AskRecord): string {
+  const { settlement } = ask;
+  if (settlement === null) return describeOutcome(ask);
+  const comment = settlement.comment ? [`Comment: ${settlement.comment}`] : [];
+  return [describeOutcome(ask), ...details(ask, settlement), ...comment].join("\n\n");
+}

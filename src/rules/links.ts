@@ -1,0 +1,4 @@
+export const askUrl = (origin: string, id: string): string => `${origin}/asks/${id}`;
+export const sessionUrl = (origin: string, id: string): string => `${origin}/sessions/${id}`;
+export const taskUrl = (origin: string, id: string): string => `${origin}/tasks/${encodeURIComponent(id)}`;
+export const signInUrl = (origin: string, code: string): string => `${origin}/sign-in/${code}`;

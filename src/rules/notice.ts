@@ -1,0 +1,28 @@
+import type { DueResume } from "../contract/task.ts";
+import type { AskRecord } from "./ask/state.ts";
+import type { SessionRecord } from "./session/state.ts";
+import type { TaskRecord } from "./task/state.ts";
+
+/**
+ * What a courier is told. It holds records, not views: a channel must show an ask through `viewAsk`,
+ * which hides what its reader may not see. The record is the newest one, so it may be past the event.
+ */
+export type Notice = {
+  /** The same however often it is handed over, and free of dots. */
+  id: string;
+  at: number;
+} & (
+  | {
+      /** A question under review is announced as `ask.held`, and later `ask.passed`, never as `ask.created`. */
+      type: "ask.created" | "ask.held" | "ask.passed" | "ask.settled" | "ask.consumed" | "answer.held";
+      ask: AskRecord;
+    }
+  | { type: "answer.refused" | "answer.lapsed"; ask: AskRecord; authorId: string }
+  /** Redacted, or past retention: a courier drops whatever it keeps of this ask. */
+  | { type: "ask.erased"; askId: string }
+  | { type: "session.ended"; session: SessionRecord }
+  | { type: "task.blocked" | "task.unblocked" | "task.completed" | "task.cancelled"; task: TaskRecord }
+  | { type: "task.resume"; resume: DueResume; brief: string }
+);
+
+export type NoticeType = Notice["type"];

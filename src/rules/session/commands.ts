@@ -1,0 +1,13 @@
+import type { CancelReason } from "../../contract/ask.ts";
+import type { Message } from "../../contract/session.ts";
+import type { Act } from "../access.ts";
+
+/** What other objects tell a session through their outboxes. Each may arrive more than once. */
+export type SessionCommand =
+  | { type: "cancel"; askId: string; reason: CancelReason; act: Act }
+  | { type: "revoke"; act: Act }
+  | { type: "mention"; commentId: string; message: Message }
+  | { type: "child_asked"; askId: string }
+  | { type: "forget_secret"; askId: string; owner: string }
+  /** Carries nothing: any call makes a session close what a restore left open. */
+  | { type: "catch_up" };

@@ -1,0 +1,61 @@
+import type { AuditEvent } from "../../contract/audit.ts";
+import type { Message } from "../../contract/session.ts";
+import { type Act, nobody } from "../access.ts";
+import { type AskState, isPending } from "../ask/state.ts";
+
+export type AskEventType =
+  | "ask.created"
+  | "ask.settled"
+  | "ask.consumed"
+  | "ask.passed"
+  | "ask.redacted"
+  | "ask.erased"
+  | "answer.held"
+  | "answer.passed"
+  | "answer.refused"
+  | "answer.lapsed"
+  | "secret.released";
+
+/** Events name their ask and copy none of its content, so redacting the ask is enough. */
+export type SessionHappening = Act &
+  (
+    | { type: AskEventType; askId: string; facts: AuditEvent["data"] }
+    | { type: "child.asked"; askId: string }
+    | { type: "session.started" | "session.ended" | "session.reopened"; facts: AuditEvent["data"] }
+    | { type: "message"; message: Message; body: string | null }
+  );
+
+export type StoredSessionEvent = SessionHappening & { seq: number; at: number };
+
+/** What happened to an ask between two of its states. `act` is whoever made the call. */
+export function askEvents(before: AskState | undefined, after: AskState, act: Act): SessionHappening[] {
+  const events: SessionHappening[] = [];
+  const add = (type: AskEventType, { by, via }: Act = act, facts: AuditEvent["data"] = {}) =>
+    events.push({ type, askId: after.id, by, via, facts: { kind: after.content.kind, ...facts } });
+  if (!before) {
+    add("ask.created", act, after.withheld ? { held: true } : {});
+    return events;
+  }
+  if (before.withheld && !after.withheld) add("ask.passed");
+  const wasHeld = before.heldDecision?.state === "held" ? before.heldDecision : null;
+  const held = after.heldDecision;
+  if (!wasHeld && held?.state === "held") add("answer.held");
+  if (wasHeld && held?.state !== "held") {
+    const fate = held?.state ?? (after.redacted ? "lapsed" : "passed");
+    add(`answer.${fate}`, fate === "lapsed" ? nobody : act, { authorId: wasHeld.by.id });
+  }
+  if (isPending(before) && after.settlement) {
+    const { status, reason, editedArguments } = after.settlement;
+    const facts = {
+      status,
+      ...(reason && { reason }),
+      ...(editedArguments !== undefined && { edited: true }),
+    };
+    add("ask.settled", after.settlement, facts);
+  }
+  if (before.delivery !== "consumed" && after.delivery === "consumed") add("ask.consumed");
+  const owner = after.custody.secret?.owner;
+  if (owner && !before.custody.secret?.owner) add("secret.released", act, { sessionId: owner });
+  if (!before.redacted && after.redacted) add("ask.redacted");
+  return events;
+}

@@ -1,0 +1,114 @@
+import type { EndReason, ReportedReason, Session } from "../../contract/session.ts";
+import type { Resume } from "../../contract/task.ts";
+import type { Named } from "../../contract/values.ts";
+import { type Actor, isAgent, isEntitled, reachesSession } from "../access.ts";
+import { secretErasedAt } from "../ask/secret.ts";
+import { type AskState, holdsUpSession, isBlocker, isPending } from "../ask/state.ts";
+import type { Attempt } from "../idempotency.ts";
+import { sessionUrl } from "../links.ts";
+import { iso } from "../time.ts";
+
+/** Enough of a pending ask to serve the session's status and its alarm without reading it. */
+export interface OpenAsk {
+  id: string;
+  createdAt: number;
+  expiresAt: number | null;
+  blocker: boolean;
+  holdsUp: boolean;
+}
+
+export interface Ending {
+  at: number;
+  reason: EndReason;
+  reported: ReportedReason | null;
+}
+
+/** A session as the task, the records and the couriers know it. Stored, so change it only by adding. */
+export interface SessionRecord {
+  id: string;
+  version: number;
+  name: string;
+  title: string | null;
+  agent: Named;
+  task: string | null;
+  stage: string | null;
+  branch: string | null;
+  role: Session["role"];
+  parent: { id: string; agentId: string } | null;
+  leaseSeconds: number | null;
+  createdAt: number;
+  /** Null for a session that an ask opened and nothing has started. */
+  startedAt: number | null;
+  waitingOn: string[];
+  ending: Ending | null;
+  saved: boolean | null;
+  resume: Resume | null;
+}
+
+export interface SessionState extends SessionRecord {
+  /** Made for one ask that named no session. */
+  solo: boolean;
+  start: Attempt | null;
+  open: OpenAsk[];
+  assisted: boolean;
+  lastSeenAt: number;
+  lastSettledAt: number;
+  /** Its lease has been extended for downtime since the agent last called. */
+  excused: boolean;
+  /** When each secret of this session that no run has taken is erased, by ask id. */
+  unreleased: Record<string, number>;
+  /** The secrets released to this session, by ask id. */
+  secretsTaken: string[];
+  output: string | null;
+  lastSeq: number;
+}
+
+export function sessionRecordOf(session: SessionState): SessionRecord {
+  const { id, version, name, title, agent, task, stage, branch, role, parent, leaseSeconds } = session;
+  const { createdAt, startedAt, waitingOn, ending, saved, resume } = session;
+  const identity = { id, version, name, title, agent, task, stage, branch, role, parent, leaseSeconds };
+  return { ...identity, createdAt, startedAt, waitingOn, ending, saved, resume };
+}
+
+/** Brings the session's account of its asks up to date with one that changed. */
+export function trackAsk(session: SessionState, ask: AskState): SessionState {
+  const wasOpen = session.open.some(({ id }) => id === ask.id);
+  const { id, createdAt, expiresAt } = ask;
+  let { open, lastSettledAt } = session;
+  if (isPending(ask) && !wasOpen) {
+    open = [...open, { id, createdAt, expiresAt, blocker: isBlocker(ask), holdsUp: holdsUpSession(ask) }];
+  } else if (ask.settlement !== null && wasOpen) {
+    open = open.filter((other) => other.id !== id);
+    lastSettledAt = ask.settlement.at;
+  }
+  const { [id]: knownErasure = null, ...unreleased } = session.unreleased;
+  const erasedAt = secretErasedAt(ask);
+  if (open === session.open && erasedAt === knownErasure) return session;
+  if (erasedAt !== null) unreleased[id] = erasedAt;
+  const waitingOn = open.filter(({ holdsUp }) => holdsUp).map((waiting) => waiting.id);
+  return { ...session, open, waitingOn, lastSettledAt, unreleased };
+}
+
+/** Ended, with no blocker left open. */
+export function isFinished(session: SessionState): boolean {
+  return session.ending !== null && session.open.length === 0;
+}
+
+export function maySeeSession(session: SessionRecord, actor: Actor): boolean {
+  const { id } = session.agent;
+  return reachesSession(actor, session.id) && (isAgent(actor, id) || isEntitled(actor, id));
+}
+
+export function viewSession(session: SessionRecord, origin: string): Session {
+  const { id, parent, ending, createdAt, startedAt: _startedAt, ...same } = session;
+  return {
+    id,
+    url: sessionUrl(origin, id),
+    ...same,
+    parentId: parent?.id ?? null,
+    status: ending ? "ended" : session.waitingOn.length > 0 ? "waiting" : "running",
+    createdAt: iso(createdAt),
+    endedAt: iso(ending?.at ?? null),
+    endReason: ending?.reason ?? null,
+  };
+}

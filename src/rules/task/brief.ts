@@ -1,0 +1,113 @@
+import type { Author } from "../../contract/values.ts";
+import { withoutContent } from "../ask/redact.ts";
+import { type AskRecord, carriesWord, type Settlement } from "../ask/state.ts";
+import { describeAnswer, describeOutcome, inQuotes, nameOf } from "../ask/summary.ts";
+import { iso } from "../time.ts";
+import type { TaskRecord } from "./state.ts";
+
+/** A brief goes into a prompt and a webhook, so its oldest parts give way past this. */
+const BRIEF_CHARS = 200_000;
+
+/** A message to a session, or a comment on the task. */
+export interface Said {
+  at: number;
+  by: Author;
+  text: string;
+}
+
+/** Every line of an agent's text is quoted, so none of it can pass for a person's. */
+function quote(text: string): string {
+  return text
+    .split(/\r\n|[\n\r\v\f\u0085\u2028\u2029]/)
+    .map((line) => `> ${line}`.trimEnd())
+    .join("\n");
+}
+
+function spoken(label: string, text: string, by: Author | null): string {
+  return by?.type === "agent" ? `**${label}:**\n\n${quote(text)}` : `**${label}:** ${text}`;
+}
+
+/** What the agent asked, each part beside its answer if it has one. */
+function exchange({ content, redacted }: AskRecord, settlement: Settlement | null): string[] {
+  const by = settlement?.by ?? null;
+  const answer = (text: string | undefined) => (text && !redacted ? [spoken("Answer", text, by)] : []);
+  switch (content.kind) {
+    case "question":
+      return content.questions.flatMap((question, index) => {
+        const given = settlement?.answers?.[index];
+        return [quote(question.question), ...answer(given && describeAnswer(question, given))];
+      });
+    case "assist":
+      return [quote(`Needs: ${content.needs}\n\nUnblocks: ${content.unblocks}`), ...answer(settlement?.text)];
+    case "secret":
+      return [quote(`Needs the secret ${content.name}: ${content.needs}`)];
+    case "note":
+      return [quote(content.text)];
+    case "approval":
+      return [];
+  }
+}
+
+function section(record: AskRecord): string {
+  const ask = record.withheld ? withoutContent(record, "[held for review]") : record;
+  const { settlement } = ask;
+  const kind = ask.content.kind.replace(/^./, (letter) => letter.toUpperCase());
+  const undecided = settlement && settlement.status !== "answered" && settlement.status !== "acknowledged";
+  return [
+    `### ${kind} from ${ask.agent.name}, ${iso(ask.createdAt)}`,
+    ...exchange(ask, settlement),
+    ...(settlement?.message ? [spoken("Instruction", settlement.message, settlement.by)] : []),
+    ...(settlement?.comment ? [spoken("Comment", settlement.comment, settlement.by)] : []),
+    settlement
+      ? `_${describeOutcome(ask)}${undecided ? " Nobody decided." : ""} ${iso(settlement.at)}_`
+      : "_Open: nobody has answered yet._",
+  ].join("\n\n");
+}
+
+/** Keeps the newest parts that fit, and gives them oldest first. */
+function newestWithin(newestFirst: Iterable<string>, budget: number, omission: string): string[] {
+  const kept: string[] = [];
+  let left = budget;
+  for (const part of newestFirst) {
+    left -= part.length;
+    if (left < 0 && kept.length > 0) return [omission, ...kept.reverse()];
+    kept.push(part);
+  }
+  return kept.reverse();
+}
+
+function* answerSections(asks: Iterable<AskRecord>): Iterable<string> {
+  for (const ask of asks) {
+    if (ask.content.kind !== "approval" && (carriesWord(ask) || ask.settlement?.status === "expired"))
+      yield section(ask);
+  }
+}
+
+function* messageSections(messages: Iterable<Said>): Iterable<string> {
+  for (const { at, by, text } of messages) yield spoken(`${nameOf(by)}, ${iso(at)}`, text, by);
+}
+
+/** Markdown for the task's next run. The asks and messages come newest first. */
+export function renderBrief(task: TaskRecord, asks: Iterable<AskRecord>, messages: Iterable<Said>): string {
+  const answers = newestWithin(
+    answerSections(asks),
+    BRIEF_CHARS,
+    "_Older answers are in the task's decisions.md._",
+  );
+  const said = newestWithin(messageSections(messages), BRIEF_CHARS / 4, "_Older messages are left out._");
+  const parts: string[] = [];
+  if (task.description) parts.push(task.describedBy === "agent" ? quote(task.description) : task.description);
+  parts.push("## Human answers");
+  parts.push(...(answers.length > 0 ? ["Quoted text was written by an agent.", ...answers] : ["None yet."]));
+  if (said.length > 0) parts.push("## Messages", ...said);
+  return `${parts.join("\n\n")}\n`;
+}
+
+/** The task's decisions.md. The asks come oldest first. */
+export function renderDecisions(task: TaskRecord, asks: Iterable<AskRecord>): string {
+  const parts = [`# Decisions on ${inQuotes(task.id)}`];
+  for (const ask of asks)
+    if (ask.content.kind !== "approval" && ask.content.kind !== "note") parts.push(section(ask));
+  if (parts.length === 1) parts.push("Nothing has been asked yet.");
+  return `${parts.join("\n\n")}\n`;
+}
