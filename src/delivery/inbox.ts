@@ -1,0 +1,66 @@
+import type { Env } from "../env.ts";
+import { describeError, log } from "../storage/log.ts";
+import {
+  acceptSocket,
+  hangUp,
+  openSockets,
+  type Parked,
+  park,
+  requestSocket,
+  trySend,
+  watchOf,
+} from "../storage/park.ts";
+import { RemoteObject, remote } from "../storage/remote.ts";
+
+const NAME = "inbox";
+const COALESCE_MS = 100;
+
+/** Any change to the records. */
+const RECORDS = "records";
+
+export const resumesTopic = (agentId: string): string => `resumes:${agentId}`;
+
+/** Tells its listeners that something changed, and never what: each fetches what it may see. */
+export class InboxObject extends RemoteObject {
+  private readonly stale = new Set<string>();
+
+  override fetch(request: Request): Response {
+    return acceptSocket(this.ctx, [watchOf<string>(request)]);
+  }
+
+  changed(topics: string[]): void {
+    const waiting = this.stale.size > 0;
+    for (const topic of topics) if (this.ctx.getWebSockets(topic).length > 0) this.stale.add(topic);
+    if (!waiting && this.stale.size > 0) setTimeout(() => this.announce(), COALESCE_MS);
+  }
+
+  override webSocketMessage(): void {}
+
+  override webSocketClose(socket: WebSocket): void {
+    hangUp(socket);
+  }
+
+  private announce(): void {
+    for (const topic of this.stale)
+      for (const socket of openSockets(this.ctx, topic)) trySend(socket, "changed");
+    this.stale.clear();
+  }
+}
+
+/** A listener that misses this catches up when it reconnects, so a failure is not worth a retry. */
+export async function ringInbox(env: Env, topics: string[] = []): Promise<void> {
+  try {
+    await remote<InboxObject>(env.INBOX, NAME).changed([RECORDS, ...topics]);
+  } catch (error) {
+    log("warn", "inbox.unreachable", { error: describeError(error) });
+  }
+}
+
+/** A socket for an open page. */
+export function inboxSocket(env: Env): Promise<Response> {
+  return requestSocket(env.INBOX, NAME, RECORDS);
+}
+
+export function parkOnInbox(env: Env, topic: string): Promise<Parked | null> {
+  return park(env.INBOX, NAME, topic);
+}

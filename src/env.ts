@@ -1,0 +1,24 @@
+export interface Env {
+  DB: D1Database;
+  SESSIONS: DurableObjectNamespace;
+  TASKS: DurableObjectNamespace;
+  WORKSPACE: DurableObjectNamespace;
+  INBOX: DurableObjectNamespace;
+  COURIERS: DurableObjectNamespace;
+  /** Absent when the limit on new asks is lifted. */
+  ASK_RATE?: RateLimit;
+  HOLDPOINT_SETUP_TOKEN?: string;
+  HOLDPOINT_SECRET_KEY?: string;
+  HOLDPOINT_PUBLIC_URL?: string;
+  HOLDPOINT_ALLOW_PRIVATE_WEBHOOKS?: string;
+  HOLDPOINT_TELEGRAM_API?: string;
+  /** When this self-hosted server started, in epoch milliseconds. Absent on Cloudflare. */
+  HOLDPOINT_STARTED_AT?: string;
+  /** When the data was last restored from a backup, in epoch milliseconds. */
+  HOLDPOINT_RESTORED_AT?: string;
+}
+
+/** The origin for links: the configured one, or else the one by which the reader reached the server. */
+export function publicOrigin(env: Env, reachedAt: string): string {
+  return new URL(env.HOLDPOINT_PUBLIC_URL || reachedAt).origin;
+}

@@ -1,0 +1,70 @@
+import { and, desc, eq, gte, lt } from "drizzle-orm";
+import type { AuditEvent, AuditQuery } from "../contract/audit.ts";
+import type { Page } from "../contract/values.ts";
+import type { Act } from "../rules/access.ts";
+import { fingerprint, randomChars } from "../rules/ids.ts";
+import { iso } from "../rules/time.ts";
+import { inChunks, type Records, type Write } from "./database.ts";
+import { badCursor } from "./paging.ts";
+import { events } from "./schema/records.ts";
+
+const padded = (value: number, width: number): string => value.toString(36).padStart(width, "0");
+const idFrom = (at: number): string => `evt_${padded(Math.max(at, 0), 10)}`;
+
+/** The same for the same event of the same object, so writing it twice leaves one row. */
+export function eventId(source: string, { at, seq }: { at: number; seq: number }): string {
+  return `${idFrom(at)}${fingerprint(source, 12)}${padded(seq, 6)}`;
+}
+
+export function appendEvents(db: Records, list: AuditEvent[]): Write[] {
+  const rows = list.map((event) => {
+    const { id, type, subject, agentId, task } = event;
+    return { id, type, subject, agentId, task, actorId: event.by?.id ?? null, event };
+  });
+  return inChunks(rows).map((chunk) => db.insert(events).values(chunk).onConflictDoNothing());
+}
+
+export interface Deed extends Partial<Pick<AuditEvent, "agentId" | "data">> {
+  type: string;
+  subject: string;
+}
+
+/** An act of administration, as an event. */
+export function deedEvent({ by, via }: Act, { type, subject, agentId = null, data = {} }: Deed): AuditEvent {
+  const at = Date.now();
+  return {
+    id: eventId(randomChars(16), { at, seq: 0 }),
+    type,
+    at: iso(at),
+    by,
+    via,
+    subject,
+    agentId,
+    task: null,
+    data,
+  };
+}
+
+export async function listEvents(db: Records, query: AuditQuery): Promise<Page<AuditEvent>> {
+  const { type, actorId, subject, agentId, task, since, until, cursor, limit } = query;
+  if (cursor && !cursor.startsWith("evt_")) throw badCursor();
+  const rows = await db
+    .select({ event: events.event })
+    .from(events)
+    .where(
+      and(
+        type ? eq(events.type, type) : undefined,
+        actorId ? eq(events.actorId, actorId) : undefined,
+        subject ? eq(events.subject, subject) : undefined,
+        agentId ? eq(events.agentId, agentId) : undefined,
+        task ? eq(events.task, task) : undefined,
+        gte(events.id, idFrom(since ? Date.parse(since) : 0)),
+        until ? lt(events.id, idFrom(Date.parse(until))) : undefined,
+        cursor ? lt(events.id, cursor) : undefined,
+      ),
+    )
+    .orderBy(desc(events.id))
+    .limit(limit + 1);
+  const items = rows.slice(0, limit).map(({ event }) => event);
+  return { items, next: rows.length > limit ? (items.at(-1)?.id ?? null) : null };
+}

@@ -1,0 +1,66 @@
+import { inArray, sql } from "drizzle-orm";
+import { listOf, type Records } from "./database.ts";
+import { cursorAt } from "./paging.ts";
+import type { asks, tasks } from "./schema/records.ts";
+
+type Sized = typeof asks | typeof tasks;
+
+const SMALL = 16_384;
+const PAGE_BUDGET = 4_000_000;
+
+/**
+ * A row may be nearly 2 MB, and 200 of those would not fit in a Worker. So a list selects these
+ * columns, which leave a large record out, and `withRecords` fetches as many as there is room for.
+ */
+export function listedColumns(table: Sized) {
+  const { id, createdAt, size } = table;
+  return {
+    id,
+    createdAt,
+    size,
+    small: sql<string | null>`case when ${size} <= ${SMALL} then ${table.record} end`,
+  };
+}
+
+interface Listed {
+  id: string;
+  createdAt: number;
+  size: number;
+  small: string | null;
+}
+
+/** The first rows with their records: all of them, or as many as fit. */
+export async function withRecords<Table extends Sized>(db: Records, table: Table, rows: Listed[]) {
+  let total = 0;
+  const fitting = rows.filter(({ size, small }, index) => {
+    total += small === null ? size : 0;
+    return index === 0 || total <= PAGE_BUDGET;
+  });
+  const largeIds = fitting.filter(({ small }) => small === null).map(({ id }) => id);
+  const columns = { id: table.id, text: sql<string>`${table.record}` };
+  const large =
+    largeIds.length > 0
+      ? await db
+          .select(columns)
+          .from(table as Sized)
+          .where(inArray(table.id, listOf(largeIds)))
+      : [];
+  const texts = new Map(large.map(({ id, text }) => [id, text]));
+  return fitting.flatMap(({ id, createdAt, small }) => {
+    const text = small ?? texts.get(id);
+    return text ? [{ id, createdAt, record: JSON.parse(text) as Table["$inferSelect"]["record"] }] : [];
+  });
+}
+
+/** A page from rows that were fetched with `limit + 1`. It ends early if its records are large. */
+export async function pageOfRecords<Table extends Sized>(
+  db: Records,
+  table: Table,
+  rows: Listed[],
+  limit: number,
+) {
+  const loaded = await withRecords(db, table, rows.slice(0, limit));
+  const last = loaded.at(-1);
+  const more = last !== undefined && last.id !== rows.at(-1)?.id;
+  return { items: loaded.map(({ record }) => record), next: more ? cursorAt(last) : null };
+}

@@ -1,0 +1,110 @@
+import { eq, sql } from "drizzle-orm";
+import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
+import type { AuditEvent } from "../contract/audit.ts";
+import type { Env } from "../env.ts";
+import { type AskRecord, holdsUpSession, isBlocker, statusOf } from "../rules/ask/state.ts";
+import type { Listener } from "../rules/audience.ts";
+import type { SessionRecord } from "../rules/session/state.ts";
+import { type TaskRecord, taskStatusOf } from "../rules/task/state.ts";
+import { audienceQuery, listenerOf } from "./audience.ts";
+import { appendEvents } from "./audit.ts";
+import { inChunks, type Records, recordsOf, type Write } from "./database.ts";
+import { agents } from "./schema/access.ts";
+import { asks, sessions, tasks } from "./schema/records.ts";
+
+export interface Changes {
+  asks?: AskRecord[];
+  session?: SessionRecord;
+  task?: TaskRecord;
+  events: AuditEvent[];
+  /** The agent whose standing the sender wants to know. */
+  agentId?: string;
+}
+
+/** An upsert that takes these columns from the new row, if its version is the higher. */
+function ifNewer<Table extends { id: SQLiteColumn; version: SQLiteColumn }>(
+  table: Table,
+  changing: (keyof Table & string)[],
+) {
+  const incoming = (key: keyof Table) => sql.raw(`excluded.${(table[key] as SQLiteColumn).name}`);
+  const set = Object.fromEntries(["version" as const, ...changing].map((key) => [key, incoming(key)]));
+  return { target: table.id, set, setWhere: sql`${incoming("version")} > ${table.version}` };
+}
+
+function urgencyOf(ask: AskRecord): number {
+  if (isBlocker(ask) && ask.task !== null) return 0;
+  if (holdsUpSession(ask)) return 1;
+  return ask.content.kind === "note" ? 3 : 2;
+}
+
+function writeAsks(db: Records, records: AskRecord[]): Write[] {
+  const rows = records.map((record) => ({
+    id: record.id,
+    version: record.version,
+    agentId: record.agent.id,
+    sessionId: record.session.id,
+    task: record.task,
+    kind: record.content.kind,
+    status: statusOf(record),
+    withheld: record.withheld,
+    createdAt: record.createdAt,
+    expiresAt: record.expiresAt,
+    settledAt: record.settlement?.at ?? null,
+    urgency: urgencyOf(record),
+    size: JSON.stringify(record).length,
+    record,
+  }));
+  const update = ifNewer(asks, ["status", "withheld", "settledAt", "size", "record"]);
+  return inChunks(rows).map((chunk) => db.insert(asks).values(chunk).onConflictDoUpdate(update));
+}
+
+function writeSession(db: Records, record: SessionRecord): Write {
+  const { id, version, task, createdAt } = record;
+  return db
+    .insert(sessions)
+    .values({
+      id,
+      version,
+      task,
+      createdAt,
+      agentId: record.agent.id,
+      endedAt: record.ending?.at ?? null,
+      record,
+    })
+    .onConflictDoUpdate(ifNewer(sessions, ["task", "endedAt", "record"]));
+}
+
+function writeTask(db: Records, record: TaskRecord): Write {
+  const { id, version, createdAt } = record;
+  const status = taskStatusOf(record);
+  const resumable = status === "open" && record.resumes.length > 0;
+  return db
+    .insert(tasks)
+    .values({ id, version, createdAt, status, resumable, size: JSON.stringify(record).length, record })
+    .onConflictDoUpdate(ifNewer(tasks, ["status", "resumable", "size", "record"]));
+}
+
+/**
+ * Writes one batch, which is safe to repeat, and reads in the same transaction. So a revocation either
+ * finds these rows, or is found here.
+ */
+export async function project(
+  env: Env,
+  changes: Changes,
+  announce: boolean,
+): Promise<{ audience: Listener[]; agentRevoked: boolean }> {
+  const db = recordsOf(env);
+  const [standing, ...results] = await db.batch([
+    db
+      .select({ revokedAt: agents.revokedAt })
+      .from(agents)
+      .where(eq(agents.id, changes.agentId ?? "")),
+    ...writeAsks(db, changes.asks ?? []),
+    ...(changes.session ? [writeSession(db, changes.session)] : []),
+    ...(changes.task ? [writeTask(db, changes.task)] : []),
+    ...appendEvents(db, changes.events),
+    ...(announce ? [audienceQuery(db)] : []),
+  ]);
+  const listeners = announce ? (results.at(-1) as Awaited<ReturnType<typeof audienceQuery>>) : [];
+  return { audience: listeners.map(listenerOf), agentRevoked: standing[0]?.revokedAt != null };
+}

@@ -1,0 +1,62 @@
+import type { EndReason } from "../contract/session.ts";
+import { type Act, nobody } from "../rules/access.ts";
+import { interruptIfUnheard } from "../rules/ask/delivery.ts";
+import { cancel, expireIfDue, withSavedWork } from "../rules/ask/lifecycle.ts";
+import { eraseSecret } from "../rules/ask/secret.ts";
+import { outlivesSession } from "../rules/ask/state.ts";
+import { sessionIdOfAsk } from "../rules/ids.ts";
+import { excuse, renew, silenceEndsAt, wasServerAway } from "../rules/session/clock.ts";
+import { end } from "../rules/session/lifecycle.ts";
+import type { Change } from "./change.ts";
+import { commandTo } from "./letters.ts";
+
+export function endSession(change: Change, cause: EndReason, act: Act, saved: boolean | null = null): void {
+  const unconfirmed = change.store.unconfirmedAskIds();
+  const ended = end(change.session, cause, change.now);
+  const { id, secretsTaken } = ended;
+  change.session = { ...ended, saved, secretsTaken: [] };
+  for (const askId of unconfirmed) {
+    const ask = change.ask(askId);
+    if (ask) change.save(withSavedWork(interruptIfUnheard(ask, cause), saved));
+  }
+  for (const ask of change.openAsks()) {
+    change.save(
+      outlivesSession(ask) ? withSavedWork(ask, saved) : cancel(ask, "session_ended", nobody, change.now),
+    );
+  }
+  for (const askId of secretsTaken) {
+    if (sessionIdOfAsk(askId) === id) forgetSecret(change, askId, id);
+    else change.send(commandTo(sessionIdOfAsk(askId), { type: "forget_secret", askId, owner: id }));
+  }
+  change.record({ type: "session.ended", ...act, facts: { reason: change.session.ending?.reason ?? cause } });
+}
+
+export function forgetSecret(change: Change, askId: string, owner: string): void {
+  const ask = change.ask(askId);
+  if (ask?.custody.secret?.owner === owner) change.save(eraseSecret(ask));
+}
+
+/** Applies what time has done to the asks. It runs before every call, so a late alarm changes nothing. */
+export function catchUp(change: Change, restoredAt: number): void {
+  const { now, session } = change;
+  for (const { id, createdAt, expiresAt } of session.open) {
+    const stale = createdAt < restoredAt;
+    const ask = stale || (expiresAt !== null && expiresAt <= now) ? change.ask(id) : undefined;
+    // It may have been decided after the backup was made, so not even its expiry can be claimed.
+    if (ask) change.save(stale ? cancel(ask, "restored", nobody, now) : expireIfDue(ask, now));
+  }
+  for (const [id, erasedAt] of Object.entries(session.unreleased)) {
+    const ask = erasedAt <= now ? change.ask(id) : undefined;
+    if (ask) change.save(eraseSecret(ask));
+  }
+}
+
+/** Only the alarm ends a silent session: to any other call, the agent may be a moment away. */
+export function endIfSilent(change: Change, agentWaiting: boolean, serverStartedAt: number): void {
+  const { session, now } = change;
+  if (now < (silenceEndsAt(session) ?? Number.POSITIVE_INFINITY)) return;
+  const leased = session.leaseSeconds !== null;
+  if (agentWaiting && !session.solo) change.session = renew(session, now);
+  else if (leased && wasServerAway(session, serverStartedAt, now)) change.session = excuse(session, now);
+  else endSession(change, leased ? "lost" : "idle", nobody);
+}

@@ -1,0 +1,51 @@
+import type { AuditEvent } from "../contract/audit.ts";
+import { eventId } from "../records/audit.ts";
+import type { AskRecord } from "../rules/ask/state.ts";
+import type { Notice } from "../rules/notice.ts";
+import type { StoredSessionEvent } from "../rules/session/events.ts";
+import type { SessionRecord } from "../rules/session/state.ts";
+import { iso } from "../rules/time.ts";
+
+type FindAsk = (id: string) => AskRecord | undefined;
+
+/** The event as the audit log keeps it: who did what, and nothing that anyone wrote. */
+export function auditEventOf(
+  event: StoredSessionEvent,
+  session: SessionRecord,
+  findAsk: FindAsk,
+): AuditEvent | null {
+  // A mention and a child's question are logged where they began.
+  if (event.type === "child.asked" || (event.type === "message" && event.message.mentionedOn)) return null;
+  const { by, via } = event;
+  const shared = { id: eventId(session.id, event), at: iso(event.at), by, via, agentId: session.agent.id };
+  const onSession = { subject: session.id, task: session.task };
+  if (event.type === "message")
+    return { ...shared, ...onSession, type: "session.message", data: { steer: event.message.steer } };
+  const where =
+    "askId" in event ? { subject: event.askId, task: findAsk(event.askId)?.task ?? null } : onSession;
+  return { ...shared, ...where, type: event.type, data: event.facts };
+}
+
+/** The event as a courier is told of it, if it is one that leaves the server. */
+export function noticeOf(event: StoredSessionEvent, session: SessionRecord, findAsk: FindAsk): Notice | null {
+  const stamp = { id: eventId(session.id, event), at: event.at };
+  if (event.type === "session.ended") return { ...stamp, type: event.type, session };
+  if (event.type === "ask.redacted" || event.type === "ask.erased")
+    return { ...stamp, type: "ask.erased", askId: event.askId };
+  const ask = "askId" in event ? findAsk(event.askId) : undefined;
+  if (!ask) return null;
+  switch (event.type) {
+    case "ask.created":
+      return { ...stamp, type: event.facts.held ? "ask.held" : event.type, ask };
+    case "ask.passed":
+    case "ask.settled":
+    case "ask.consumed":
+    case "answer.held":
+      return { ...stamp, type: event.type, ask };
+    case "answer.refused":
+    case "answer.lapsed":
+      return { ...stamp, type: event.type, ask, authorId: String(event.facts.authorId) };
+    default:
+      return null;
+  }
+}

@@ -1,0 +1,73 @@
+import { type Caller, isAgent } from "../rules/access.ts";
+import { markReturned } from "../rules/ask/delivery.ts";
+import { isPending } from "../rules/ask/state.ts";
+import { mayRead, viewAsk } from "../rules/ask/view.ts";
+import { isFinished, maySeeSession } from "../rules/session/state.ts";
+import { acceptSocket, hangUp, openSockets, trySend } from "../storage/park.ts";
+import type { Change } from "./change.ts";
+
+/** What a parked request waits for: an ask to settle, or an event after a given one. */
+export type Watch = { caller: Caller } & ({ askId: string } | { after: number });
+
+/** Sent in place of an ask: the waiter reads for itself. */
+export const READ_AGAIN = "";
+
+const TIMELINE = "timeline";
+const AGENT = "agent";
+const LARGEST_PUSH = 200_000;
+
+/** The sockets of the requests that are parked in the Worker. They outlast the object's sleep. */
+export class Waiters {
+  private readonly state: DurableObjectState;
+
+  constructor(state: DurableObjectState) {
+    this.state = state;
+  }
+
+  get agentWaiting(): boolean {
+    return openSockets(this.state, AGENT).length > 0;
+  }
+
+  /** Checks and accepts in one step, so that no change can fall between the two. */
+  admit(change: Change, watch: Watch): Response | null {
+    const { session } = change;
+    const { actor } = watch.caller;
+    const own = isAgent(actor, session.agent.id);
+    const accept = (tag: string) =>
+      acceptSocket(this.state, own ? [tag, AGENT] : [tag], own ? watch.caller : null);
+    if ("askId" in watch) {
+      const ask = change.ask(watch.askId);
+      return ask && isPending(ask) && mayRead(ask, actor) ? accept(ask.id) : null;
+    }
+    return maySeeSession(session, actor) && session.lastSeq <= watch.after && !isFinished(session)
+      ? accept(TIMELINE)
+      : null;
+  }
+
+  /**
+   * Works out who wakes, and returns the step that wakes them once the change is committed. The asking
+   * agent is sent its outcome with the wake, which saves it a second call and the session a second write.
+   */
+  prepare(change: Change): () => void {
+    const wakes: [WebSocket, string][] = [];
+    for (const { event } of [...change.events]) {
+      const ask = event.type === "ask.settled" ? change.ask(event.askId) : undefined;
+      if (!ask) continue;
+      for (const socket of openSockets(this.state, ask.id)) {
+        const agent: Caller | null = socket.deserializeAttachment();
+        const outcome = agent ? JSON.stringify(viewAsk(ask, agent)) : READ_AGAIN;
+        const pushed = outcome !== READ_AGAIN && outcome.length <= LARGEST_PUSH;
+        if (pushed) change.save(markReturned(ask));
+        wakes.push([socket, pushed ? outcome : READ_AGAIN]);
+      }
+    }
+    if (change.events.length > 0)
+      for (const socket of openSockets(this.state, TIMELINE)) wakes.push([socket, READ_AGAIN]);
+    return () => {
+      for (const [socket, message] of wakes) {
+        trySend(socket, message);
+        hangUp(socket);
+      }
+    };
+  }
+}

@@ -1,0 +1,57 @@
+import type { EndReason, Message } from "../contract/session.ts";
+import { type Act, nobody } from "../rules/access.ts";
+import { type AskRecord, isPending } from "../rules/ask/state.ts";
+import type { SessionRecord } from "../rules/session/state.ts";
+import { cancelsTask, registerAsk, registerSession } from "../rules/task/lifecycle.ts";
+import { takeBack } from "../rules/task/resumes.ts";
+import type { TaskChange } from "./change.ts";
+
+/** What a session tells its task. It may arrive twice, or after a newer one. */
+export interface SessionReport {
+  session: SessionRecord;
+  asks: AskRecord[];
+  messages: { key: string; message: Message }[];
+}
+
+function causeOf({ settlement, agent }: AskRecord): Act {
+  return settlement
+    ? { by: settlement.by, via: settlement.via }
+    : { by: { type: "agent", ...agent }, via: null };
+}
+
+function takeAsk(change: TaskChange, ask: AskRecord, session: SessionRecord): void {
+  const before = change.store.ask(ask.id);
+  if (before && before.version >= ask.version) return;
+  change.store.saveAsk(ask);
+  if (change.task.closed) {
+    if (isPending(ask)) change.dismiss(ask.id, nobody);
+  } else if (cancelsTask(before, ask)) {
+    change.close("cancelled", causeOf(ask));
+  } else {
+    change.move(registerAsk(change.task, before, ask, session), causeOf(ask));
+  }
+}
+
+/** A session that held a resume is over. Whatever it sent no receipt for may be owed again. */
+export function settleClaim(change: TaskChange, sessionId: string, ending: EndReason | "abandoned"): void {
+  const claim = change.store.claim(sessionId);
+  if (!claim) return;
+  change.store.dropClaim(sessionId);
+  const unconsumed = claim.resume.owed.filter(
+    ({ askId }) => change.store.ask(askId)?.delivery !== "consumed",
+  );
+  change.task = takeBack(change.task, unconsumed, ending);
+}
+
+export function takeReport(change: TaskChange, { session, asks, messages }: SessionReport): void {
+  change.task = registerSession(change.task, session);
+  change.store.trackRun(session);
+  // New blockers first, so that the task is never open for an instant between two of them.
+  for (const ask of [...asks.filter(isPending), ...asks.filter((other) => !isPending(other))])
+    takeAsk(change, ask, session);
+  for (const { key, message } of messages) {
+    if (!change.store.eventByKey(key))
+      change.record({ type: "message", message, by: message.by, via: message.via }, key);
+  }
+  if (session.ending && session.resume) settleClaim(change, session.id, session.ending.reason);
+}

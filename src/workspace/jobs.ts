@@ -1,0 +1,118 @@
+import { and, eq, isNull } from "drizzle-orm";
+import type { AuditEvent } from "../contract/audit.ts";
+import type { Env } from "../env.ts";
+import { addressOf } from "../outbox/destinations.ts";
+import type { Letter } from "../outbox/outbox.ts";
+import { appendEvents } from "../records/audit.ts";
+import { atomically, recordsOf } from "../records/database.ts";
+import { cursorAt } from "../records/paging.ts";
+import { agents, credentials } from "../records/schema/access.ts";
+import { storedSettings } from "../records/settings.ts";
+import {
+  asksPastRetention,
+  deleteAsks,
+  deleteSessions,
+  pendingAsks,
+  runningSessions,
+  STRIDE,
+  sessionsPastRetention,
+} from "../records/sweeps.ts";
+import type { SessionCommand } from "../rules/session/commands.ts";
+import { DAY, HOUR, SECOND } from "../rules/time.ts";
+import { commandTo } from "../session/letters.ts";
+import { sessionOf } from "../session/stub.ts";
+
+/** Work that spans sessions. Each job does one bounded step, and returns the letters that carry it on. */
+export type Job =
+  | { job: "revoke"; event: AuditEvent }
+  /** Sends a command to each session that has a pending ask, or that is running. */
+  | {
+      job: "tell";
+      whom: "asking" | "running";
+      agentId: string | null;
+      command: SessionCommand;
+      cursor?: string;
+    }
+  | { job: "retention"; asksFrom: number; sessionsAfter: number };
+
+export type WorkspaceMail = Job | SessionCommand;
+
+export const RETENTION = addressOf("job", "retention");
+export const freshRetention: Job = { job: "retention", asksFrom: 0, sessionsAfter: 0 };
+
+type Step<Name extends Job["job"]> = (
+  env: Env,
+  job: Extract<Job, { job: Name }>,
+  destination: string,
+) => Promise<Letter<WorkspaceMail>[]>;
+
+const revoke: Step<"revoke"> = async (env, { event }, destination) => {
+  const db = recordsOf(env);
+  const agentId = event.subject;
+  await atomically(db, [
+    db
+      .update(agents)
+      .set({ revokedAt: Date.parse(event.at) })
+      .where(and(eq(agents.id, agentId), isNull(agents.revokedAt))),
+    db.delete(credentials).where(eq(credentials.ownerId, agentId)),
+    ...appendEvents(db, [event]),
+  ]);
+  const command: SessionCommand = { type: "revoke", act: { by: event.by, via: event.via } };
+  const steps = (["asking", "running"] as const).map((whom) =>
+    tell(env, { job: "tell", whom, agentId, command }, destination),
+  );
+  return (await Promise.all(steps)).flat();
+};
+
+const tell: Step<"tell"> = async (env, job, destination) => {
+  const db = recordsOf(env);
+  const { whom, agentId, command, cursor } = job;
+  const rows = await (whom === "running" && agentId
+    ? runningSessions(db, agentId, cursor)
+    : pendingAsks(db, agentId, cursor));
+  const letters = [...new Set(rows.map(({ sessionId }) => sessionId))].map((id) => commandTo(id, command));
+  const last = rows[STRIDE - 1];
+  return last ? [...letters, { destination, message: { ...job, cursor: cursorAt(last) } }] : letters;
+};
+
+const retention: Step<"retention"> = async (env, job) => {
+  const db = recordsOf(env);
+  const { retentionDays } = await storedSettings(db);
+  const next = (message: Job, delay = 0) => [{ destination: RETENTION, message, dueAt: Date.now() + delay }];
+  if (retentionDays === null) return next(freshRetention, HOUR);
+  const kept = retentionDays * DAY;
+  const cutoff = Date.now() - kept;
+  const asks = await asksPastRetention(db, job.asksFrom, cutoff);
+  // The session goes first: if this step fails after it, the rows are still here to be found again.
+  for (const [sessionId, own] of Map.groupBy(asks, (ask) => ask.sessionId)) {
+    await sessionOf(env, sessionId).eraseAsks(
+      own.map(({ id }) => id),
+      cutoff,
+    );
+  }
+  await deleteAsks(
+    db,
+    asks.map(({ id }) => id),
+  );
+  const lastAsk = asks[STRIDE - 1];
+  if (lastAsk) return next({ ...job, asksFrom: lastAsk.settledAt ?? 0 });
+  const sessions = await sessionsPastRetention(db, job.sessionsAfter, cutoff);
+  const erased = await Promise.all(
+    sessions.map(async ({ id }) => ((await sessionOf(env, id).eraseIfEmpty(cutoff)) ? id : [])),
+  );
+  await deleteSessions(db, erased.flat(), cutoff);
+  const lastSession = sessions[STRIDE - 1];
+  if (lastSession) return next({ ...job, asksFrom: cutoff, sessionsAfter: lastSession.endedAt ?? cutoff });
+  return next(freshRetention, Math.min(Math.max(Math.round(kept / 10), SECOND), HOUR));
+};
+
+export function runJob(env: Env, job: Job, destination: string): Promise<Letter<WorkspaceMail>[]> {
+  switch (job.job) {
+    case "revoke":
+      return revoke(env, job, destination);
+    case "tell":
+      return tell(env, job, destination);
+    case "retention":
+      return retention(env, job, destination);
+  }
+}
