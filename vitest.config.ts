@@ -27,6 +27,7 @@ const workerd = cloudflareTest(async () => ({
 
 export default defineConfig({
   test: {
+    silent: "passed-only",
     projects: [
       {
         // Every other folder: plain Node, with no server and no build.

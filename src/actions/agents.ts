@@ -1,0 +1,145 @@
+import { and, eq, inArray } from "drizzle-orm";
+import { mintCredential } from "../auth/credentials.ts";
+import { forgetKnownAgents } from "../auth/identity.ts";
+import type { Agent, AgentChange, AgentInput } from "../contract/access.ts";
+import type { ToolCall } from "../contract/ask-request.ts";
+import { invalid, Problem } from "../contract/errors.ts";
+import type { ToolClassification } from "../contract/tool-policy.ts";
+import type { Page, PageQuery } from "../contract/values.ts";
+import { findAgent, pageOfAgents, viewAgent } from "../records/agents.ts";
+import { deedEvent } from "../records/audit.ts";
+import { inChunks, listOf, type Records, recordsOf, type Write } from "../records/database.ts";
+import { isPresent } from "../records/members.ts";
+import { agents, members, responders } from "../records/schema/access.ts";
+import {
+  actOf,
+  isAdmin,
+  isAgent,
+  isEntitled,
+  notFound,
+  requireManager,
+  requireMember,
+  requireWholeWorkspace,
+} from "../rules/access.ts";
+import { newId } from "../rules/ids.ts";
+import { classifyTool } from "../rules/tool-policy.ts";
+import { workspaceOf } from "../workspace/stub.ts";
+import { administer, type Context } from "./context.ts";
+import { callingAgent } from "./create-ask.ts";
+
+export async function readAgent({ env, actor }: Context, id: string): Promise<Agent> {
+  requireWholeWorkspace(actor);
+  const agent = isEntitled(actor, id) || isAgent(actor, id) ? await findAgent(recordsOf(env), id) : null;
+  if (!agent) throw notFound("agent");
+  return agent;
+}
+
+/** An agent that is not revoked, and that the caller may change. */
+export async function managedAgent(context: Context, id: string): Promise<Agent> {
+  const agent = await changeable(context, id);
+  if (agent.revokedAt) throw new Problem("not_found", `${agent.name} has been revoked. Create a new agent.`);
+  return agent;
+}
+
+async function changeable({ env, actor }: Context, id: string): Promise<Agent> {
+  requireMember(actor, "admin");
+  const agent = await findAgent(recordsOf(env), id);
+  if (!agent) throw notFound("agent");
+  requireManager(actor, agent);
+  return agent;
+}
+
+export function listAgents({ env, actor }: Context, query: PageQuery): Promise<Page<Agent>> {
+  const member = requireMember(actor, "read");
+  requireWholeWorkspace(member);
+  return pageOfAgents(recordsOf(env), isAdmin(member) ? null : member.agentIds, query);
+}
+
+/** Review watches the agent's own people too, so they cannot switch it. */
+function requireMayReview({ actor }: Context, from: Agent["review"], to: Agent["review"] | undefined): void {
+  if (to !== undefined && to !== from && !isAdmin(actor))
+    throw new Problem("forbidden", "Only an admin may change an agent's review.");
+}
+
+async function setResponders(db: Records, agentId: string, memberIds: string[]): Promise<Write[]> {
+  const found = await db
+    .select({ id: members.id })
+    .from(members)
+    .where(and(inArray(members.id, listOf(memberIds)), isPresent));
+  const known = new Set(found.map(({ id }) => id));
+  const unknown = memberIds.findIndex((id) => !known.has(id));
+  if (unknown >= 0)
+    throw invalid(`responders.${unknown}`, "No member has this id. GET /v1/members lists them.");
+  const rows = found.map(({ id }) => ({ agentId, memberId: id }));
+  return [
+    db.delete(responders).where(eq(responders.agentId, agentId)),
+    ...inChunks(rows).map((chunk) => db.insert(responders).values(chunk)),
+  ];
+}
+
+export async function createAgent(
+  context: Context,
+  input: AgentInput,
+): Promise<{ agent: Agent; key: string }> {
+  const operator = requireMember(context.actor, "admin");
+  requireMayReview(context, "none", input.review);
+  const db = recordsOf(context.env);
+  const { responders: memberIds = [], ...settings } = input;
+  const defaults = {
+    mayAnswerChildren: false,
+    review: "none" as const,
+    questionsEnabled: true,
+    defaultExpiresIn: null,
+    toolPolicy: [],
+  };
+  const row = {
+    id: newId("agt"),
+    ...defaults,
+    ...settings,
+    operatorId: operator.id,
+    createdAt: Date.now(),
+    revokedAt: null,
+  };
+  const key = mintCredential(db, { kind: "key", ownerId: row.id });
+  await administer(context, { type: "agent.created", subject: row.id, agentId: row.id, data: input }, [
+    db.insert(agents).values(row),
+    ...(memberIds.length > 0 ? await setResponders(db, row.id, memberIds) : []),
+    ...key.writes,
+  ]);
+  return {
+    agent: viewAgent({ ...row, responders: JSON.stringify([...new Set(memberIds)]) }),
+    key: key.secret,
+  };
+}
+
+export async function changeAgent(context: Context, id: string, change: AgentChange): Promise<Agent> {
+  const agent = await managedAgent(context, id);
+  requireMayReview(context, agent.review, change.review);
+  const db = recordsOf(context.env);
+  const { responders: memberIds, ...settings } = change;
+  await administer(context, { type: "agent.changed", subject: id, agentId: id, data: change }, [
+    ...(Object.keys(settings).length > 0 ? [db.update(agents).set(settings).where(eq(agents.id, id))] : []),
+    ...(memberIds ? await setResponders(db, id, memberIds) : []),
+  ]);
+  return readAgent(context, id);
+}
+
+/** Its keys stop working, its pending asks close, and its sessions end. */
+export async function revokeAgent(context: Context, id: string): Promise<Agent> {
+  const agent = await changeable(context, id);
+  if (agent.revokedAt) return agent;
+  const event = deedEvent(actOf(context), {
+    type: "agent.revoked",
+    subject: id,
+    agentId: id,
+    data: { name: agent.name },
+  });
+  await workspaceOf(context.env).revokeAgent(event);
+  forgetKnownAgents();
+  return { ...agent, revokedAt: event.at };
+}
+
+/** What the calling agent's operator wants done with a tool call. It approves nothing. */
+export function classifyCall(context: Context, call: ToolCall): ToolClassification {
+  return classifyTool(callingAgent(context).toolPolicy, call);
+}

@@ -1,0 +1,61 @@
+import { forgetKnownAgents, type Identity, identify, lookUp } from "../auth/identity.ts";
+import { Problem } from "../contract/errors.ts";
+import type { Door } from "../contract/values.ts";
+import { type Env, publicOrigin } from "../env.ts";
+import { appendEvents, type Deed, deedEvent } from "../records/audit.ts";
+import { atomically, recordsOf, type Write } from "../records/database.ts";
+import { actOf, type Caller } from "../rules/access.ts";
+
+/** A request before anyone is identified. */
+export interface Visit {
+  env: Env;
+  via: Door;
+  origin: string;
+}
+
+/** What every action is given. */
+export interface Context extends Visit, Identity {}
+
+export function visitOf(env: Env, via: Door, requestUrl: string): Visit {
+  return { env, via, origin: publicOrigin(env, requestUrl) };
+}
+
+/** The context for an `Authorization` header, as the API and MCP take it. */
+export async function bearerContext(visit: Visit, authorization: string | undefined): Promise<Context> {
+  const secret = /^Bearer +(\S+)$/i.exec(authorization?.trim() ?? "")?.[1];
+  if (!secret) {
+    throw new Problem(
+      "unauthenticated",
+      "Send `Authorization: Bearer` with an agent key (hpa_) or a member token (hpm_).",
+    );
+  }
+  const identity = await identify(visit.env, secret, ["key", "token"]);
+  if (!identity)
+    throw new Problem("unauthenticated", "This key or token is unknown, or was revoked. Get a new one.");
+  return { ...visit, ...identity };
+}
+
+/** The same caller, as they stand now. */
+export async function afresh(context: Context): Promise<Context> {
+  if (!context.credential) return context;
+  const identity = await lookUp(context.env, context.credential.kind, context.credential.hash);
+  if (!identity)
+    throw new Problem("unauthenticated", "This key or token has just been revoked. Get a new one.");
+  return { ...context, ...identity };
+}
+
+/** The part of a context that is sent to an object. */
+export function callerOf({ actor, via, origin }: Context): Caller {
+  return { actor, via, origin };
+}
+
+/** Commits an act of administration together with its line in the audit log. */
+export async function administer(
+  context: Visit & Pick<Context, "actor">,
+  deed: Deed,
+  writes: Write[],
+): Promise<void> {
+  const db = recordsOf(context.env);
+  await atomically(db, [...writes, ...appendEvents(db, [deedEvent(actOf(context), deed)])]);
+  forgetKnownAgents();
+}

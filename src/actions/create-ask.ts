@@ -1,0 +1,57 @@
+import type { Agent } from "../contract/access.ts";
+import type { Ask } from "../contract/ask.ts";
+import type { AskRequest } from "../contract/ask-request.ts";
+import { Problem } from "../contract/errors.ts";
+import { requireAgent } from "../rules/access.ts";
+import type { Replayable } from "../rules/idempotency.ts";
+import { askIdOf, fingerprint, sessionIdOf } from "../rules/ids.ts";
+import { repairAsk } from "../rules/repair/ask.ts";
+import { sessionOf } from "../session/stub.ts";
+import { attemptOf, deferred } from "./attempts.ts";
+import { type Context, callerOf } from "./context.ts";
+
+export function callingAgent(context: Context): Agent {
+  requireAgent(context.actor);
+  return context.agent as Agent;
+}
+
+async function requireWelcome({ env, settings }: Context, agent: Agent, request: AskRequest): Promise<void> {
+  if (request.kind === "question" && !(settings.questionsEnabled && agent.questionsEnabled)) {
+    throw new Problem(
+      "forbidden",
+      `Questions are turned off for this ${settings.questionsEnabled ? "agent" : "workspace"}. ` +
+        "Use your own judgement, and say what you assumed. Approvals still work.",
+    );
+  }
+  if (env.ASK_RATE && !(await env.ASK_RATE.limit({ key: agent.id })).success) {
+    throw new Problem(
+      "rate_limited",
+      "This agent has made too many asks this minute. Wait, then send this again.",
+    );
+  }
+}
+
+/** `body` is the ask as its author wrote it. */
+export async function createAsk(context: Context, body: unknown, key?: string): Promise<Replayable<Ask>> {
+  const agent = callingAgent(context);
+  const { request, warnings } = repairAsk(body);
+  const attempt = attemptOf(key, body);
+  const name = request.session ?? `ask-${fingerprint(attempt.key, 20)}`;
+  const id = sessionIdOf(agent.id, name);
+  const { value, replayed } = await sessionOf(context.env, id).create(
+    {
+      identity: { id, name, agent: { id: agent.id, name: agent.name }, solo: request.session === undefined },
+      ask: {
+        id: askIdOf(id, attempt.key),
+        request,
+        warnings,
+        requestBody: attempt.body,
+        defaultExpiresIn: agent.defaultExpiresIn ?? context.settings.defaultExpiresIn,
+        reviewQuestions: agent.review === "questions" || agent.review === "both",
+      },
+      refusal: await requireWelcome(context, agent, request).then(() => null, deferred),
+    },
+    callerOf(context),
+  );
+  return { value, replayed: replayed && key !== undefined };
+}

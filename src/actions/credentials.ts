@@ -1,0 +1,97 @@
+import {
+  dropCredential,
+  findCredential,
+  type Grant,
+  mintCredential,
+  pageOfCredentials,
+} from "../auth/credentials.ts";
+import type { Credential, Me, TokenInput } from "../contract/access.ts";
+import type { Page, PageQuery } from "../contract/values.ts";
+import { recordsOf } from "../records/database.ts";
+import { findMember } from "../records/members.ts";
+import { notFound, requireMember, requireWholeWorkspace } from "../rules/access.ts";
+import { managedAgent } from "./agents.ts";
+import { administer, type Context } from "./context.ts";
+import { callingAgent } from "./create-ask.ts";
+
+export async function whoAmI(context: Context): Promise<Me> {
+  const { actor, env } = context;
+  if (actor.type === "agent") return { type: "agent", agent: callingAgent(context) };
+  const member = await findMember(recordsOf(env), actor.id);
+  if (!member) throw notFound("member");
+  return { type: "member", member, scope: actor.scope };
+}
+
+/** The caller must already have been found entitled to mint it. */
+export async function issue(
+  context: Context,
+  grant: Grant,
+): Promise<{ credential: Credential; secret: string }> {
+  const { secret, credential, writes } = mintCredential(recordsOf(context.env), grant);
+  const { id, kind, scope, label } = credential;
+  const agentId = kind === "key" ? grant.ownerId : null;
+  await administer(
+    context,
+    { type: "credential.issued", subject: id, agentId, data: { ownerId: grant.ownerId, kind, scope, label } },
+    writes,
+  );
+  return { credential, secret };
+}
+
+async function revoke(context: Context, ownerId: string, id: string): Promise<Credential> {
+  const db = recordsOf(context.env);
+  const credential = await findCredential(db, ownerId, id);
+  if (!credential) throw notFound("key or token");
+  const agentId = credential.kind === "key" ? ownerId : null;
+  const deed = { type: "credential.revoked", subject: id, agentId, data: { ownerId, kind: credential.kind } };
+  await administer(context, deed, [dropCredential(db, ownerId, id)]);
+  return credential;
+}
+
+export async function issueToken(
+  context: Context,
+  input: TokenInput,
+): Promise<{ credential: Credential; token: string }> {
+  const { id } = requireMember(context.actor, "admin");
+  const { credential, secret } = await issue(context, { ...input, kind: "token", ownerId: id });
+  return { credential, token: secret };
+}
+
+/** The caller's tokens and signed-in browsers. */
+export function listOwnCredentials({ env, actor }: Context, query: PageQuery): Promise<Page<Credential>> {
+  requireWholeWorkspace(actor);
+  return pageOfCredentials(recordsOf(env), requireMember(actor, "read").id, query);
+}
+
+export function revokeOwnCredential(context: Context, id: string): Promise<Credential> {
+  return revoke(context, requireMember(context.actor, "admin").id, id);
+}
+
+/** Anyone may give up the credential that they are calling with. */
+export function signOut(context: Context): Promise<Credential> {
+  return revoke(context, context.actor.id, context.credential?.id ?? "");
+}
+
+export async function issueKey(
+  context: Context,
+  agentId: string,
+  label?: string,
+): Promise<{ credential: Credential; key: string }> {
+  await managedAgent(context, agentId);
+  const { credential, secret } = await issue(context, { kind: "key", ownerId: agentId, label });
+  return { credential, key: secret };
+}
+
+export async function listKeys(
+  context: Context,
+  agentId: string,
+  query: PageQuery,
+): Promise<Page<Credential>> {
+  await managedAgent(context, agentId);
+  return pageOfCredentials(recordsOf(context.env), agentId, query);
+}
+
+export async function revokeKey(context: Context, agentId: string, id: string): Promise<Credential> {
+  await managedAgent(context, agentId);
+  return revoke(context, agentId, id);
+}

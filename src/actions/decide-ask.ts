@@ -1,0 +1,88 @@
+import { keyedFingerprint, seal } from "../auth/sealing.ts";
+import type { Ask } from "../contract/ask.ts";
+import type { CancelInput, Decision } from "../contract/decision.ts";
+import { invalid, Problem } from "../contract/errors.ts";
+import { isBlank } from "../contract/values.ts";
+import { recordsOf } from "../records/database.ts";
+import { entitledNames } from "../records/members.ts";
+import { requireOpenDoor } from "../rules/access.ts";
+import { NOT_ENTITLED, type Ruling } from "../rules/ask/decide.ts";
+import { textsOf } from "../rules/ask/resolution.ts";
+import { addedText, refuseCredentials } from "../rules/credentials/check.ts";
+import { isSessionId } from "../rules/ids.ts";
+import { sessionOf, sessionOfAsk } from "../session/stub.ts";
+import { attemptOf } from "./attempts.ts";
+import { afresh, type Context, callerOf } from "./context.ts";
+import { readAsk } from "./read-asks.ts";
+
+export const secretPurpose = (askId: string): string => `secret:${askId}`;
+
+/** Tells someone who may read an ask, but not decide it, who can. */
+async function namingWhoCan(context: Context, id: string, deciding: Promise<Ask>): Promise<Ask> {
+  try {
+    return await deciding;
+  } catch (error) {
+    if (!(error instanceof Problem && error.message === NOT_ENTITLED)) throw error;
+    const { agent } = await readAsk(context, id);
+    const names = await entitledNames(recordsOf(context.env), agent.id);
+    throw new Problem("forbidden", `${NOT_ENTITLED} These people can: ${names.join(", ")}.`);
+  }
+}
+
+async function refuseCredentialsIn(context: Context, id: string, decision: Decision): Promise<void> {
+  const texts = textsOf(decision);
+  if (decision.action === "approve" && decision.arguments !== undefined) {
+    const ask = await readAsk(context, id);
+    if (ask.kind === "approval") texts.arguments = addedText(ask.tool.arguments, decision.arguments);
+  }
+  await refuseCredentials(texts);
+}
+
+/** The calling agent's own session, if it is running and the agent may answer its children. */
+async function answeringParent(context: Context, sessionId: string | undefined): Promise<string | null> {
+  if (sessionId === undefined) return null;
+  if (!context.agent) throw invalid("sessionId", "Only a parent agent gives its session. Leave it out.");
+  if (!context.agent.mayAnswerChildren || !isSessionId(sessionId)) return null;
+  const session = await sessionOf(context.env, sessionId).inspect();
+  return session?.agent.id === context.agent.id && session.ending === null ? sessionId : null;
+}
+
+/** A secret's value is sealed here, so that no object, log or outbox ever holds it in the clear. */
+async function withoutSecret(
+  { env }: Context,
+  id: string,
+  decision: Decision,
+  key?: string,
+): Promise<Pick<Ruling, "decision" | "attempt" | "sealed">> {
+  if (decision.action !== "provide") return { decision, attempt: attemptOf(key, decision), sealed: null };
+  const { value } = decision;
+  if (isBlank(value)) throw invalid("value", "The secret cannot be blank.");
+  if (value.includes("\0") || !value.isWellFormed())
+    throw invalid("value", "The secret must be text that an environment variable can hold.");
+  return {
+    decision: { ...decision, value: "" },
+    attempt: attemptOf(key, { ...decision, value: keyedFingerprint(env, `${id}:${value}`) }),
+    sealed: await seal(env, secretPurpose(id), value),
+  };
+}
+
+/** Answering, through any door. If the ask comes back with `held: "answer"`, it is not yet accepted. */
+export async function decideAsk(given: Context, id: string, decision: Decision, key?: string): Promise<Ask> {
+  const context = given.agent ? await afresh(given) : given;
+  const session = sessionOfAsk(context.env, id);
+  requireOpenDoor(context.settings, context.via);
+  await refuseCredentialsIn(context, id, decision);
+  const ruling = {
+    ...(await withoutSecret(context, id, decision, key)),
+    reviewedAgentIds: context.reviewedAgentIds,
+    asParent: await answeringParent(context, decision.sessionId),
+  };
+  return namingWhoCan(context, id, session.decide(id, ruling, callerOf(context)));
+}
+
+/** The agent withdraws its ask, or a member calls it off. */
+export async function cancelAsk(context: Context, id: string, { comment }: CancelInput = {}): Promise<Ask> {
+  if (context.actor.type === "member") requireOpenDoor(context.settings, context.via);
+  await refuseCredentials({ comment });
+  return namingWhoCan(context, id, sessionOfAsk(context.env, id).callOff(id, comment, callerOf(context)));
+}

@@ -1,0 +1,24 @@
+import type { Ask, AskQuery } from "../contract/ask.ts";
+import type { Page } from "../contract/values.ts";
+import { pageOfAsks } from "../records/asks.ts";
+import { recordsOf } from "../records/database.ts";
+import { mapPage } from "../records/paging.ts";
+import { viewAsk } from "../rules/ask/view.ts";
+import { homeOfAsk, parkOnSession, sessionOfAsk } from "../session/stub.ts";
+import { type Context, callerOf } from "./context.ts";
+import { longPoll } from "./waiting.ts";
+
+/** The ask, as soon as it is settled or after `wait` seconds. */
+export function readAsk(context: Context, id: string, wait = 0): Promise<Ask> {
+  return longPoll<Ask>(context, wait, {
+    park: () => parkOnSession(context.env, homeOfAsk(id), { askId: id, caller: callerOf(context) }),
+    read: (current) => sessionOfAsk(current.env, id).read(id, callerOf(current)),
+    done: (ask) => ask.status !== "pending",
+    fromMessage: JSON.parse,
+  });
+}
+
+export async function listAsks(context: Context, query: AskQuery): Promise<Page<Ask>> {
+  const page = await pageOfAsks(recordsOf(context.env), context.actor, query);
+  return mapPage(page, (ask) => viewAsk(ask, context));
+}

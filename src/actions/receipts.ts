@@ -1,0 +1,25 @@
+import { unseal } from "../auth/sealing.ts";
+import type { Ask } from "../contract/ask.ts";
+import type { Receipt, ReleasedSecret } from "../contract/decision.ts";
+import { requireAgent } from "../rules/access.ts";
+import { sessionOf, sessionOfAsk } from "../session/stub.ts";
+import { type Context, callerOf } from "./context.ts";
+import { secretPurpose } from "./decide-ask.ts";
+
+export function consumeAsk(context: Context, id: string, receipt: Receipt): Promise<Ask> {
+  requireAgent(context.actor);
+  return sessionOfAsk(context.env, id).consume(id, receipt, callerOf(context));
+}
+
+export async function releaseSecret(
+  context: Context,
+  id: string,
+  sessionId: string,
+): Promise<ReleasedSecret> {
+  requireAgent(context.actor);
+  const { env } = context;
+  const home = sessionOfAsk(env, id);
+  const claimant = await sessionOf(env, sessionId).takeSecret(id, callerOf(context));
+  const { name, sealed } = await home.release(id, claimant, callerOf(context));
+  return { name, value: await unseal(env, secretPurpose(id), sealed) };
+}

@@ -1,0 +1,50 @@
+import { identifyMember } from "../auth/identity.ts";
+import type { Ask } from "../contract/ask.ts";
+import type { ReviewInput } from "../contract/decision.ts";
+import { Problem } from "../contract/errors.ts";
+import { findAgent } from "../records/agents.ts";
+import { recordsOf } from "../records/database.ts";
+import { isEntitled, requireAdmin, requireOpenDoor } from "../rules/access.ts";
+import { sessionOfAsk } from "../session/stub.ts";
+import { type Context, callerOf } from "./context.ts";
+import { readAsk } from "./read-asks.ts";
+
+async function authorStillEntitled({ env }: Context, ask: Ask): Promise<boolean> {
+  const author = ask.heldAnswer?.by;
+  if (!author) return false;
+  if (author.type === "agent") {
+    const parent = await findAgent(recordsOf(env), author.id);
+    return parent?.revokedAt === null && parent.mayAnswerChildren;
+  }
+  const member = await identifyMember(env, author.id, "answer");
+  return member !== null && isEntitled(member.actor, ask.agent.id);
+}
+
+/** An admin passes or refuses the question or the answer that is held. */
+export async function reviewAsk(
+  context: Context,
+  id: string,
+  { action, version }: ReviewInput,
+): Promise<Ask> {
+  requireAdmin(context.actor, "answer");
+  requireOpenDoor(context.settings, context.via);
+  const held = await readAsk(context, id);
+  const passingAnswer = action === "pass" && held.held === "answer";
+  const authorEntitled = passingAnswer && (await authorStillEntitled(context, held));
+  const verdict = { action, version: version ?? held.version, authorEntitled };
+  const ask = await sessionOfAsk(context.env, id).review(id, verdict, callerOf(context));
+  if (passingAnswer && !authorEntitled) {
+    const name = held.heldAnswer?.by.name;
+    throw new Problem(
+      "forbidden",
+      `${name} may no longer answer this agent, so the answer was dropped. The question is open again.`,
+    );
+  }
+  return ask;
+}
+
+/** Erases an ask's content from every store. Who decided, when and how remain. */
+export function redactAsk(context: Context, id: string): Promise<Ask> {
+  requireAdmin(context.actor, "admin");
+  return sessionOfAsk(context.env, id).redact(id, callerOf(context));
+}

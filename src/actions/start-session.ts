@@ -1,0 +1,69 @@
+import { eq, sql } from "drizzle-orm";
+import type { Agent } from "../contract/access.ts";
+import { invalid } from "../contract/errors.ts";
+import type { StartedSession, StartInput } from "../contract/session.ts";
+import { findAgent } from "../records/agents.ts";
+import { recordsOf } from "../records/database.ts";
+import { startKeys } from "../records/schema/access.ts";
+import { keyReused, type Replayable } from "../rules/idempotency.ts";
+import { fingerprint, isSessionId, sessionIdOf } from "../rules/ids.ts";
+import type { Start } from "../rules/session/lifecycle.ts";
+import { sessionOf } from "../session/stub.ts";
+import { attemptOf, deferred } from "./attempts.ts";
+import { type Context, callerOf } from "./context.ts";
+import { callingAgent } from "./create-ask.ts";
+
+async function findParent(
+  { env }: Context,
+  agent: Agent,
+  ownId: string,
+  parentId: string,
+): Promise<Start["parent"]> {
+  const parent =
+    isSessionId(parentId) && parentId !== ownId ? await sessionOf(env, parentId).inspect() : null;
+  const parentAgent = parent && (await findAgent(recordsOf(env), parent.agent.id));
+  if (parent?.ending !== null || parentAgent?.operatorId !== agent.operatorId) {
+    throw invalid("parentId", "Give the id of another running session whose agent has the same operator.");
+  }
+  return { id: parent.id, agentId: parent.agent.id };
+}
+
+/** A key sent again under another name would reach another object, which has never seen it. */
+async function requireKeyUnused(
+  { env }: Context,
+  agent: Agent,
+  key: string,
+  sessionId: string,
+): Promise<void> {
+  const db = recordsOf(env);
+  const hash = fingerprint(`${agent.id}\n${key}`);
+  const [first] = await db
+    .insert(startKeys)
+    .values({ hash, sessionId })
+    .onConflictDoUpdate({ target: startKeys.hash, set: { sessionId: sql`session_id` } })
+    .returning();
+  if (!first || first.sessionId === sessionId) return;
+  if (await sessionOf(env, first.sessionId).wasStartedBy(key)) throw keyReused();
+  await db.update(startKeys).set({ sessionId }).where(eq(startKeys.hash, hash));
+}
+
+export async function startSession(
+  context: Context,
+  input: StartInput,
+  key?: string,
+): Promise<Replayable<StartedSession>> {
+  const agent = callingAgent(context);
+  const attempt = attemptOf(key, input);
+  const name = input.name ?? `run-${fingerprint(attempt.key, 16)}`;
+  const id = sessionIdOf(agent.id, name);
+  if (key !== undefined) await requireKeyUnused(context, agent, key, id);
+  const start: Start = { input, attempt, parent: null, refusal: null };
+  try {
+    if (input.parentId != null) start.parent = await findParent(context, agent, id, input.parentId);
+  } catch (error) {
+    start.refusal = deferred(error);
+  }
+  const identity = { id, name, agent: { id: agent.id, name: agent.name }, solo: false };
+  const { value, replayed } = await sessionOf(context.env, id).start(identity, start, callerOf(context));
+  return { value, replayed: replayed && key !== undefined };
+}

@@ -1,0 +1,88 @@
+import { z } from "zod";
+import type { AuditEvent } from "../contract/audit.ts";
+import { parse } from "../contract/errors.ts";
+import type { Comment, DueResume, Task, TaskInput, TaskQuery } from "../contract/task.ts";
+import { type Page, type PageQuery, TaskId } from "../contract/values.ts";
+import { parkOnInbox, resumesTopic } from "../delivery/inbox.ts";
+import { listEvents } from "../records/audit.ts";
+import { recordsOf } from "../records/database.ts";
+import { mapPage } from "../records/paging.ts";
+import { dueResumes, pageOfTasks } from "../records/tasks.ts";
+import { requireAgent, requireMember, requireScope, requireWholeWorkspace } from "../rules/access.ts";
+import { refuseCredentials } from "../rules/credentials/check.ts";
+import { maskCredentials } from "../rules/credentials/mask.ts";
+import { newId } from "../rules/ids.ts";
+import { viewTask } from "../rules/task/state.ts";
+import { taskOf } from "../task/stub.ts";
+import { type Context, callerOf } from "./context.ts";
+import { longPoll } from "./waiting.ts";
+
+const TaskPath = z.object({ id: TaskId });
+
+function taskFor(context: Context, id: string) {
+  requireWholeWorkspace(context.actor);
+  return taskOf(context.env, parse(TaskPath, { id }).id);
+}
+
+export function readTask(context: Context, id: string): Promise<Task> {
+  return taskFor(context, id).read(callerOf(context));
+}
+
+export function readBrief(context: Context, id: string): Promise<string> {
+  return taskFor(context, id).brief();
+}
+
+export function readDecisions(context: Context, id: string): Promise<string> {
+  return taskFor(context, id).decisions();
+}
+
+export async function listTasks(context: Context, query: TaskQuery): Promise<Page<Task>> {
+  requireWholeWorkspace(context.actor);
+  return mapPage(await pageOfTasks(recordsOf(context.env), query), (task) => viewTask(task, context.origin));
+}
+
+/** The task's part of the audit log, newest first: comments, and each ask raised and resolved. */
+export function listActivity(context: Context, id: string, query: PageQuery): Promise<Page<AuditEvent>> {
+  requireWholeWorkspace(context.actor);
+  return listEvents(recordsOf(context.env), { ...query, task: id });
+}
+
+export async function updateTask(context: Context, id: string, input: TaskInput): Promise<Task> {
+  requireScope(context.actor, "answer");
+  const task = taskFor(context, id);
+  if (context.actor.type === "member")
+    await refuseCredentials({ title: input.title, description: input.description });
+  return task.update(id, input, callerOf(context));
+}
+
+export async function commentOnTask(context: Context, id: string, text: string): Promise<Comment> {
+  requireScope(context.actor, "answer");
+  const task = taskFor(context, id);
+  // A comment goes into the brief. A person can rewrite theirs; an agent's is masked.
+  if (context.actor.type === "member") await refuseCredentials({ text });
+  return task.comment(id, newId("cmt"), context.agent ? maskCredentials(text) : text, callerOf(context));
+}
+
+/** Announces again the resumes that no run took up. */
+export function runAgain(context: Context, id: string): Promise<Task> {
+  requireMember(context.actor, "answer");
+  return taskFor(context, id).runAgain(callerOf(context));
+}
+
+/** The calling agent's resumes, as soon as it has one or after `wait` seconds. */
+export async function listResumes(context: Context, wait: number): Promise<Page<DueResume>> {
+  const { id } = requireAgent(context.actor);
+  const read = () => dueResumes(recordsOf(context.env), id);
+  const items = await longPoll<DueResume[]>(context, wait, {
+    // The socket is opened before the look, so that no resume can fall between the two.
+    async park() {
+      const parked = await parkOnInbox(context.env, resumesTopic(id));
+      if ((await read()).length === 0) return parked;
+      parked?.close();
+      return null;
+    },
+    read,
+    done: (found) => found.length > 0,
+  });
+  return { items, next: null };
+}

@@ -1,0 +1,35 @@
+import { limits } from "../contract/limits.ts";
+import { SECOND } from "../rules/time.ts";
+import type { Parked } from "../storage/park.ts";
+import { afresh, type Context } from "./context.ts";
+
+/** A wait that is shorter than this ends on the credential that began it. */
+const TRUSTED_FOR = 5 * SECOND;
+
+export interface Wait<Result> {
+  /** Null if there is something to read already. */
+  park(): Promise<Parked | null>;
+  read(context: Context): Promise<Result>;
+  done(result: Result): boolean;
+  /** For an object that sends the result with the wake. */
+  fromMessage?(message: string): Result;
+}
+
+/** Parks until there is a result or the time is up. If the socket drops, it reads and parks again. */
+export async function longPoll<Result>(
+  context: Context,
+  seconds: number,
+  wait: Wait<Result>,
+): Promise<Result> {
+  const began = Date.now();
+  const until = began + Math.min(seconds, limits.waitSeconds) * SECOND;
+  for (;;) {
+    const parked = Date.now() < until ? await wait.park() : null;
+    const message = await parked?.next(until - Date.now());
+    parked?.close();
+    const current = Date.now() - began > TRUSTED_FOR ? await afresh(context) : context;
+    if (message && wait.fromMessage) return wait.fromMessage(message);
+    const result = await wait.read(current);
+    if (wait.done(result) || Date.now() >= until) return result;
+  }
+}

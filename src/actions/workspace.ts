@@ -1,0 +1,66 @@
+import type { AuditEvent, AuditFilter, AuditQuery } from "../contract/audit.ts";
+import { limits } from "../contract/limits.ts";
+import type { Page } from "../contract/values.ts";
+import type { Lag, Settings, SettingsInput } from "../contract/workspace.ts";
+import type { Env } from "../env.ts";
+import { listEvents } from "../records/audit.ts";
+import { recordsOf } from "../records/database.ts";
+import { everyItem } from "../records/paging.ts";
+import { storedSettings, writeSettings } from "../records/settings.ts";
+import { requireAdmin, requireMember, requireWholeWorkspace } from "../rules/access.ts";
+import { workspaceOf } from "../workspace/stub.ts";
+import { administer, type Context } from "./context.ts";
+
+export function readSettings({ actor, settings }: Context): Settings {
+  requireWholeWorkspace(requireMember(actor, "read"));
+  return settings;
+}
+
+export async function changeSettings(context: Context, change: SettingsInput): Promise<Settings> {
+  requireAdmin(context.actor, "admin");
+  const { env } = context;
+  // Before, so that a crash cannot leave retention set with no sweep going, and after, so that it starts now.
+  const sweep = async () => change.retentionDays && (await workspaceOf(env).sweep());
+  await sweep();
+  await administer(
+    context,
+    { type: "settings.changed", subject: "workspace", data: change },
+    writeSettings(recordsOf(env), change),
+  );
+  await sweep();
+  return { ...context.settings, ...change };
+}
+
+function requireOverseer({ actor }: Context): void {
+  requireWholeWorkspace(requireAdmin(actor, "read"));
+}
+
+export function listAudit(context: Context, query: AuditQuery): Promise<Page<AuditEvent>> {
+  requireOverseer(context);
+  return listEvents(recordsOf(context.env), query);
+}
+
+export function wholeAudit(context: Context, filter: AuditFilter): AsyncIterable<AuditEvent> {
+  requireOverseer(context);
+  return everyItem((cursor) => listAudit(context, { ...filter, cursor, limit: limits.pageSize }));
+}
+
+/** The outboxes that have been failing for a while. */
+export function listLags(context: Context): Promise<Lag[]> {
+  requireOverseer(context);
+  return workspaceOf(context.env).lagging();
+}
+
+let caughtUp = false;
+
+/** After a restore, has the sessions that nobody calls close their asks too. Once in each isolate is enough. */
+export async function catchUpAfterRestore(env: Env): Promise<void> {
+  if (caughtUp || !env.HOLDPOINT_RESTORED_AT) return;
+  await workspaceOf(env).closeRestoredAsks();
+  caughtUp = true;
+}
+
+/** The origins whose pages may frame an embed link, and call the API from a browser. */
+export async function allowedOrigins(env: Env): Promise<string[]> {
+  return (await storedSettings(recordsOf(env))).embedOrigins;
+}

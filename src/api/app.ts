@@ -1,0 +1,35 @@
+import { Hono } from "hono";
+import { cors } from "hono/cors";
+import { allowedOrigins } from "../actions/workspace.ts";
+import { Problem } from "../contract/errors.ts";
+import type { Http } from "../http/app.ts";
+import { json } from "./endpoint.ts";
+import { openApiDocument } from "./openapi.ts";
+import { endpoints } from "./routes/index.ts";
+
+export const api = new Hono<Http>();
+
+const forAllowedOrigins = cors({
+  origin: async (origin, c) => ((await allowedOrigins(c.env)).includes(origin) ? origin : null),
+  allowHeaders: ["Authorization", "Content-Type", "Idempotency-Key"],
+  exposeHeaders: ["Retry-After", "X-Request-Id"],
+  maxAge: 600,
+});
+
+api.use("/v1/*", (c, next) => (c.req.header("Origin") ? forAllowedOrigins(c, next) : next()));
+
+for (const { method, path, handle } of endpoints) api.on(method, path.replace(/\{(\w+)\}/g, ":$1"), handle);
+
+let document: unknown;
+
+api.get("/openapi.json", () => {
+  document ??= openApiDocument(endpoints);
+  return json(document, 200);
+});
+
+export function noSuchRoute(method: string): Problem {
+  return new Problem(
+    "not_found",
+    `No route takes ${method} on this path. /openapi.json lists them; percent-encode ids in paths.`,
+  );
+}

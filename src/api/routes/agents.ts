@@ -1,0 +1,112 @@
+import { z } from "zod";
+import {
+  changeAgent,
+  classifyCall,
+  createAgent,
+  listAgents,
+  readAgent,
+  revokeAgent,
+} from "../../actions/agents.ts";
+import { issueKey, listKeys, revokeKey } from "../../actions/credentials.ts";
+import { Agent, AgentChange, AgentInput, Credential, KeyInput } from "../../contract/access.ts";
+import { ToolCall } from "../../contract/ask-request.ts";
+import { ToolClassification } from "../../contract/tool-policy.ts";
+import { PageQuery, pageOf } from "../../contract/values.ts";
+import { endpoint } from "../endpoint.ts";
+
+const managers = "its operator, or an admin (`admin`).";
+
+export const agentRoutes = [
+  endpoint(
+    {
+      method: "post",
+      path: "/v1/agents",
+      summary: "Create an agent, with its first key",
+      access: "a member (`admin`). Only an admin sets `review`.",
+      body: AgentInput,
+      statuses: [201],
+      reply: z.object({ agent: Agent, key: z.string() }),
+    },
+    (context, { body }) => createAgent(context, body),
+  ),
+  endpoint(
+    {
+      method: "get",
+      path: "/v1/agents",
+      summary: "List agents",
+      access: "a member, for those they are entitled to.",
+      query: PageQuery,
+      reply: pageOf(Agent),
+    },
+    (context, { query }) => listAgents(context, query),
+  ),
+  endpoint(
+    {
+      method: "get",
+      path: "/v1/agents/{id}",
+      summary: "Read an agent",
+      access: "itself, and entitled members.",
+      reply: Agent,
+    },
+    (context, { params }) => readAgent(context, params.id),
+  ),
+  endpoint(
+    {
+      method: "patch",
+      path: "/v1/agents/{id}",
+      summary: "Change an agent's settings or tool policy",
+      access: `${managers} Only an admin changes \`review\`.`,
+      body: AgentChange,
+      reply: Agent,
+    },
+    (context, { params, body }) => changeAgent(context, params.id, body),
+  ),
+  endpoint(
+    { method: "delete", path: "/v1/agents/{id}", summary: "Revoke an agent", access: managers, reply: Agent },
+    (context, { params }) => revokeAgent(context, params.id),
+  ),
+  endpoint(
+    {
+      method: "post",
+      path: "/v1/agents/{id}/keys",
+      summary: "Make another key",
+      access: managers,
+      body: KeyInput,
+      statuses: [201],
+      reply: z.object({ credential: Credential, key: z.string() }),
+    },
+    (context, { params, body }) => issueKey(context, params.id, body.label),
+  ),
+  endpoint(
+    {
+      method: "get",
+      path: "/v1/agents/{id}/keys",
+      summary: "List an agent's keys",
+      access: managers,
+      query: PageQuery,
+      reply: pageOf(Credential),
+    },
+    (context, { params, query }) => listKeys(context, params.id, query),
+  ),
+  endpoint(
+    {
+      method: "delete",
+      path: "/v1/agents/{id}/keys/{keyId}",
+      summary: "Revoke one key",
+      access: managers,
+      reply: Credential,
+    },
+    (context, { params }) => revokeKey(context, params.id, params.keyId),
+  ),
+  endpoint(
+    {
+      method: "post",
+      path: "/v1/tools/classify",
+      summary: "What the operator's policy says of a call",
+      access: "an agent.",
+      body: ToolCall,
+      reply: ToolClassification,
+    },
+    (context, { body }) => classifyCall(context, body),
+  ),
+];

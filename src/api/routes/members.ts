@@ -1,0 +1,156 @@
+import { z } from "zod";
+import {
+  issueToken,
+  listOwnCredentials,
+  revokeOwnCredential,
+  signOut,
+  whoAmI,
+} from "../../actions/credentials.ts";
+import {
+  changeMember,
+  inviteMember,
+  listMembers,
+  newSignInLink,
+  removeMember,
+} from "../../actions/members.ts";
+import { setUp, signIn } from "../../actions/sign-in.ts";
+import {
+  Credential,
+  Me,
+  Member,
+  MemberChange,
+  MemberInput,
+  SetupInput,
+  SignInInput,
+  TokenInput,
+} from "../../contract/access.ts";
+import { PageQuery, pageOf } from "../../contract/values.ts";
+import { endpoint, openEndpoint } from "../endpoint.ts";
+
+const admins = "an admin (`admin`).";
+const selfOrAdmin = "the member, or an admin unless it is the owner (`admin`).";
+const link = { signInUrl: z.string() };
+const signedIn = { member: Member, token: z.string() };
+
+export const memberRoutes = [
+  openEndpoint(
+    {
+      method: "post",
+      path: "/v1/setup",
+      summary: "Create the owner, or recover the owner's access",
+      access: "whoever has the setup token.",
+      body: SetupInput,
+      statuses: [201],
+      reply: z.object({ ...signedIn, ...link }),
+    },
+    (visit, { body }) => setUp(visit, body),
+  ),
+  openEndpoint(
+    {
+      method: "post",
+      path: "/v1/sign-in",
+      summary: "Spend a sign-in link for a token",
+      access: "whoever has the link.",
+      body: SignInInput,
+      statuses: [201],
+      reply: z.object(signedIn),
+    },
+    (visit, { body: { code, ...grant } }) => signIn(visit, code, { kind: "token", ...grant }),
+  ),
+  endpoint(
+    {
+      method: "post",
+      path: "/v1/members",
+      summary: "Invite a member",
+      access: admins,
+      body: MemberInput,
+      statuses: [201],
+      reply: z.object({ member: Member, ...link }),
+    },
+    (context, { body }) => inviteMember(context, body),
+  ),
+  endpoint(
+    {
+      method: "get",
+      path: "/v1/members",
+      summary: "List members",
+      access: "a member.",
+      query: PageQuery,
+      reply: pageOf(Member),
+    },
+    (context, { query }) => listMembers(context, query),
+  ),
+  endpoint(
+    {
+      method: "patch",
+      path: "/v1/members/{id}",
+      summary: "Change a name or a role",
+      access: `${selfOrAdmin} Only an admin changes a role.`,
+      body: MemberChange,
+      reply: Member,
+    },
+    (context, { params, body }) => changeMember(context, params.id, body),
+  ),
+  endpoint(
+    { method: "delete", path: "/v1/members/{id}", summary: "Remove a member", access: admins, reply: Member },
+    (context, { params }) => removeMember(context, params.id),
+  ),
+  endpoint(
+    {
+      method: "post",
+      path: "/v1/members/{id}/sign-in-links",
+      summary: "Make a one-time sign-in link",
+      access: selfOrAdmin,
+      statuses: [201],
+      reply: z.object(link),
+    },
+    (context, { params }) => newSignInLink(context, params.id),
+  ),
+  endpoint(
+    { method: "get", path: "/v1/me", summary: "Who is calling", access: "anyone.", reply: Me },
+    whoAmI,
+  ),
+  endpoint(
+    {
+      method: "delete",
+      path: "/v1/me/credential",
+      summary: "Revoke the key or token of this request",
+      access: "anyone.",
+      reply: Credential,
+    },
+    signOut,
+  ),
+  endpoint(
+    {
+      method: "post",
+      path: "/v1/me/credentials",
+      summary: "Make a token",
+      access: "a member (`admin`).",
+      body: TokenInput,
+      statuses: [201],
+      reply: z.object({ credential: Credential, token: z.string() }),
+    },
+    (context, { body }) => issueToken(context, body),
+  ),
+  endpoint(
+    {
+      method: "get",
+      path: "/v1/me/credentials",
+      summary: "List one's own tokens and browsers",
+      access: "a member.",
+      query: PageQuery,
+      reply: pageOf(Credential),
+    },
+    (context, { query }) => listOwnCredentials(context, query),
+  ),
+  endpoint(
+    {
+      method: "delete",
+      path: "/v1/me/credentials/{id}",
+      summary: "Revoke a token, or sign a browser out",
+      access: "a member (`admin`).",
+      reply: Credential,
+    },
+    (context, { params }) => revokeOwnCredential(context, params.id),
+  ),
+];

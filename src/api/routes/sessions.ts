@@ -1,0 +1,121 @@
+import { z } from "zod";
+import {
+  endSession,
+  listSessions,
+  messageSession,
+  readSession,
+  readSessionByName,
+  readTimeline,
+  showOutput,
+} from "../../actions/sessions.ts";
+import { startSession } from "../../actions/start-session.ts";
+import {
+  EndInput,
+  EventsQuery,
+  MessageEvent,
+  MessageInput,
+  OutputInput,
+  Session,
+  SessionDetail,
+  SessionQuery,
+  StartedSession,
+  StartInput,
+  Timeline,
+} from "../../contract/session.ts";
+import { pageOf } from "../../contract/values.ts";
+import { created, endpoint } from "../endpoint.ts";
+
+const readers = "its agent, and entitled members.";
+
+export const sessionRoutes = [
+  endpoint(
+    {
+      method: "post",
+      path: "/v1/sessions",
+      summary: "Start a run, through its task's gate",
+      access: "an agent.",
+      body: StartInput,
+      idempotent: true,
+      statuses: [201, 200],
+      reply: StartedSession,
+    },
+    async (context, { body, key }) => created(await startSession(context, body, key)),
+  ),
+  endpoint(
+    {
+      method: "get",
+      path: "/v1/sessions",
+      summary: "List sessions",
+      access: "anyone, for what they may read.",
+      query: SessionQuery,
+      reply: pageOf(Session),
+    },
+    (context, { query }) => listSessions(context, query),
+  ),
+  endpoint(
+    {
+      method: "get",
+      path: "/v1/sessions/by-name/{name}",
+      summary: "Read one's own session by its name",
+      access: "an agent.",
+      reply: SessionDetail,
+    },
+    (context, { params }) => readSessionByName(context, params.name),
+  ),
+  endpoint(
+    {
+      method: "get",
+      path: "/v1/sessions/{id}",
+      summary: "Read a session. Its agent's read renews the lease",
+      access: readers,
+      reply: SessionDetail,
+    },
+    (context, { params }) => readSession(context, params.id),
+  ),
+  endpoint(
+    {
+      method: "get",
+      path: "/v1/sessions/{id}/events",
+      summary: "Read the timeline, or wait for its next event",
+      access: readers,
+      query: EventsQuery,
+      reply: Timeline,
+    },
+    (context, { params, query }) => readTimeline(context, params.id, query),
+  ),
+  endpoint(
+    {
+      method: "post",
+      path: "/v1/sessions/{id}/messages",
+      summary: "Steer a run, or tell it something",
+      access: "an entitled member (`answer`).",
+      body: MessageInput,
+      idempotent: true,
+      statuses: [201, 200],
+      reply: MessageEvent,
+    },
+    async (context, { params, body, key }) => created(await messageSession(context, params.id, body, key)),
+  ),
+  endpoint(
+    {
+      method: "put",
+      path: "/v1/sessions/{id}/output",
+      summary: "Show the end of a run's output on its page",
+      access: "its agent.",
+      body: OutputInput,
+      reply: z.object({}),
+    },
+    (context, { params, body }) => showOutput(context, params.id, body.text).then(() => ({})),
+  ),
+  endpoint(
+    {
+      method: "post",
+      path: "/v1/sessions/{id}/end",
+      summary: "End a session",
+      access: "its agent, or an entitled member (`answer`).",
+      body: EndInput,
+      reply: SessionDetail,
+    },
+    (context, { params, body }) => endSession(context, params.id, body),
+  ),
+];

@@ -1,0 +1,94 @@
+import { z } from "zod";
+import { exportWorkspace } from "../../actions/export.ts";
+import {
+  catchUpAfterRestore,
+  changeSettings,
+  listAudit,
+  listLags,
+  readSettings,
+  wholeAudit,
+} from "../../actions/workspace.ts";
+import { AuditEvent, AuditFilter, AuditQuery } from "../../contract/audit.ts";
+import { pageOf } from "../../contract/values.ts";
+import { Lag, Settings, SettingsInput } from "../../contract/workspace.ts";
+import { jsonLines } from "../../http/json-lines.ts";
+import { endpoint, openEndpoint } from "../endpoint.ts";
+
+const admins = "an admin.";
+const LINES = "application/jsonl";
+
+export const workspaceRoutes = [
+  openEndpoint(
+    {
+      method: "get",
+      path: "/health",
+      summary: "Whether the server is up",
+      access: "anyone.",
+      reply: z.object({ ok: z.boolean() }),
+    },
+    ({ env }) => catchUpAfterRestore(env).then(() => ({ ok: true })),
+  ),
+  endpoint(
+    {
+      method: "get",
+      path: "/v1/settings",
+      summary: "Read the workspace's settings",
+      access: "a member.",
+      reply: Settings,
+    },
+    readSettings,
+  ),
+  endpoint(
+    {
+      method: "patch",
+      path: "/v1/settings",
+      summary: "Change the workspace's settings",
+      access: "an admin (`admin`).",
+      body: SettingsInput,
+      reply: Settings,
+    },
+    (context, { body }) => changeSettings(context, body),
+  ),
+  endpoint(
+    {
+      method: "get",
+      path: "/v1/audit",
+      summary: "Read the audit log",
+      access: admins,
+      query: AuditQuery,
+      reply: pageOf(AuditEvent),
+    },
+    (context, { query }) => listAudit(context, query),
+  ),
+  endpoint(
+    {
+      method: "get",
+      path: "/v1/audit.jsonl",
+      summary: "Export the audit log",
+      access: admins,
+      query: AuditFilter,
+      reply: LINES,
+    },
+    (context, { query }) => jsonLines(wholeAudit(context, query), "holdpoint-audit.jsonl"),
+  ),
+  endpoint(
+    {
+      method: "get",
+      path: "/v1/export",
+      summary: "Export the whole workspace",
+      access: "an admin (`admin`).",
+      reply: LINES,
+    },
+    async (context) => jsonLines(await exportWorkspace(context), "holdpoint.jsonl"),
+  ),
+  endpoint(
+    {
+      method: "get",
+      path: "/v1/lags",
+      summary: "List the outboxes that are behind",
+      access: admins,
+      reply: pageOf(Lag),
+    },
+    async (context) => ({ items: await listLags(context), next: null }),
+  ),
+];

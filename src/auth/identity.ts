@@ -1,0 +1,150 @@
+import { and, eq, isNull, sql } from "drizzle-orm";
+import type { Agent, Credential, Scope } from "../contract/access.ts";
+import type { Settings } from "../contract/workspace.ts";
+import type { Env } from "../env.ts";
+import { agentColumns, viewAgent } from "../records/agents.ts";
+import { recordsOf } from "../records/database.ts";
+import { agentIdsOfMember, isPresent } from "../records/members.ts";
+import { agents, credentials, members } from "../records/schema/access.ts";
+import { settingsColumn, settingsFrom } from "../records/settings.ts";
+import type { Actor } from "../rules/access.ts";
+import { SECOND } from "../rules/time.ts";
+import { hashOf, kindOfSecret } from "./secrets.ts";
+
+/** Who is calling, with all that a rule may need to know of the workspace, from one query. */
+export interface Identity {
+  actor: Actor;
+  /** The caller's own record, if it is an agent. */
+  agent: Agent | null;
+  settings: Settings;
+  reviewedAgentIds: string[];
+  /** Null for a member who is known some other way, as by a paired chat. */
+  credential: { id: string; kind: Credential["kind"]; hash: string } | null;
+}
+
+/** An agent's key is looked up this often at most. A member is looked up on every request. */
+const AGENT_TRUSTED_FOR = 5 * SECOND;
+const knownAgents = new Map<string, { identity: Identity; until: number }>();
+
+/** Makes a change take effect at once in this isolate. The others follow within seconds. */
+export function forgetKnownAgents(): void {
+  knownAgents.clear();
+}
+
+const workspaceColumns = {
+  settings: settingsColumn,
+  reviewed: sql<string>`(select json_group_array(id) from agents where review in ('answers', 'both'))`,
+};
+
+const memberColumns = {
+  id: members.id,
+  name: members.name,
+  role: members.role,
+  agentIds: agentIdsOfMember,
+  ...workspaceColumns,
+};
+
+function prepare(env: Env) {
+  const db = recordsOf(env);
+  const byHash = eq(credentials.hash, sql.placeholder("hash"));
+  const { id: credentialId, scope, sessionId, expiresAt } = credentials;
+  return {
+    agent: db
+      .select({ agent: agentColumns, credentialId, ...workspaceColumns })
+      .from(credentials)
+      .innerJoin(agents, eq(agents.id, credentials.ownerId))
+      .where(and(byHash, isNull(agents.revokedAt)))
+      .prepare(),
+    member: db
+      .select({ ...memberColumns, credentialId, scope, sessionId, expiresAt })
+      .from(credentials)
+      .innerJoin(members, eq(members.id, credentials.ownerId))
+      .where(and(byHash, isPresent))
+      .prepare(),
+  };
+}
+
+/** Building a query costs about as much as running it, and these run on every request. */
+const prepared = new WeakMap<D1Database, ReturnType<typeof prepare>>();
+
+function queries(env: Env): ReturnType<typeof prepare> {
+  const ready = prepared.get(env.DB) ?? prepare(env);
+  prepared.set(env.DB, ready);
+  return ready;
+}
+
+function workspaceOf(row: { settings: string; reviewed: string }) {
+  return { settings: settingsFrom(row.settings), reviewedAgentIds: JSON.parse(row.reviewed) as string[] };
+}
+
+type MemberRow = Pick<typeof members.$inferSelect, "id" | "name" | "role"> & {
+  agentIds: string;
+  settings: string;
+  reviewed: string;
+};
+
+function memberIdentity(
+  row: MemberRow,
+  scope: Scope,
+  credential: Identity["credential"],
+  onlySession: string | null,
+): Identity {
+  const { id, name, role } = row;
+  const actor = { type: "member" as const, id, name, role, scope, agentIds: JSON.parse(row.agentIds) };
+  return {
+    actor: onlySession ? { ...actor, onlySession } : actor,
+    agent: null,
+    credential,
+    ...workspaceOf(row),
+  };
+}
+
+async function lookUpAgent(env: Env, hash: string): Promise<Identity | null> {
+  const until = Date.now() + AGENT_TRUSTED_FOR;
+  const row = await queries(env).agent.get({ hash });
+  if (!row) {
+    knownAgents.delete(hash);
+    return null;
+  }
+  const agent = viewAgent(row.agent);
+  const actor = { type: "agent" as const, id: agent.id, name: agent.name };
+  const identity = {
+    actor,
+    agent,
+    credential: { id: row.credentialId, kind: "key" as const, hash },
+    ...workspaceOf(row),
+  };
+  knownAgents.set(hash, { identity, until });
+  return identity;
+}
+
+/** Reads a credential's holder from D1, never from memory. */
+export async function lookUp(env: Env, kind: Credential["kind"], hash: string): Promise<Identity | null> {
+  if (kind === "key") return lookUpAgent(env, hash);
+  const row = await queries(env).member.get({ hash });
+  if (!row || (row.expiresAt !== null && row.expiresAt <= Date.now())) return null;
+  return memberIdentity(row, row.scope ?? "read", { id: row.credentialId, kind, hash }, row.sessionId);
+}
+
+/** The holder of a secret of one of the kinds that this door takes, or null. */
+export async function identify(
+  env: Env,
+  secret: string,
+  kinds: readonly Credential["kind"][],
+): Promise<Identity | null> {
+  const kind = kindOfSecret(secret, kinds);
+  if (!kind) return null;
+  const hash = hashOf(secret);
+  const known = knownAgents.get(hash);
+  return known && Date.now() < known.until ? known.identity : lookUp(env, kind, hash);
+}
+
+/** A member whom a door has recognised by its own means. Null if they have been removed. */
+export async function identifyMember(env: Env, memberId: string, scope: Scope): Promise<Identity | null> {
+  const row = await recordsOf(env)
+    .select(memberColumns)
+    .from(members)
+    .where(and(eq(members.id, memberId), isPresent))
+    .get();
+  return row ? memberIdentity(row, scope, null, null) : null;
+}

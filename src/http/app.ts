@@ -1,0 +1,53 @@
+import type { Context } from "hono";
+import { defineMiddleware } from "hono/handler";
+import { routePath } from "hono/route";
+import { Problem } from "../contract/errors.ts";
+import type { Env } from "../env.ts";
+import { newId } from "../rules/ids.ts";
+import { describeError, log } from "../storage/log.ts";
+import { discardBody } from "./body.ts";
+
+/** What every door's Hono app is typed by. */
+export interface Http {
+  Bindings: Env;
+  Variables: { requestId: string };
+}
+
+/** Gives each request an id, and logs changes and failures. The route is logged, never the URL or the body. */
+export const traced = defineMiddleware<Http>(async (c, next) => {
+  const began = Date.now();
+  const requestId = newId("req");
+  c.set("requestId", requestId);
+  await next();
+  const { status } = c.res;
+  if (status === 101) return;
+  if (status >= 400) await discardBody(c.req.raw);
+  c.res.headers.set("X-Request-Id", requestId);
+  c.res.headers.set("X-Content-Type-Options", "nosniff");
+  if (c.req.method === "GET" && status < 400) return;
+  log(status >= 500 ? "error" : "info", "request", {
+    requestId,
+    method: c.req.method,
+    route: routePath(c, -1),
+    status,
+    ms: Date.now() - began,
+  });
+});
+
+/** Whatever was thrown, as a refusal. Anything unforeseen is logged, and is safe to retry with the same key. */
+export function problemOf(error: unknown, c: Context<Http>): Problem {
+  if (error instanceof Problem) return error;
+  const requestId = c.get("requestId");
+  log("error", "request.failed", { requestId, error: describeError(error) });
+  return new Problem(
+    "unavailable",
+    `The server could not finish this (${requestId}). Send it again, with the same Idempotency-Key if it had one.`,
+  );
+}
+
+export function problemResponse(problem: Problem): Response {
+  const headers = new Headers({ "Content-Type": "application/problem+json", "Cache-Control": "no-store" });
+  if (problem.retryAfter) headers.set("Retry-After", String(problem.retryAfter));
+  if (problem.code === "unauthenticated") headers.set("WWW-Authenticate", "Bearer");
+  return new Response(JSON.stringify(problem.body), { status: problem.body.status, headers });
+}

@@ -1,0 +1,18 @@
+import { Hono } from "hono";
+import { api, noSuchRoute } from "./api/app.ts";
+import { type Http, problemOf, problemResponse, traced } from "./http/app.ts";
+
+export { CourierObject } from "./delivery/courier.ts";
+export { InboxObject } from "./delivery/inbox.ts";
+export { SessionObject } from "./session/object.ts";
+export { TaskObject } from "./task/object.ts";
+export { WorkspaceObject } from "./workspace/object.ts";
+
+const app = new Hono<Http>();
+
+app.use(traced);
+app.route("/", api);
+app.notFound((c) => problemResponse(noSuchRoute(c.req.method)));
+app.onError((error, c) => problemResponse(problemOf(error, c)));
+
+export default { fetch: app.fetch };
