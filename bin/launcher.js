@@ -70,7 +70,8 @@ export function handOver(command, args, options) {
 export function signalWhenGone(pid, signal) {
   if (windows || pid === undefined) return () => {};
   const script = `trap "" INT TERM HUP QUIT; read -r _; kill -${signal} ${pid}`;
-  const watcher = spawn("/bin/sh", ["-c", script], { stdio: ["pipe", "ignore", "ignore"] });
+  // Detached, so that it outlives a kill of this whole process group.
+  const watcher = spawn("/bin/sh", ["-c", script], { stdio: ["pipe", "ignore", "ignore"], detached: true });
   watcher.unref();
   watcher.stdin.unref();
   return () => watcher.kill("SIGKILL");

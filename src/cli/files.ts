@@ -21,6 +21,25 @@ export async function readBytes(file: string): Promise<Uint8Array> {
   }
 }
 
+/** Undefined if the file is empty. It is read as the server reads a body, so no number in a call changes. */
+export async function readJson(file: string): Promise<unknown> {
+  const [bytes, { parseJson }] = await Promise.all([readBytes(file), import("../rules/json.ts")]);
+  try {
+    return parseJson(bytes);
+  } catch (error) {
+    throw new Error(`In ${nameOfFile(file)}: ${messageOf(error)}`);
+  }
+}
+
+export async function readText(file: string): Promise<string> {
+  const [bytes, { decode }] = await Promise.all([readBytes(file), import("../rules/json.ts")]);
+  try {
+    return decode(bytes);
+  } catch (error) {
+    throw new Error(`In ${nameOfFile(file)}: ${messageOf(error)}`);
+  }
+}
+
 /** Replaces a file in one step, so that a reader never sees half of it. */
 export function replaceFile(file: string, text: string, mode?: number): void {
   mkdirSync(dirname(file), { recursive: true });

@@ -1,11 +1,25 @@
 import { Command, CommanderError } from "commander";
+import { HoldpointError } from "../client/index.ts";
+import { registerAnswer } from "./commands/answer.ts";
+import { registerApproveAndReject } from "./commands/approve.ts";
+import { registerAsk } from "./commands/ask.ts";
 import { registerBackup } from "./commands/backup.ts";
+import { registerExport } from "./commands/export.ts";
+import { registerInbox } from "./commands/inbox.ts";
+import { registerList } from "./commands/list.ts";
+import { registerLogin } from "./commands/login.ts";
+import { registerNote } from "./commands/note.ts";
 import { registerRestore } from "./commands/restore.ts";
+import { registerRun } from "./commands/run.ts";
 import { registerServe } from "./commands/serve.ts";
+import { registerShow } from "./commands/show.ts";
 import { registerSignInLink } from "./commands/sign-in-link.ts";
+import { registerTask } from "./commands/task.ts";
+import { registerWait } from "./commands/wait.ts";
+import { registerWorker } from "./commands/worker.ts";
 import { EXIT, UsageError } from "./exit.ts";
 import { packageVersion } from "./package.ts";
-import { messageOf, progress } from "./terminal.ts";
+import { messageOf, progress, safeJson } from "./terminal.ts";
 
 // Commands made with `program.command()` inherit these settings.
 const program = new Command("holdpoint")
@@ -14,11 +28,36 @@ const program = new Command("holdpoint")
   .showHelpAfterError("Add --help to see how it is used.")
   .exitOverride();
 
+program.commandsGroup("For agents:");
+registerAsk(program);
+registerWait(program);
+registerNote(program);
+registerRun(program);
+registerWorker(program);
+
+program.commandsGroup("For people:");
+registerLogin(program);
+registerInbox(program);
+registerList(program);
+registerShow(program);
+registerTask(program);
+registerAnswer(program);
+registerApproveAndReject(program);
+
 program.commandsGroup("Hosting:");
 registerServe(program);
 registerSignInLink(program);
 registerBackup(program);
 registerRestore(program);
+registerExport(program);
+
+// A reader such as `head` may leave early. The write that fails reports it; it must not crash a supervisor.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+
+let wantsJson = false;
+program.hook("preAction", (_program, command) => {
+  wantsJson = command.opts().json === true;
+});
 
 try {
   await program.parseAsync();
@@ -27,7 +66,8 @@ try {
     // Commander has already printed the help, the version or the mistake.
     process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.usage;
   } else {
-    progress(`holdpoint: ${messageOf(error)}`);
+    if ((error as NodeJS.ErrnoException).code !== "EPIPE") progress(`holdpoint: ${messageOf(error)}`);
+    if (wantsJson && error instanceof HoldpointError && error.problem) console.log(safeJson(error.problem));
     process.exitCode = error instanceof UsageError ? EXIT.usage : EXIT.error;
   }
 }

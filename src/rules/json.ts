@@ -53,7 +53,7 @@ function encodingOf(bytes: Uint8Array): string {
   return bytes[0] === 0xfe && bytes[1] === 0xff ? "utf-16be" : "utf-8";
 }
 
-function decode(bytes: Uint8Array): string {
+export function decode(bytes: Uint8Array): string {
   const encoding = encodingOf(bytes);
   try {
     if (encoding === "utf-8") return strictUtf8.decode(bytes);

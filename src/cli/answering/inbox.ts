@@ -1,0 +1,59 @@
+import { type Ask, type Holdpoint, HoldpointError, hasCode } from "../../client/index.ts";
+import { cardHead } from "../cards.ts";
+import { print } from "../terminal.ts";
+import { interview } from "./interview.ts";
+import { Prompt, Quit } from "./prompt.ts";
+import { type Filters, findAsks, readAsks } from "./search.ts";
+import { HELD } from "./send.ts";
+
+/** Oldest first, and then whatever arrived meanwhile. */
+export async function workThroughInbox(client: Holdpoint, filters: Filters): Promise<void> {
+  const me = await client.me();
+  const mayApprove = me.type === "member" && (me.scope === "approve" || me.scope === "admin");
+  const seen = new Set<string>();
+  let left = 0;
+  let prompt: Prompt | undefined;
+  try {
+    for (;;) {
+      const fresh = (await Array.fromAsync(findAsks(client, filters)))
+        .filter(({ id }) => !seen.has(id))
+        .reverse();
+      if (fresh.length === 0) break;
+      const total = seen.size + fresh.length;
+      for (const { id } of fresh) {
+        seen.add(id);
+        const [ask] = await readAsks(client, [id]);
+        if (ask?.status !== "pending" || ask.held) continue;
+        await print(`\n── ${seen.size} of ${total} ──\n${cardHead(ask)}`);
+        prompt ??= new Prompt();
+        if (!mayApprove && (ask.kind === "approval" || ask.kind === "secret")) {
+          await print("Your token may not decide this. Open its link, or log in with --scope approve.");
+          left++;
+        } else if (!(await settle(client, prompt, ask))) left++;
+      }
+    }
+    await print(left > 0 ? `\n${left} left for later.` : "\nNothing is waiting.");
+  } catch (error) {
+    if (!(error instanceof Quit)) throw error;
+    await print("");
+  } finally {
+    prompt?.close();
+  }
+}
+
+/** False if the ask stays open. */
+async function settle(client: Holdpoint, prompt: Prompt, ask: Ask): Promise<boolean> {
+  for (;;) {
+    const decision = await interview(prompt, ask);
+    if (decision === null) return false;
+    try {
+      const { status } = await client.asks.answer(ask.id, decision);
+      await print(status === "pending" ? HELD : `✓ ${status}`);
+      return true;
+    } catch (error) {
+      if (!(error instanceof HoldpointError) || (error.status ?? 500) >= 500) throw error;
+      await print([error.message, error.problem?.ask?.outcome?.summary].filter(Boolean).join("\n\n"));
+      if (error.status !== 422) return hasCode(error, "already_settled", "answer_held");
+    }
+  }
+}

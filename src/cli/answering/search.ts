@@ -1,0 +1,101 @@
+import { nullOn } from "../../client/errors.ts";
+import { type Agent, type Ask, everyItem, type Holdpoint, type Page } from "../../client/index.ts";
+import type { AskQuery } from "../../contract/ask.ts";
+import { questionKey } from "../../rules/markers.ts";
+import { listEntry } from "../cards.ts";
+import { print, printJson, progress } from "../terminal.ts";
+
+export interface Filters {
+  agent?: string;
+  session?: string;
+  task?: string;
+  kind?: AskQuery["kind"];
+  /** `all` lifts the default, which is `pending`. */
+  status?: AskQuery["status"] | "all";
+}
+
+async function agentIdOf(client: Holdpoint, given: string): Promise<string> {
+  if (given.startsWith("agt_")) return given;
+  const me = await client.me();
+  const agents =
+    me.type === "agent" ? [me.agent] : (await client.request<Page<Agent>>("GET", "/v1/agents")).items;
+  const named = agents.filter(({ name }) => name.toLowerCase() === given.toLowerCase());
+  const agent = named.find(({ revokedAt }) => revokedAt === null) ?? named[0];
+  if (agent) return agent.id;
+  throw new Error(
+    `No agent is called "${given}". There are: ${agents.map(({ name }) => name).join(", ") || "none"}.`,
+  );
+}
+
+/** The asks that match, newest first. An agent or a session may be given by name or by id. */
+export async function* findAsks(
+  client: Holdpoint,
+  { agent, session, status = "pending", task, kind }: Filters,
+) {
+  const query = {
+    task,
+    kind,
+    status: status === "all" ? undefined : status,
+    agentId: agent === undefined ? undefined : await agentIdOf(client, agent),
+    sessionId: session?.startsWith("ses_") ? session : undefined,
+    limit: 200,
+  };
+  for await (const ask of everyItem((cursor) => client.asks.list({ ...query, cursor }))) {
+    if (session === undefined || session === ask.session.id || session === ask.session.name) yield ask;
+  }
+}
+
+export async function printAsks(
+  client: Holdpoint,
+  flags: Filters & { json?: boolean; limit?: number },
+): Promise<void> {
+  const items: Ask[] = [];
+  for await (const ask of findAsks(client, flags)) {
+    if (items.length === flags.limit) {
+      progress(`Showing the newest ${flags.limit}. Raise --limit for more.`);
+      break;
+    }
+    items.push(ask);
+  }
+  if (flags.json) await printJson({ items, next: null });
+  else if (items.length > 0) await print(items.map(listEntry).join("\n"));
+  else progress((flags.status ?? "pending") === "pending" ? "Nothing is waiting." : "No ask matches.");
+}
+
+/** Those of the asks that the caller may read, as they are now. */
+export async function readAsks(client: Holdpoint, ids: string[]): Promise<Ask[]> {
+  const asks = await Promise.all(ids.map((id) => client.asks.get(id).catch(nullOn("not_found"))));
+  return asks.filter((ask) => ask !== null);
+}
+
+function wordings(ask: Ask): string[] {
+  if (ask.kind === "question") return ask.questions.map(({ question }) => questionKey(question));
+  return ask.kind === "assist" || ask.kind === "secret" ? [questionKey(ask.needs)] : [];
+}
+
+/** The task's ask with this wording, or the only open one whose wording holds it. */
+export async function findByQuestion(client: Holdpoint, task: string, question: string): Promise<Ask> {
+  // A list may be a moment behind, and the task's own blockers are not.
+  const blockers = await readAsks(client, (await client.tasks.get(task)).blockedBy);
+  const listed = await Array.fromAsync(findAsks(client, { task, status: "all" }));
+  const asks = [...blockers, ...listed.filter(({ id }) => !blockers.some((blocker) => blocker.id === id))];
+  const open = asks.filter(({ status }) => status === "pending");
+  const wanted = questionKey(question);
+  const isExact = (ask: Ask) => wordings(ask).includes(wanted);
+  const isPart = (ask: Ask) => wanted !== "" && wordings(ask).some((wording) => wording.includes(wanted));
+  // A settled one is found too: a retry then gets its first result, and a late answer learns who was first.
+  const tries = [
+    open.filter(isExact),
+    asks.filter(isExact).slice(0, 1),
+    open.filter(isPart),
+    asks.filter(isPart).slice(0, 1),
+  ];
+  const [match, ...others] = tries.find((found) => found.length > 0) ?? [];
+  if (match && others.length === 0) return match;
+  if (match)
+    throw new Error(
+      `Several asks match. Answer one by its id:\n${[match, ...others].map(listEntry).join("\n")}`,
+    );
+  const hint = open.length > 0 ? `These are open:\n${open.map(listEntry).join("\n")}` : "It has no open ask.";
+  throw new Error(`No question on ${task} matches. ${hint}`);
+}

@@ -1,0 +1,23 @@
+import type { Command } from "commander";
+import { type SendFlags, sendDecision } from "../answering/send.ts";
+import { connectMember } from "../connection.ts";
+import { askId, examples, jsonOption } from "../flags.ts";
+
+const VERDICTS = [
+  ["approve", "let a tool call run; this needs a token with the approve scope", "Only on staging"],
+  ["reject", "refuse a tool call; this needs a token with the approve scope", "Use a soft delete instead"],
+] as const;
+
+export function registerApproveAndReject(program: Command): void {
+  for (const [action, description, comment] of VERDICTS) {
+    program
+      .command(action)
+      .description(description)
+      .argument("<id>", "the approval's id or link", askId)
+      .option("--comment <text>", "a comment for the model")
+      .option("--key <key>", "the idempotency key, to retry a decision whose reply was lost")
+      .addOption(jsonOption())
+      .addHelpText("after", examples("holdpoint show ID", `holdpoint ${action} ID --comment "${comment}"`))
+      .action((id: string, flags: SendFlags) => sendDecision(connectMember(), id, { action }, flags));
+  }
+}
