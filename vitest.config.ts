@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { cloudflareTest, readD1Migrations } from "@cloudflare/vitest-pool-workers";
 import { defineConfig } from "vitest/config";
 import "./scripts/generate.mjs";
@@ -20,7 +19,7 @@ const workerd = cloudflareTest(async () => ({
     bindings: {
       HOLDPOINT_SETUP_TOKEN: "test-setup-token",
       HOLDPOINT_SECRET_KEY: "test-secret-key-".repeat(3),
-      TEST_MIGRATIONS: existsSync("migrations") ? await readD1Migrations("migrations") : [],
+      TEST_MIGRATIONS: await readD1Migrations("migrations"),
     },
   },
 }));

@@ -1,6 +1,6 @@
 // Builds dist/: the Worker, the CLI and the SDK. `node scripts/build.mjs worker cli` builds only those.
 import { execFile } from "node:child_process";
-import { existsSync, globSync, rmSync } from "node:fs";
+import { globSync, rmSync } from "node:fs";
 import { builtinModules } from "node:module";
 import { promisify } from "node:util";
 import { build } from "esbuild";
@@ -17,7 +17,6 @@ const parts = {
   // Wrangler uploads this file as it is, and `holdpoint serve` runs it.
   async worker() {
     await import("./generate.mjs");
-    if (!existsSync("src/index.ts")) return;
     await build({
       ...shared,
       entryPoints: ["src/index.ts"],
@@ -45,7 +44,6 @@ const parts = {
 
   async client() {
     const entryPoints = globSync(["src/client/index.ts", "src/client/adapters/*.ts"]);
-    if (entryPoints.length === 0) return;
     await build({
       ...shared,
       entryPoints,
@@ -58,7 +56,6 @@ const parts = {
   },
 
   async types() {
-    if (!existsSync("src/client/index.ts")) return;
     const tsc = ["node_modules/typescript/bin/tsc", "-p", "tsconfig.sdk.json"];
     await promisify(execFile)(process.execPath, tsc).catch((error) => {
       throw new Error(`tsc could not write the SDK's types:\n${error.stdout}${error.stderr}`);

@@ -28,7 +28,8 @@ const keyIn = (banner) => banner.match(/HOLDPOINT_KEY=(\S+)/)[1];
 
 it("prints a sign-in link, and a curl command that waits for the answer", async () => {
   const banner = await serve();
-  const curl = startProcess("sh", ["-c", banner.match(/curl .*/)[0]]);
+  const [command] = banner.match(/curl .*/);
+  const curl = startProcess("sh", ["-c", command]);
   const [link] = banner.match(/^ +http\S+$/m);
   const { member, token } = await signIn(link);
   expect(member.role).toBe("owner");
@@ -38,7 +39,11 @@ it("prints a sign-in link, and a curl command that waits for the answer", async 
   await call(token, `/v1/asks/${ask.id}/answer`, { action: "answer", answers: { q1: { selected: ["o2"] } } });
 
   expect(JSON.parse((await curl.exited).stdout).outcome.answers.q1.labels).toEqual(["SQLite"]);
+  const repeated = await startProcess("sh", ["-c", command]).exited;
+  expect(JSON.parse(repeated.stdout).id).toBe(ask.id);
   expect(banner).not.toMatch(QR_CODE);
+  // The admin token that `serve` used is gone: the one left is this test's.
+  expect((await call(token, "/v1/me/credentials")).items).toHaveLength(1);
 });
 
 it("keeps its folder and its generated secrets from other users", () => {

@@ -7,6 +7,7 @@ import { tempFolder } from "../support/cli.ts";
 const FORBIDDEN = {
   "api/a.ts": "../client/index.ts",
   "actions/a.ts": "../api/asks.ts",
+  "actions/b.ts": "../http/app.ts",
   "session/a.ts": "../actions/answer.ts",
   "workspace/deep/a.ts": "../../pages/inbox.tsx",
   "records/a.ts": "../task/object.ts",

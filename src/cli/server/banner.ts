@@ -33,8 +33,8 @@ function firstSteps({ localUrl }: Started, { signInUrl, agent, key }: Welcome): 
     "1. Sign in. This link works once:",
     `   ${signInUrl}`,
     qrCodeFor(signInUrl) ?? "   To answer on a phone, start with --host 0.0.0.0 or --public-url.",
-    "2. Ask a question from another terminal. The command returns when you answer:",
-    `   curl -s '${localUrl}/v1/asks?wait=55' -H 'Authorization: Bearer ${key}' -d '${question}'`,
+    "2. Ask a question from another terminal. It waits 55 seconds for your answer; repeat it to wait on:",
+    `   curl -s '${localUrl}/v1/asks?wait=55' -H 'Authorization: Bearer ${key}' -H 'Idempotency-Key: first-question' -d '${question}'`,
     `3. Keep the key of the agent "${agent.name}", for the CLI and the SDK. It is not shown again:`,
     `   export HOLDPOINT_URL=${localUrl} HOLDPOINT_KEY=${key}`,
   ];

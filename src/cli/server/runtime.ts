@@ -63,7 +63,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
       cf: false,
       logRequests: false,
       resourcePersistencePath: options.storage,
-      handleStructuredLogs: ({ message }: { message: string }) => console.error(message),
+      handleStructuredLogs: printLog,
       workers: [
         {
           name: config.name,
@@ -110,6 +110,11 @@ function holdpointWorker(config: WorkerConfig, options: RuntimeOptions): V4Worke
     ratelimits: limit > 0 ? { [name]: { namespace_id, simple: { ...simple, limit } } } : {},
     unsafeDirectSockets: [{ host: options.host, port: options.port }],
   };
+}
+
+/** In a terminal, a line for each request would scroll the sign-in link and the key away. */
+function printLog({ message }: { message: string }): void {
+  if (!(process.stderr.isTTY && message.includes('"level":"info"'))) console.error(message);
 }
 
 /** Miniflare answers these signals by exiting at once with an error status. The caller decides instead. */
