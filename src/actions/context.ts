@@ -1,4 +1,6 @@
 import { forgetKnownAgents, type Identity, identify, lookUp } from "../auth/identity.ts";
+import { kindOfSecret } from "../auth/secrets.ts";
+import type { Credential } from "../contract/access.ts";
 import { Problem } from "../contract/errors.ts";
 import type { Door } from "../contract/values.ts";
 import { type Env, publicOrigin } from "../env.ts";
@@ -21,7 +23,11 @@ export function visitOf(env: Env, via: Door, requestUrl: string): Visit {
 }
 
 /** The context for an `Authorization` header, as the API and MCP take it. */
-export async function bearerContext(visit: Visit, authorization: string | undefined): Promise<Context> {
+export async function bearerContext(
+  visit: Visit,
+  authorization: string | undefined,
+  kinds: readonly Credential["kind"][] = ["key", "token"],
+): Promise<Context> {
   const secret = /^Bearer +(\S+)$/i.exec(authorization?.trim() ?? "")?.[1];
   if (!secret) {
     throw new Problem(
@@ -29,7 +35,15 @@ export async function bearerContext(visit: Visit, authorization: string | undefi
       "Send `Authorization: Bearer` with an agent key (hpa_) or a member token (hpm_).",
     );
   }
-  const identity = await identify(visit.env, secret, ["key", "token"]);
+  const identity = await identify(visit.env, secret, kinds);
+  if (!identity && kindOfSecret(secret, ["embed"])) {
+    throw new Problem(
+      "unauthenticated",
+      kinds.includes("embed")
+        ? "This embed link has expired, or was revoked. Get a new one."
+        : "An embed link only reads and answers its own session. This needs a key or a member token.",
+    );
+  }
   if (!identity)
     throw new Problem("unauthenticated", "This key or token is unknown, or was revoked. Get a new one.");
   return { ...visit, ...identity };

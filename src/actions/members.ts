@@ -7,6 +7,7 @@ import { recordsOf } from "../records/database.ts";
 import { findMember, pageOfMembers, viewMember } from "../records/members.ts";
 import { credentials, members, responders, signInLinks } from "../records/schema/access.ts";
 import { destinations } from "../records/schema/destinations.ts";
+import { passkeys } from "../records/schema/passkeys.ts";
 import { notFound, requireAdmin, requireMember, requireWholeWorkspace } from "../rules/access.ts";
 import { newId } from "../rules/ids.ts";
 import { signInUrl } from "../rules/links.ts";
@@ -20,7 +21,7 @@ async function existing({ env }: Context, id: string): Promise<Member> {
 }
 
 /** Members manage themselves, and admins manage everyone but the owner. */
-async function managed(context: Context, id: string): Promise<Member> {
+export async function managedMember(context: Context, id: string): Promise<Member> {
   if (requireMember(context.actor, "admin").id === id) return existing(context, id);
   requireAdmin(context.actor, "admin");
   const member = await existing(context, id);
@@ -53,14 +54,14 @@ export async function newSignInLink(
   id: string,
   lifetime = INVITATION_LIFETIME,
 ): Promise<{ signInUrl: string }> {
-  await managed(context, id);
+  await managedMember(context, id);
   const link = mintLink(recordsOf(context.env), id, lifetime);
   await administer(context, { type: "member.link_made", subject: id }, link.writes);
   return { signInUrl: signInUrl(context.origin, link.code) };
 }
 
 export async function changeMember(context: Context, id: string, change: MemberChange): Promise<Member> {
-  const member = await managed(context, id);
+  const member = await managedMember(context, id);
   const { name = member.name, role = member.role } = change;
   if (role !== member.role) {
     requireAdmin(context.actor, "admin");
@@ -84,6 +85,7 @@ export async function removeMember(context: Context, id: string): Promise<Member
   await administer(context, { type: "member.removed", subject: id, data: { name: member.name } }, [
     db.update(members).set({ removedAt: now }).where(eq(members.id, id)),
     db.delete(credentials).where(eq(credentials.ownerId, id)),
+    db.delete(passkeys).where(eq(passkeys.memberId, id)),
     db.delete(signInLinks).where(eq(signInLinks.memberId, id)),
     db.delete(responders).where(eq(responders.memberId, id)),
     db.update(destinations).set({ disabledAt: now }).where(eq(destinations.memberId, id)),

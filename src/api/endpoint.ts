@@ -21,6 +21,8 @@ export interface Description {
   /** The body is described by this, but handed to the action as it came, to be repaired. */
   looseBody?: z.ZodType;
   idempotent?: boolean;
+  /** An embed link's token may call it too, and reaches only its own session. */
+  embeddable?: boolean;
   /** The first is the usual one. */
   statuses?: number[];
   /** A schema for JSON, or a media type. */
@@ -95,7 +97,8 @@ const visit = (c: HonoContext<Http>): Visit => visitOf(c.env, "api", c.req.url);
 
 /** One route: its description, from which OpenAPI is made, and the one action that it calls. */
 export function endpoint<const Route extends Description>(route: Route, run: Run<Context, Route>): Endpoint {
-  return define(route, false, (c) => bearerContext(visit(c), c.req.header("Authorization")), run);
+  const kinds = route.embeddable ? (["key", "token", "embed"] as const) : undefined;
+  return define(route, false, (c) => bearerContext(visit(c), c.req.header("Authorization"), kinds), run);
 }
 
 /** A route that needs no key or token. */

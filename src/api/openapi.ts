@@ -20,6 +20,7 @@ function describe({
   body,
   looseBody,
   idempotent,
+  embeddable,
   statuses = [200],
   reply,
 }: Endpoint): RouteConfig {
@@ -33,7 +34,7 @@ function describe({
     method,
     path,
     summary,
-    description: `Who: ${access}`,
+    description: `Who: ${access}${embeddable ? " An embed link, for its own session." : ""}`,
     tags: [path.split("/")[2] ?? "server"],
     security: open ? [] : [{ bearer: [] }],
     request: {

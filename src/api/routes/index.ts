@@ -1,7 +1,9 @@
 import type { Endpoint } from "../endpoint.ts";
 import { agentRoutes } from "./agents.ts";
 import { askRoutes } from "./asks.ts";
+import { embedRoutes } from "./embed.ts";
 import { memberRoutes } from "./members.ts";
+import { passkeyRoutes } from "./passkeys.ts";
 import { sessionRoutes } from "./sessions.ts";
 import { taskRoutes } from "./tasks.ts";
 import { workspaceRoutes } from "./workspace.ts";
@@ -12,5 +14,7 @@ export const endpoints: Endpoint[] = [
   ...taskRoutes,
   ...agentRoutes,
   ...memberRoutes,
+  ...passkeyRoutes,
+  ...embedRoutes,
   ...workspaceRoutes,
 ];
