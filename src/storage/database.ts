@@ -38,7 +38,10 @@ export class ObjectDatabase {
   private migrate(): void {
     if (this.applied >= this.migrations.length) return;
     this.storage.transactionSync(() => {
-      for (const migration of this.migrations.slice(this.applied)) this.storage.sql.exec(migration);
+      const due = this.migrations
+        .slice(this.applied)
+        .flatMap((file) => file.split("--> statement-breakpoint"));
+      for (const statement of due) this.storage.sql.exec(statement);
       this.storage.kv.put(APPLIED, this.migrations.length);
     });
     this.applied = this.migrations.length;

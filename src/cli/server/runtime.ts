@@ -51,8 +51,11 @@ subscribe("child_process", (message) => {
   });
 });
 
-/** Migrates the database, then runs the Worker's bundle on workerd. */
-export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
+/** Migrates the database, then runs the Worker's bundle on workerd. The benchmark adapts it to run its peers. */
+export async function startRuntime(
+  options: RuntimeOptions,
+  adapt = (worker: V4WorkerOptions) => worker,
+): Promise<Runtime> {
   const config = readWorkerConfig();
   const [database] = config.d1_databases;
   const configure = (worker: V4WorkerOptions) =>
@@ -79,7 +82,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
   const miniflare = newMiniflare(configure({ modules: true, script: "export default {}" }));
   try {
     await migrate(await miniflare.getD1Database(database.binding), packagePath(database.migrations_dir));
-    await miniflare.setOptions(configure(holdpointWorker(config, options)));
+    await miniflare.setOptions(configure(adapt(holdpointWorker(config, options))));
     const port = Number((await miniflare.unsafeGetDirectURL()).port || 80);
     const ended = new Promise<void>((resolve) => workerd?.once("exit", () => resolve()));
     return { port, pid: workerd?.pid, ended, stop: () => miniflare.dispose() };
