@@ -1,6 +1,8 @@
 import { Hono } from "hono";
 import { api, noSuchRoute } from "./api/app.ts";
 import { type Http, problemOf, problemResponse, traced } from "./http/app.ts";
+import { pages } from "./pages/app.tsx";
+import { missingPage } from "./pages/errors.tsx";
 
 export { CourierObject } from "./delivery/courier.ts";
 export { InboxObject } from "./delivery/inbox.ts";
@@ -12,7 +14,8 @@ const app = new Hono<Http>();
 
 app.use(traced);
 app.route("/", api);
-app.notFound((c) => problemResponse(noSuchRoute(c.req.method)));
+app.route("/", pages);
+app.notFound((c) => missingPage(c) ?? problemResponse(noSuchRoute(c.req.method)));
 app.onError((error, c) => problemResponse(problemOf(error, c)));
 
 export default { fetch: app.fetch };

@@ -35,3 +35,12 @@ export function launchBrowser({ args = [], ...options } = {}) {
   if (!executablePath) throw new Error(MISSING);
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic", ...args], ...options });
 }
+
+/** A page in a browser of its own, signed in as this member of a `startServer()`. A phone, unless told otherwise. */
+export async function signedInPage(browser, member, options = PHONE) {
+  const page = await (await browser.newContext(options)).newPage();
+  await page.goto(await member.signInUrl());
+  await page.getByRole("button", { name: "Sign in", exact: true }).click();
+  await page.getByRole("heading", { name: "Inbox", exact: true }).waitFor();
+  return page;
+}

@@ -1,0 +1,25 @@
+import { Hono } from "hono";
+import { signedIn } from "./access/browser-session.ts";
+import { sameOrigin } from "./access/same-origin.ts";
+import { setupRoutes } from "./access/setup.tsx";
+import { signInRoutes } from "./access/sign-in.tsx";
+import { assetRoutes } from "./assets.ts";
+import { errorPage } from "./errors.tsx";
+import { inboxRoutes } from "./inbox/routes.tsx";
+import { liveRoutes } from "./live.ts";
+import type { Web } from "./web.ts";
+
+const FOR_ANYONE = ["/sign-in/*", "/sign-out", "/setup", "/embed/*"];
+const FOR_MEMBERS = ["/", "/live", "/asks/*", "/sessions/*", "/tasks/*", "/agents/*", "/settings/*"];
+
+export const pages = new Hono<Web>();
+
+pages.onError(errorPage);
+for (const path of FOR_ANYONE) pages.use(path, sameOrigin);
+for (const path of FOR_MEMBERS) pages.use(path, sameOrigin, signedIn);
+
+pages.route("/", assetRoutes);
+pages.route("/", signInRoutes);
+pages.route("/", setupRoutes);
+pages.route("/", liveRoutes);
+pages.route("/", inboxRoutes);

@@ -1,0 +1,54 @@
+import type { Context } from "hono";
+import { Problem } from "../contract/errors.ts";
+import { type Http, problemOf } from "../http/app.ts";
+import { fragment, gatePage } from "./respond.tsx";
+import { LinkButton } from "./ui/button.tsx";
+import { Notice } from "./ui/notice.tsx";
+import { isHtmx, type WebContext } from "./web.ts";
+
+/** A refusal in words for a person: a field's path and a retry's header mean nothing on a page. */
+export function explain({ body }: Problem): string {
+  if (body.code === "unavailable") return "The server could not finish this. Try again in a moment.";
+  if (body.code === "credential_in_text") {
+    return (
+      "That looks like a password or a key, so it was not sent or saved. Take it out. " +
+      "An agent that needs one must ask for a secret, which no model sees."
+    );
+  }
+  return body.errors ? [...new Set(body.errors.map(({ message }) => message))].join(" ") : body.detail;
+}
+
+/** Puts the reason in the form that htmx posted, and leaves what was typed as it is. */
+export function refuseForm(c: WebContext, problem: Problem): Response {
+  c.header("HX-Retarget", "find .form-notice");
+  c.header("HX-Reswap", "innerHTML");
+  c.header("X-Problem", problem.code);
+  return fragment(c, <Notice tone="danger">{explain(problem)}</Notice>, problem.body.status);
+}
+
+export function errorPage(error: unknown, c: WebContext): Response {
+  const problem = problemOf(error, c as unknown as Context<Http>);
+  if (problem.retryAfter) c.header("Retry-After", String(problem.retryAfter));
+  if (isHtmx(c)) return refuseForm(c, problem);
+  const { title, status } = problem.body;
+  return gatePage(
+    c,
+    { title, status },
+    <>
+      <h1>{title}</h1>
+      <p class="muted">{explain(problem)}</p>
+      {!c.var.frame && (
+        <LinkButton href="/" tone="primary">
+          Go to the inbox
+        </LinkButton>
+      )}
+    </>,
+  );
+}
+
+/** For a browser that opened an address that nothing serves. Programs get the API's reply instead. */
+export function missingPage(c: Context<Http>): Response | undefined {
+  if (c.req.path.startsWith("/v1/") || !c.req.header("Accept")?.includes("text/html")) return undefined;
+  const problem = new Problem("not_found", "There is no page at this address.");
+  return errorPage(problem, c as unknown as WebContext);
+}

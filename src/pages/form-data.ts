@@ -1,0 +1,8 @@
+import { readBody } from "../http/body.ts";
+import type { WebContext } from "./web.ts";
+
+/** A posted form. Browsers send each line break as CRLF, which is not what the person typed. */
+export async function readForm(c: WebContext, limit?: number): Promise<URLSearchParams> {
+  const body = new TextDecoder().decode(await readBody(c.req.raw, limit));
+  return new URLSearchParams(body.replace(/%0D%0A/gi, "%0A"));
+}

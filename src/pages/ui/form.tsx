@@ -1,0 +1,42 @@
+import type { Child, JSX, PropsWithChildren } from "hono/jsx";
+import { randomChars } from "../../rules/ids.ts";
+
+type Props = JSX.IntrinsicElements["form"] & {
+  action: string;
+  /** What the reply replaces. With none, it must be a redirect or empty. */
+  replaces?: string;
+  /** A name under which what is typed survives a reload. */
+  draft?: string;
+  /** The action is safe to repeat with the form's `key`, so a lost reply is retried. */
+  retries?: boolean;
+};
+
+/** Posted by htmx, so that a refusal appears in it and nothing typed is lost. It works without script too. */
+export function Form({ action, replaces, draft, retries, children, ...rest }: PropsWithChildren<Props>) {
+  return (
+    <form
+      class="stack"
+      method="post"
+      action={action}
+      hx-post={action}
+      hx-target={replaces}
+      hx-swap={replaces ? "outerHTML" : "none"}
+      hx-sync="this:drop"
+      data-draft={draft}
+      {...rest}
+    >
+      {retries && <input type="hidden" name="key" value={randomChars(24)} />}
+      {children}
+    </form>
+  );
+}
+
+/** A form's buttons, under the place where its refusal appears. Every `Form` has one. */
+export function Actions({ notice, children }: PropsWithChildren<{ notice?: Child }>) {
+  return (
+    <>
+      <div class="form-notice">{notice}</div>
+      <div class="actions">{children}</div>
+    </>
+  );
+}

@@ -1,0 +1,39 @@
+import type { Context as HonoContext } from "hono";
+import { createContext, useContext } from "hono/jsx";
+import { type Context, type Visit, visitOf } from "../actions/context.ts";
+import type { Http } from "../http/app.ts";
+
+/** What the pages' Hono apps are typed by. */
+export interface Web extends Http {
+  Variables: Http["Variables"] & {
+    /** Set by whatever recognised the person, so absent on the pages that anyone may open. */
+    context: Context;
+    /** Set for a page inside another site's frame. */
+    frame?: Frame;
+  };
+}
+
+export interface Frame {
+  /** The path under which its forms and its socket are mounted. */
+  base: string;
+  /** The origins that may frame it. */
+  ancestors: string[];
+}
+
+export type WebContext = HonoContext<Web>;
+
+export const visitFrom = (c: WebContext): Visit => visitOf(c.env, "web", c.req.url);
+
+export const isHtmx = (c: WebContext): boolean => c.req.header("HX-Request") === "true";
+
+/** What any component may know of the request that it is rendered for. */
+export interface Viewer {
+  context?: Context;
+  /** Empty, unless the page is framed. */
+  base: string;
+  /** The page's own path and query. */
+  here: string;
+}
+
+export const ViewerContext = createContext<Viewer>({ base: "", here: "/" });
+export const useViewer = (): Viewer => useContext(ViewerContext);

@@ -1,0 +1,92 @@
+import { and, count, desc, eq, inArray, isNotNull, min, type SQL, sql } from "drizzle-orm";
+import type { Actor } from "../rules/access.ts";
+import type { AskRecord } from "../rules/ask/state.ts";
+import { readableBy, unindexed } from "./asks.ts";
+import type { Records } from "./database.ts";
+import { listedColumns, withRecords } from "./large-rows.ts";
+import { asks, tasks } from "./schema/records.ts";
+
+/** How many of the newest outcomes are searched for a member's own, so that the cost never grows. */
+const OUTCOMES_SEARCHED = 200;
+
+export interface OpenFilter {
+  agentId?: string;
+  sessionId?: string;
+  task?: string;
+}
+
+/** Always by the status index, which holds the open asks apart from the settled ones. */
+function openFor(actor: Actor, { agentId, sessionId, task }: OpenFilter = {}): SQL | undefined {
+  return and(
+    eq(asks.status, "pending"),
+    agentId === undefined ? undefined : eq(unindexed(asks.agentId), agentId),
+    sessionId === undefined ? undefined : eq(unindexed(asks.sessionId), sessionId),
+    task === undefined ? undefined : eq(unindexed(asks.task), task),
+    readableBy(actor, task !== undefined),
+  );
+}
+
+const byNeed = [asks.urgency, sql`${asks.expiresAt} nulls last`, asks.createdAt, asks.id];
+
+export async function countOpen(db: Records, actor: Actor): Promise<number> {
+  return (await db.select({ open: count() }).from(asks).where(openFor(actor)).get())?.open ?? 0;
+}
+
+export interface Tally {
+  open: number;
+  waitingSessions: number;
+  blockedTasks: number;
+  nextDeadline: number | null;
+}
+
+export async function tally(db: Records, actor: Actor): Promise<Tally> {
+  const [row] = await db
+    .select({
+      open: count(),
+      waitingSessions: sql<number>`count(distinct case when ${asks.urgency} <= 1 then ${asks.sessionId} end)`,
+      blockedTasks: db.$count(tasks, eq(tasks.status, "blocked")),
+      nextDeadline: min(asks.expiresAt),
+    })
+    .from(asks)
+    .where(openFor(actor));
+  return row ?? { open: 0, waitingSessions: 0, blockedTasks: 0, nextDeadline: null };
+}
+
+/** Blockers first, then by deadline and age. Only ids are sorted, so that no record is read in vain. */
+export async function openAsks(
+  db: Records,
+  actor: Actor,
+  filter: OpenFilter,
+  { from, limit }: { from: number; limit: number },
+): Promise<{ items: AskRecord[]; more: boolean }> {
+  const wanted = db
+    .select({ id: asks.id })
+    .from(asks)
+    .where(openFor(actor, filter))
+    .orderBy(...byNeed)
+    .limit(limit + 1)
+    .offset(from);
+  const rows = await db
+    .select(listedColumns(asks))
+    .from(asks)
+    .where(inArray(asks.id, wanted))
+    .orderBy(...byNeed);
+  const items = (await withRecords(db, asks, rows.slice(0, limit))).map(({ record }) => record);
+  return { items, more: items.length < rows.length };
+}
+
+export async function recentlySettled(db: Records, actor: Actor, limit: number): Promise<AskRecord[]> {
+  const newest = db
+    .select({ id: asks.id })
+    .from(asks)
+    .where(isNotNull(asks.settledAt))
+    .orderBy(desc(asks.settledAt))
+    .limit(OUTCOMES_SEARCHED);
+  const rows = await db
+    .select(listedColumns(asks))
+    .from(asks)
+    .where(and(inArray(asks.id, newest), readableBy(actor)))
+    .orderBy(desc(unindexed(asks.settledAt)))
+    .limit(limit);
+  return (await withRecords(db, asks, rows)).map(({ record }) => record);
+}
