@@ -1,8 +1,13 @@
 /** D1, and through it the pages and the couriers. */
 export const RECORDS = "records";
 
-/** Lists follow within a second, and changes that come this close together share one write. */
-export const RECORDS_DELAY = 150;
+const GATHERING_MS = 150;
+const PACE_MS = 500;
+
+/** Lists must follow within a second. Within that, a busy object's changes share as few writes as they can. */
+export function recordsDueAt(now: number, lastSentAt: number): number {
+  return Math.max(now + GATHERING_MS, Math.min(lastSentAt, now) + PACE_MS);
+}
 
 export const addressOf = (kind: string, id: string): string => `${kind}:${id}`;
 

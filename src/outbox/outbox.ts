@@ -1,8 +1,8 @@
-import { and, asc, eq, lte, min } from "drizzle-orm";
 import { earliest, MINUTE, SECOND } from "../rules/time.ts";
 import type { ObjectDatabase } from "../storage/database.ts";
 import { within } from "../storage/timing.ts";
-import { outbox } from "./schema.ts";
+import { RECORDS, recordsDueAt } from "./destinations.ts";
+import { append, countLetters, firstLetters, removeThrough, waitingLanes } from "./queue.ts";
 
 /** These keep one batch within D1's 50 queries an invocation, and far from the Worker's memory. */
 const BATCH_LETTERS = 40;
@@ -31,6 +31,7 @@ interface Lane {
   dueAt: number;
   running: Promise<boolean> | null;
   failures: number;
+  delivered: number;
 }
 
 /**
@@ -41,17 +42,14 @@ export class Outbox<Message> {
   private readonly database: ObjectDatabase;
   private readonly carrier: Carrier<Message>;
   private readonly lanes = new Map<string, Lane>();
+  private recordsSentAt = 0;
 
   constructor(database: ObjectDatabase, carrier: Carrier<Message>) {
     this.database = database;
     this.carrier = carrier;
     if (!database.exists) return;
-    const waiting = database.db
-      .select({ destination: outbox.destination, dueAt: min(outbox.dueAt) })
-      .from(outbox)
-      .groupBy(outbox.destination);
-    for (const { destination, dueAt } of waiting.all()) {
-      this.lanes.set(destination, { dueAt: dueAt ?? 0, running: null, failures: 0 });
+    for (const { destination, dueAt } of waitingLanes(database).all()) {
+      this.lanes.set(destination, { dueAt: dueAt ?? 0, running: null, failures: 0, delivered: 0 });
     }
   }
 
@@ -64,16 +62,17 @@ export class Outbox<Message> {
   }
 
   /** Call it inside a transaction. */
-  add({ destination, message, weight = 0, dueAt = Date.now() }: Letter<Message>): void {
-    this.database.db.insert(outbox).values({ destination, message, weight, dueAt }).run();
-    if (!this.lanes.has(destination)) this.lanes.set(destination, { dueAt, running: null, failures: 0 });
+  add({ destination, message, weight = 0, dueAt = this.soonest(destination) }: Letter<Message>): void {
+    append(this.database).run({ destination, message, weight, dueAt });
+    if (!this.lanes.has(destination))
+      this.lanes.set(destination, { dueAt, running: null, failures: 0, delivered: 0 });
   }
 
   /** Takes back what is queued for a destination. False if any of it may already have gone. */
   recall(destination: string): boolean {
     const lane = this.lanes.get(destination);
     if (!lane || lane.running || lane.failures > 0) return false;
-    this.database.db.delete(outbox).where(eq(outbox.destination, destination)).run();
+    removeThrough(this.database).run({ destination, id: Number.MAX_SAFE_INTEGER });
     this.lanes.delete(destination);
     return true;
   }
@@ -86,28 +85,23 @@ export class Outbox<Message> {
 
   /** Sends now, and says whether all that was queued for the destination has arrived. */
   async flush(destination: string): Promise<boolean> {
-    if (!this.lanes.has(destination)) return true;
-    const queued = this.database.db
-      .select({ id: outbox.id })
-      .from(outbox)
-      .where(eq(outbox.destination, destination));
+    const lane = this.lanes.get(destination);
+    if (!lane) return true;
     // Letters go in order, so those queued later need not be waited for.
-    const target = this.deliveredTo(destination) + queued.all().length;
-    for (let lane = this.lanes.get(destination); lane; lane = this.lanes.get(destination)) {
-      if (this.deliveredTo(destination) >= target) break;
+    const target = lane.delivered + (countLetters(this.database).get({ destination })?.letters ?? 0);
+    do {
       if (!(await this.run(destination, lane))) return false;
-    }
+    } while (lane.delivered < target && this.lanes.get(destination) === lane);
     return true;
   }
 
-  private readonly delivered = new Map<string, number>();
-
-  private deliveredTo(destination: string): number {
-    return this.delivered.get(destination) ?? 0;
+  private soonest(destination: string): number {
+    return destination === RECORDS ? recordsDueAt(Date.now(), this.recordsSentAt) : Date.now();
   }
 
   private run(destination: string, lane: Lane): Promise<boolean> {
     if (lane.running) return lane.running;
+    if (destination === RECORDS) this.recordsSentAt = Date.now();
     // If the object dies in mid-delivery, this is when the alarm tries again.
     lane.dueAt = Date.now() + DELIVERY_TIMEOUT;
     lane.running = this.sendBatch(destination, lane).finally(() => {
@@ -130,15 +124,14 @@ export class Outbox<Message> {
         );
         if (further === "late") throw new Error("The destination did not answer in time.");
         this.database.transaction(() => {
-          const sent = and(eq(outbox.destination, destination), lte(outbox.id, batch.at(-1)?.id ?? first.id));
-          this.database.db.delete(outbox).where(sent).run();
+          removeThrough(this.database).run({ destination, id: batch.at(-1)?.id });
           for (const letter of further ?? []) this.add(letter);
         });
       } catch (error) {
         this.backOff(destination, lane, first.dueAt, error);
         return false;
       }
-      this.delivered.set(destination, this.deliveredTo(destination) + batch.length);
+      lane.delivered += batch.length;
       if (Date.now() - first.dueAt > LAGGING_AFTER) this.carrier.lagging(destination, null);
     }
     const [next] = this.head(destination, 1);
@@ -156,13 +149,7 @@ export class Outbox<Message> {
   }
 
   private head(destination: string, limit: number) {
-    const rows = this.database.db
-      .select()
-      .from(outbox)
-      .where(eq(outbox.destination, destination))
-      .orderBy(asc(outbox.id))
-      .limit(limit)
-      .all();
+    const rows = firstLetters(this.database).all({ destination, limit });
     let weight = 0;
     return rows.filter((row, index) => {
       weight += row.weight;

@@ -1,4 +1,4 @@
-import { RECORDS, RECORDS_DELAY } from "../outbox/destinations.ts";
+import { RECORDS } from "../outbox/destinations.ts";
 import type { Letter } from "../outbox/outbox.ts";
 import { type Act, nobody } from "../rules/access.ts";
 import { isForParent } from "../rules/ask/decide.ts";
@@ -80,7 +80,6 @@ export class Change {
     const letters = reports.map((report) => ({
       ...report,
       destination: RECORDS,
-      dueAt: this.now + RECORDS_DELAY,
     }));
     const forTask =
       this.session.task === null ? [] : reports.map((report) => ({ ...report, destination: TASK }));

@@ -1,15 +1,51 @@
-import { asc, eq, gt, inArray } from "drizzle-orm";
-import { listOf } from "../records/database.ts";
+import { asc, eq, gt, inArray, sql } from "drizzle-orm";
 import type { AskState } from "../rules/ask/state.ts";
 import type { StoredSessionEvent } from "../rules/session/events.ts";
 import type { SessionState } from "../rules/session/state.ts";
 import type { ObjectDatabase } from "../storage/database.ts";
+import { prepared } from "../storage/prepared.ts";
 import { asks, events, session } from "./schema.ts";
 
 export interface KeyedEvent {
   key: string | null;
   event: StoredSessionEvent;
 }
+
+const { placeholder } = sql;
+const state = placeholder("state");
+const newState = sql`excluded.state`;
+
+const findSession = prepared((db) =>
+  db.select({ state: session.state }).from(session).where(eq(session.id, 1)),
+);
+const saveSession = prepared((db) =>
+  db
+    .insert(session)
+    .values({ id: 1, state })
+    .onConflictDoUpdate({ target: session.id, set: { state: newState } }),
+);
+const findAsk = prepared((db) =>
+  db
+    .select({ state: asks.state })
+    .from(asks)
+    .where(eq(asks.id, placeholder("id"))),
+);
+const saveAsk = prepared((db) =>
+  db
+    .insert(asks)
+    .values({ id: placeholder("id"), delivery: placeholder("delivery"), state })
+    .onConflictDoUpdate({ target: asks.id, set: { delivery: sql`excluded.delivery`, state: newState } }),
+);
+const findEvents = prepared((db) =>
+  db
+    .select({ event: events.event })
+    .from(events)
+    .where(inArray(events.seq, sql`(select value from json_each(${placeholder("seqs")}))`))
+    .orderBy(asc(events.seq)),
+);
+const addEvent = prepared((db) =>
+  db.insert(events).values({ seq: placeholder("seq"), key: placeholder("key"), event: placeholder("event") }),
+);
 
 /** A session's rows. Its own row is read once and then kept in memory. */
 export class SessionStore {
@@ -18,9 +54,7 @@ export class SessionStore {
 
   constructor(database: ObjectDatabase) {
     this.database = database;
-    this.session = database.exists
-      ? (this.db.select().from(session).where(eq(session.id, 1)).get()?.state ?? null)
-      : null;
+    this.session = database.exists ? (findSession(database).get()?.state ?? null) : null;
   }
 
   private get db() {
@@ -28,9 +62,7 @@ export class SessionStore {
   }
 
   ask(id: string): AskState | undefined {
-    return this.session
-      ? this.db.select({ state: asks.state }).from(asks).where(eq(asks.id, id)).get()?.state
-      : undefined;
+    return this.session ? findAsk(this.database).get({ id })?.state : undefined;
   }
 
   /** Read once, when the session ends, which is cheaper than an index kept up on every write. */
@@ -61,14 +93,8 @@ export class SessionStore {
   }
 
   events(seqs: number[]): StoredSessionEvent[] {
-    if (seqs.length === 0) return [];
-    const rows = this.db
-      .select({ event: events.event })
-      .from(events)
-      .where(inArray(events.seq, listOf(seqs)));
-    return rows
-      .orderBy(asc(events.seq))
-      .all()
+    return findEvents(this.database)
+      .all({ seqs: JSON.stringify(seqs) })
       .map(({ event }) => event);
   }
 
@@ -79,26 +105,14 @@ export class SessionStore {
 
   /** Call it inside a transaction. */
   write(
-    state: SessionState | null,
+    next: SessionState | null,
     changed: Iterable<AskState>,
     erased: Iterable<string>,
     added: KeyedEvent[],
   ): void {
-    if (state)
-      this.db
-        .insert(session)
-        .values({ id: 1, state })
-        .onConflictDoUpdate({ target: session.id, set: { state } })
-        .run();
-    for (const ask of changed) {
-      const row = { delivery: ask.delivery, state: ask };
-      this.db
-        .insert(asks)
-        .values({ id: ask.id, ...row })
-        .onConflictDoUpdate({ target: asks.id, set: row })
-        .run();
-    }
+    if (next) saveSession(this.database).run({ state: next });
+    for (const ask of changed) saveAsk(this.database).run({ id: ask.id, delivery: ask.delivery, state: ask });
     for (const id of erased) this.db.delete(asks).where(eq(asks.id, id)).run();
-    for (const { key, event } of added) this.db.insert(events).values({ seq: event.seq, key, event }).run();
+    for (const { key, event } of added) addEvent(this.database).run({ seq: event.seq, key, event });
   }
 }

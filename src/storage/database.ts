@@ -8,7 +8,7 @@ const APPLIED = "migrations";
  * that, since it is asynchronous and always writes.
  */
 export class ObjectDatabase {
-  readonly db: DrizzleSqliteDODatabase;
+  readonly db: DrizzleSqliteDODatabase & { $client: DurableObjectStorage };
   private readonly storage: DurableObjectStorage;
   private readonly migrations: readonly string[];
   private applied: number;

@@ -1,4 +1,4 @@
-import { RECORDS, RECORDS_DELAY } from "../outbox/destinations.ts";
+import { RECORDS } from "../outbox/destinations.ts";
 import type { Letter } from "../outbox/outbox.ts";
 import type { ForCourier } from "../outbox/publish.ts";
 import { type Act, nobody } from "../rules/access.ts";
@@ -71,6 +71,6 @@ export class TaskChange {
     this.task = { ...this.task, version: this.task.version + 1, updatedAt: this.now };
     this.store.saveTask(this.task);
     const report = { message: { events: this.seqs }, weight: due.length * RESUME_WEIGHT };
-    return [{ ...report, destination: RECORDS, dueAt: this.now + RECORDS_DELAY }, ...this.letters];
+    return [{ ...report, destination: RECORDS }, ...this.letters];
   }
 }
