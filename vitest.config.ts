@@ -1,6 +1,9 @@
+import { execFileSync } from "node:child_process";
 import { cloudflareTest, readD1Migrations } from "@cloudflare/vitest-pool-workers";
 import { defineConfig } from "vitest/config";
-import "./scripts/generate.mjs";
+
+// The Worker imports the file that this generates.
+execFileSync(process.execPath, ["scripts/build-assets.mjs"], { stdio: "inherit" });
 
 Object.assign(process.env, {
   WRANGLER_SEND_METRICS: "false",

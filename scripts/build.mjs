@@ -16,7 +16,7 @@ const defineRequire = (base) =>
 const parts = {
   // Wrangler uploads this file as it is, and `holdpoint serve` runs it.
   async worker() {
-    await import("./generate.mjs");
+    await import("./build-assets.mjs");
     await build({
       ...shared,
       entryPoints: ["src/index.ts"],
