@@ -1,14 +1,20 @@
 import { Hono } from "hono";
 import { api, noSuchRoute } from "./api/app.ts";
+import { Courier } from "./delivery/courier/object.ts";
+import { pushChannel } from "./delivery/push/channel.ts";
+import { webhookChannel } from "./delivery/webhook/channel.ts";
 import { type Http, problemOf, problemResponse, traced } from "./http/app.ts";
 import { pages } from "./pages/app.tsx";
 import { missingPage } from "./pages/errors.tsx";
 
-export { CourierObject } from "./delivery/courier.ts";
 export { InboxObject } from "./delivery/inbox.ts";
 export { SessionObject } from "./session/object.ts";
 export { TaskObject } from "./task/object.ts";
 export { WorkspaceObject } from "./workspace/object.ts";
+
+export class CourierObject extends Courier {
+  protected override readonly channels = [webhookChannel, pushChannel];
+}
 
 const app = new Hono<Http>();
 

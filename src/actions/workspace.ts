@@ -5,9 +5,11 @@ import type { Lag, Settings, SettingsInput } from "../contract/workspace.ts";
 import type { Env } from "../env.ts";
 import { listEvents } from "../records/audit.ts";
 import { recordsOf } from "../records/database.ts";
+import { failingDestinations } from "../records/destinations.ts";
 import { everyItem } from "../records/paging.ts";
 import { storedSettings, writeSettings } from "../records/settings.ts";
 import { requireAdmin, requireMember, requireWholeWorkspace } from "../rules/access.ts";
+import { iso } from "../rules/time.ts";
 import { workspaceOf } from "../workspace/stub.ts";
 import { administer, type Context } from "./context.ts";
 
@@ -45,10 +47,18 @@ export function wholeAudit(context: Context, filter: AuditFilter): AsyncIterable
   return everyItem((cursor) => listAudit(context, { ...filter, cursor, limit: limits.pageSize }));
 }
 
-/** The outboxes that have been failing for a while. */
-export function listLags(context: Context): Promise<Lag[]> {
+/** The outboxes that have been failing for a while, and the webhooks, devices and chats that fail now. */
+export async function listLags(context: Context): Promise<Lag[]> {
   requireOverseer(context);
-  return workspaceOf(context.env).lagging();
+  // The outboxes lag when D1 is down, so their report must not depend on it.
+  const failing = await failingDestinations(recordsOf(context.env)).catch(() => []);
+  const couriers = failing.map(({ id, channel, failingSince, lastError }) => ({
+    source: "courier",
+    destination: `${channel}:${id}`,
+    since: iso(failingSince ?? 0),
+    error: lastError ?? "",
+  }));
+  return [...(await workspaceOf(context.env).lagging()), ...couriers];
 }
 
 let caughtUp = false;

@@ -1,7 +1,9 @@
 import { z } from "zod";
 import type { Ask } from "./ask.ts";
+import { healthFields } from "./delivery.ts";
 import type { Session } from "./session.ts";
 import type { DueResume, Task } from "./task.ts";
+import { Time } from "./values.ts";
 
 export const WebhookType = z.enum([
   "ask.created",
@@ -23,3 +25,46 @@ export type WebhookEvent = { timestamp: string } & (
   | { type: "task.resume"; data: DueResume & { brief: string } }
   | { type: "webhook.test"; data: { webhookId: string } }
 );
+
+export const Webhook = z
+  .object({
+    id: z.string(),
+    url: z.string(),
+    events: z.array(WebhookType),
+    agentId: z.string().nullable().meta({ description: "Null for every agent." }),
+    memberId: z.string().meta({ description: "It hears only what this member may see." }),
+    enabled: z.boolean(),
+    ...healthFields,
+    previousSecretUntil: Time.nullable().meta({ description: "Until then, the old secret signs too." }),
+    createdAt: Time,
+  })
+  .meta({ id: "Webhook" });
+export type Webhook = z.infer<typeof Webhook>;
+
+export const WebhookWithSecret = z.object({ webhook: Webhook, secret: z.string() });
+export type WebhookWithSecret = z.infer<typeof WebhookWithSecret>;
+
+const Events = z.array(WebhookType).min(1, "Name at least one event, or leave it out for all.").max(100);
+
+export const WebhookInput = z.strictObject({
+  url: z.string(),
+  events: Events.nullish().meta({ description: "Default: all." }),
+  agentId: z.string().nullish().meta({ description: "Only an admin may leave it out." }),
+});
+export type WebhookInput = z.infer<typeof WebhookInput>;
+
+export const WebhookChange = z
+  .strictObject({ url: z.string(), events: Events, enabled: z.boolean() })
+  .partial();
+export type WebhookChange = z.infer<typeof WebhookChange>;
+
+export const RotationInput = z.strictObject({
+  overlapSeconds: z
+    .number()
+    .int()
+    .min(0)
+    .max(7 * 86_400)
+    .default(86_400)
+    .meta({ description: "How long the old secret goes on signing beside the new one." }),
+});
+export type RotationInput = z.infer<typeof RotationInput>;

@@ -43,7 +43,7 @@ export const defaultSettings: Settings = {
 };
 
 export const Lag = z.object({
-  source: z.string().meta({ description: "The session or task whose outbox is behind." }),
+  source: z.string().meta({ description: "The session or task whose outbox is behind, or `courier`." }),
   destination: z.string(),
   since: Time,
   error: z.string(),

@@ -1,5 +1,7 @@
 import { ringInbox } from "../delivery/inbox.ts";
 import type { Env } from "../env.ts";
+import { restingListeners } from "../records/audience.ts";
+import { recordsOf } from "../records/database.ts";
 import { type Changes, project } from "../records/projection.ts";
 import { type Headline, wants } from "../rules/audience.ts";
 import { addressOf } from "./destinations.ts";
@@ -25,7 +27,9 @@ export async function publish(
 ): Promise<Published> {
   const { audience, agentRevoked } = await project(env, changes, news.length > 0);
   await ringInbox(env, topics);
-  const letters = audience.flatMap((listener) => {
+  const erasing = news.some(({ type }) => type === "ask.erased");
+  const resting = erasing ? await restingListeners(recordsOf(env)) : [];
+  const letters = [...audience, ...resting].flatMap((listener) => {
     const wanted = news.filter((headline) => wants(listener, headline));
     if (wanted.length === 0) return [];
     const weight = wanted.reduce((sum, headline) => sum + headline.weight, 0);

@@ -1,4 +1,4 @@
-import { and, eq, isNull } from "drizzle-orm";
+import { and, eq, isNotNull, isNull } from "drizzle-orm";
 import type { Listener } from "../rules/audience.ts";
 import type { Records } from "./database.ts";
 import { agentIdsOfMember } from "./members.ts";
@@ -19,4 +19,13 @@ export function audienceQuery(db: Records) {
 
 export function listenerOf(row: Awaited<ReturnType<typeof audienceQuery>>[number]): Listener {
   return { ...row, entitledTo: JSON.parse(row.entitledTo) };
+}
+
+/** Disabled destinations want no news, but their couriers may still hold copies to erase. */
+export async function restingListeners(db: Records): Promise<Listener[]> {
+  const rows = await db
+    .select({ id: destinations.id })
+    .from(destinations)
+    .where(isNotNull(destinations.disabledAt));
+  return rows.map(({ id }) => ({ id, role: "member", entitledTo: [], agentId: null, types: [] }));
 }

@@ -19,7 +19,7 @@ export type Notice = {
     }
   | { type: "answer.refused" | "answer.lapsed"; ask: AskRecord; authorId: string }
   /** Redacted, or past retention: a courier drops whatever it keeps of this ask. */
-  | { type: "ask.erased"; askId: string }
+  | { type: "ask.erased"; askId: string; task: string | null }
   | { type: "session.ended"; session: SessionRecord }
   | { type: "task.blocked" | "task.unblocked" | "task.completed" | "task.cancelled"; task: TaskRecord }
   | { type: "task.resume"; resume: DueResume; brief: string }

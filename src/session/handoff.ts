@@ -1,4 +1,4 @@
-import { courierOf } from "../delivery/courier.ts";
+import { courierOf } from "../delivery/courier/stub.ts";
 import type { Env } from "../env.ts";
 import { parseAddress, RECORDS } from "../outbox/destinations.ts";
 import type { Letter } from "../outbox/outbox.ts";

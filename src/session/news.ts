@@ -31,7 +31,7 @@ export function noticeOf(event: StoredSessionEvent, session: SessionRecord, find
   const stamp = { id: eventId(session.id, event), at: event.at };
   if (event.type === "session.ended") return { ...stamp, type: event.type, session };
   if (event.type === "ask.redacted" || event.type === "ask.erased")
-    return { ...stamp, type: "ask.erased", askId: event.askId };
+    return { ...stamp, type: "ask.erased", askId: event.askId, task: session.task };
   const ask = "askId" in event ? findAsk(event.askId) : undefined;
   if (!ask) return null;
   switch (event.type) {

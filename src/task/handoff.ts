@@ -1,5 +1,5 @@
 import type { AuditEvent } from "../contract/audit.ts";
-import { courierOf } from "../delivery/courier.ts";
+import { courierOf } from "../delivery/courier/stub.ts";
 import { resumesTopic } from "../delivery/inbox.ts";
 import type { Env } from "../env.ts";
 import { parseAddress, RECORDS } from "../outbox/destinations.ts";

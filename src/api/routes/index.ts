@@ -4,8 +4,10 @@ import { askRoutes } from "./asks.ts";
 import { embedRoutes } from "./embed.ts";
 import { memberRoutes } from "./members.ts";
 import { passkeyRoutes } from "./passkeys.ts";
+import { pushRoutes } from "./push.ts";
 import { sessionRoutes } from "./sessions.ts";
 import { taskRoutes } from "./tasks.ts";
+import { webhookRoutes } from "./webhooks.ts";
 import { workspaceRoutes } from "./workspace.ts";
 
 export const endpoints: Endpoint[] = [
@@ -16,5 +18,7 @@ export const endpoints: Endpoint[] = [
   ...memberRoutes,
   ...passkeyRoutes,
   ...embedRoutes,
+  ...webhookRoutes,
+  ...pushRoutes,
   ...workspaceRoutes,
 ];

@@ -19,6 +19,8 @@ export const destinations = sqliteTable(
     origin: text("origin").notNull(),
     createdAt: integer("created_at").notNull(),
     disabledAt: integer("disabled_at"),
+    failingSince: integer("failing_since"),
+    lastError: text("last_error"),
   },
   (table) => [
     index("destinations_active").on(table.disabledAt),

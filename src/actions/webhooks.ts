@@ -1,0 +1,175 @@
+import type { DeliveryAttempt } from "../contract/delivery.ts";
+import { invalid, Problem } from "../contract/errors.ts";
+import type { Page, PageQuery } from "../contract/values.ts";
+import {
+  type RotationInput,
+  type Webhook,
+  type WebhookChange,
+  type WebhookInput,
+  WebhookType,
+  type WebhookWithSecret,
+} from "../contract/webhook.ts";
+import { courierOf, dismissCouriers } from "../delivery/courier/stub.ts";
+import { guardedUrl } from "../delivery/post.ts";
+import { eventTypeOf, eventTypesIn, noticeTypesFor } from "../delivery/webhook/events.ts";
+import { newSigningSecret, type SigningKeys } from "../delivery/webhook/signing.ts";
+import { recordsOf } from "../records/database.ts";
+import {
+  addDestination,
+  changeDestination,
+  type Destination,
+  healthy,
+  pageOfDestinations,
+} from "../records/destinations.ts";
+import { findMember } from "../records/members.ts";
+import { mapPage } from "../records/paging.ts";
+import { isAdmin } from "../rules/access.ts";
+import { newId } from "../rules/ids.ts";
+import { iso, SECOND } from "../rules/time.ts";
+import { managedAgent } from "./agents.ts";
+import { administer, type Context } from "./context.ts";
+import { managedDestination, removeDestination, requireKeeper, viewDestination } from "./destinations.ts";
+
+const channel = "webhook";
+
+const managed = (context: Context, id: string) => managedDestination(context, channel, id, "webhook");
+
+/** The rest of a URL may hold a token, which the audit log must not keep. */
+const hostOf = ({ address }: Destination) => new URL(address).host;
+
+const asSent = (attempt: DeliveryAttempt) => ({ ...attempt, type: eventTypeOf(attempt.type) });
+
+function viewWebhook(destination: Destination): Webhook {
+  const until = (destination.config as SigningKeys).previous?.until ?? 0;
+  return {
+    ...viewDestination(destination),
+    url: destination.address,
+    events: eventTypesIn(destination.types),
+    agentId: destination.agentId,
+    enabled: destination.disabledAt === null,
+    previousSecretUntil: until > Date.now() ? iso(until) : null,
+  };
+}
+
+export async function createWebhook(context: Context, input: WebhookInput): Promise<WebhookWithSecret> {
+  const { env, origin } = context;
+  const member = requireKeeper(context);
+  const agentId = input.agentId == null ? null : (await managedAgent(context, input.agentId)).id;
+  if (agentId === null && !isAdmin(member))
+    throw new Problem(
+      "forbidden",
+      "Only an admin may follow every agent. Give the `agentId` of one that you operate.",
+    );
+  const address = guardedUrl(env, input.url);
+  const id = newId("whk");
+  const { secret, sealed } = await newSigningSecret(env, id);
+  const config: SigningKeys = { current: sealed };
+  const types = noticeTypesFor(input.events ?? WebhookType.options);
+  const row = {
+    id,
+    channel,
+    memberId: member.id,
+    agentId,
+    types,
+    address,
+    config,
+    origin,
+    createdAt: Date.now(),
+    ...healthy,
+  };
+  const webhook = viewWebhook(row);
+  const data = { host: hostOf(row), events: webhook.events };
+  await administer(context, { type: "webhook.created", subject: id, agentId, data }, [
+    addDestination(recordsOf(env), row),
+  ]);
+  return { webhook, secret };
+}
+
+export function listWebhooks(context: Context, query: PageQuery): Promise<Page<Webhook>> {
+  const member = requireKeeper(context);
+  const memberId = isAdmin(member) ? null : member.id;
+  return pageOfDestinations(recordsOf(context.env), { channel, memberId }, query, viewWebhook);
+}
+
+export async function readWebhook(context: Context, id: string): Promise<Webhook> {
+  return viewWebhook(await managed(context, id));
+}
+
+export async function changeWebhook(
+  context: Context,
+  id: string,
+  { url, events, enabled }: WebhookChange,
+): Promise<Webhook> {
+  const { env } = context;
+  const db = recordsOf(env);
+  const before = await managed(context, id);
+  if (enabled && !(await findMember(db, before.memberId)))
+    throw invalid("enabled", "The member who made this webhook has been removed. Make a new one.");
+  const change = {
+    address: url === undefined ? before.address : guardedUrl(env, url),
+    ...(events && { types: noticeTypesFor(events) }),
+    ...(enabled === true && before.disabledAt !== null && healthy),
+    ...(enabled === false && { disabledAt: before.disabledAt ?? Date.now() }),
+  };
+  const after = { ...before, ...change };
+  const webhook = viewWebhook(after);
+  const data = { host: hostOf(after), events: webhook.events, enabled: webhook.enabled };
+  await administer(context, { type: "webhook.changed", subject: id, agentId: after.agentId, data }, [
+    changeDestination(db, id, change),
+  ]);
+  if (enabled === false) await dismissCouriers(env, [after]);
+  return webhook;
+}
+
+export async function deleteWebhook(context: Context, id: string): Promise<Webhook> {
+  const destination = await managed(context, id);
+  await removeDestination(context, destination, "webhook.deleted");
+  return viewWebhook(destination);
+}
+
+export async function rotateWebhookSecret(
+  context: Context,
+  id: string,
+  input: RotationInput,
+): Promise<WebhookWithSecret> {
+  const destination = await managed(context, id);
+  const { secret, sealed } = await newSigningSecret(context.env, id);
+  const previous = {
+    sealed: (destination.config as SigningKeys).current,
+    until: Date.now() + input.overlapSeconds * SECOND,
+  };
+  const config: SigningKeys = { current: sealed, ...(input.overlapSeconds > 0 && { previous }) };
+  await administer(
+    context,
+    { type: "webhook.rotated", subject: id, agentId: destination.agentId, data: input },
+    [changeDestination(recordsOf(context.env), id, { config })],
+  );
+  return { webhook: viewWebhook({ ...destination, config }), secret };
+}
+
+export async function listWebhookAttempts(
+  context: Context,
+  id: string,
+  query: PageQuery,
+): Promise<Page<DeliveryAttempt>> {
+  await managed(context, id);
+  return mapPage(await courierOf(context.env, id).attempts(query), asSent);
+}
+
+/** Sends a `webhook.test` event, and waits for the receiver's reply. */
+export async function testWebhook(context: Context, id: string): Promise<DeliveryAttempt> {
+  await managed(context, id);
+  return asSent(await courierOf(context.env, id).test(id, newId("evt")));
+}
+
+/** Sends an event again under its own id, and waits for the receiver's reply. */
+export async function redeliverWebhook(
+  context: Context,
+  id: string,
+  eventId: string,
+): Promise<DeliveryAttempt> {
+  const { agentId } = await managed(context, id);
+  const attempt = await courierOf(context.env, id).redeliver(id, eventId);
+  await administer(context, { type: "webhook.redelivered", subject: id, agentId, data: { eventId } }, []);
+  return asSent(attempt);
+}

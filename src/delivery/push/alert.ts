@@ -1,0 +1,80 @@
+import { and, count, eq, inArray } from "drizzle-orm";
+import type { PushPayload } from "../../contract/push.ts";
+import { readableBy } from "../../records/asks.ts";
+import { recordsOf } from "../../records/database.ts";
+import { asks } from "../../records/schema/records.ts";
+import { type AskRecord, isPending } from "../../rules/ask/state.ts";
+import { askUrl } from "../../rules/links.ts";
+import type { Notice, NoticeType } from "../../rules/notice.ts";
+import { MINUTE } from "../../rules/time.ts";
+import type { Post } from "../channel.ts";
+import { wordingOf } from "./wording.ts";
+
+export const PUSHED: NoticeType[] = [
+  "ask.created",
+  "ask.passed",
+  "ask.held",
+  "answer.held",
+  "answer.refused",
+  "answer.lapsed",
+];
+
+const LAST_BUZZ = "buzz";
+const QUIET_FOR = MINUTE;
+
+const pending = eq(asks.status, "pending");
+
+async function openCount({ env, identity }: Post): Promise<number> {
+  const row = await recordsOf(env)
+    .select({ open: count() })
+    .from(asks)
+    .where(and(pending, readableBy(identity.actor)))
+    .get();
+  return row?.open ?? 0;
+}
+
+async function pendingAmong({ env }: Post, ids: string[]): Promise<string[]> {
+  const rows = await recordsOf(env)
+    .select({ id: asks.id, status: asks.status })
+    .from(asks)
+    .where(inArray(asks.id, ids));
+  return rows.filter(({ status }) => status === "pending").map(({ id }) => id);
+}
+
+/** What to show for a notice, or null if the moment for it has passed. */
+export async function alertFor(
+  post: Post,
+  notice: Extract<Notice, { ask: AskRecord }>,
+): Promise<PushPayload | null> {
+  const { ask } = notice;
+  const buzzedFor = post.memos.get<string>(LAST_BUZZ) ?? "";
+  const stillOpen = await pendingAmong(post, [ask.id, buzzedFor]);
+  if (!("authorId" in notice) && !(isPending(ask) && stillOpen.includes(ask.id))) return null;
+  const isNote = ask.content.kind === "note";
+  // Someone who has dealt with the last alert is waiting for the next, so only an unanswered one mutes it.
+  const silent = isNote || (buzzedFor !== ask.id && stillOpen.includes(buzzedFor));
+  return {
+    ...(await wordingOf(notice)),
+    url: askUrl(post.origin, ask.id),
+    tag: isNote ? `note:${ask.agent.id}` : ask.id,
+    silent,
+    renotify: !silent,
+    open: await openCount(post),
+  };
+}
+
+export async function testAlert(post: Post): Promise<PushPayload> {
+  const words = { title: "Holdpoint", body: "Notifications work on this device." };
+  return {
+    ...words,
+    url: `${post.origin}/`,
+    tag: "test",
+    silent: false,
+    renotify: true,
+    open: await openCount(post),
+  };
+}
+
+export function noteBuzz({ memos }: Post, askId: string): void {
+  memos.set(LAST_BUZZ, askId, { keepFor: QUIET_FOR });
+}

@@ -1,0 +1,56 @@
+import { encryptNotification, vapidHeaders } from "@block65/webcrypto-web-push";
+import type { PushPayload, PushSubscriptionInput } from "../../contract/push.ts";
+import { fingerprint } from "../../rules/ids.ts";
+import { DAY, MINUTE, SECOND } from "../../rules/time.ts";
+import type { Channel, Post, Result } from "../channel.ts";
+import { postTo } from "../post.ts";
+import { alertFor, noteBuzz, testAlert } from "./alert.ts";
+import { vapidKeys } from "./vapid.ts";
+
+/** A device's `config`. */
+export interface Device {
+  keys: PushSubscriptionInput["keys"];
+  label: string | null;
+}
+
+async function push({ env, destination, origin }: Post, payload: PushPayload): Promise<Result> {
+  // The library takes only https, which a receiver allowed by --allow-private-webhooks may lack.
+  const endpoint = destination.address.replace(/^http:/, "https:");
+  const subscription = { endpoint, expirationTime: null, keys: (destination.config as Device).keys };
+  const vapid = await vapidHeaders(subscription, await vapidKeys(env, origin));
+  const plain = new TextEncoder().encode(JSON.stringify(payload));
+  const result = await postTo(env, destination.address, {
+    headers: {
+      ...vapid.headers,
+      "content-encoding": "aes128gcm",
+      "content-type": "application/octet-stream",
+      ttl: String(DAY / SECOND),
+      urgency: payload.silent ? "normal" : "high",
+      // A phone that was offline gets only the newest push of each topic.
+      topic: fingerprint(payload.tag),
+    },
+    body: await encryptNotification(subscription, plain, { pad: false }),
+  });
+  if (result.kind !== "failed") return result;
+  if (result.status === 404) return { ...result, kind: "gone" };
+  return result.status === 400 || result.status === 413 ? { ...result, kind: "refused" } : result;
+}
+
+export const pushChannel: Channel = {
+  name: "push",
+  lanes: 1,
+  patience: { longestDelay: 15 * MINUTE, giveUpAfter: DAY },
+  keepsCopies: false,
+  whenGone: "delete",
+  pace: () => ({ burst: 30, interval: SECOND }),
+
+  async deliver(post, mail) {
+    if (mail.type === "test") return push(post, await testAlert(post));
+    if (!("ask" in mail)) return { kind: "skipped" };
+    const payload = await alertFor(post, mail);
+    if (!payload) return { kind: "skipped" };
+    const result = await push(post, payload);
+    if (result.kind === "sent" && !payload.silent) noteBuzz(post, mail.ask.id);
+    return result;
+  },
+};
