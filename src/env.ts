@@ -14,6 +14,8 @@ export interface Env {
   HOLDPOINT_TELEGRAM_API?: string;
   /** When this self-hosted server started, in epoch milliseconds. Absent on Cloudflare. */
   HOLDPOINT_STARTED_AT?: string;
+  /** How many files this self-hosted server may open. It sheds load before it gets there. */
+  HOLDPOINT_FILE_LIMIT?: string;
   /** When the data was last restored from a backup, in epoch milliseconds. */
   HOLDPOINT_RESTORED_AT?: string;
 }

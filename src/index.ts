@@ -3,7 +3,7 @@ import { api, noSuchRoute } from "./api/app.ts";
 import { Courier } from "./delivery/courier/object.ts";
 import { pushChannel } from "./delivery/push/channel.ts";
 import { webhookChannel } from "./delivery/webhook/channel.ts";
-import { type Http, problemOf, problemResponse, traced } from "./http/app.ts";
+import { type Http, problemOf, problemResponse, traced, withinCapacity } from "./http/app.ts";
 import { pages } from "./pages/app.tsx";
 import { missingPage } from "./pages/errors.tsx";
 
@@ -18,7 +18,7 @@ export class CourierObject extends Courier {
 
 const app = new Hono<Http>();
 
-app.use(traced);
+app.use(traced, withinCapacity);
 app.route("/", api);
 app.route("/", pages);
 app.notFound((c) => missingPage(c) ?? problemResponse(noSuchRoute(c.req.method)));

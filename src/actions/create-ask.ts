@@ -7,6 +7,7 @@ import type { Replayable } from "../rules/idempotency.ts";
 import { askIdOf, fingerprint, sessionIdOf } from "../rules/ids.ts";
 import { repairAsk } from "../rules/repair/ask.ts";
 import { sessionOf } from "../session/stub.ts";
+import { requireRoom } from "../storage/capacity.ts";
 import { attemptOf, deferred } from "./attempts.ts";
 import { type Context, callerOf } from "./context.ts";
 
@@ -34,6 +35,7 @@ async function requireWelcome({ env, settings }: Context, agent: Agent, request:
 /** `body` is the ask as its author wrote it. */
 export async function createAsk(context: Context, body: unknown, key?: string): Promise<Replayable<Ask>> {
   const agent = callingAgent(context);
+  requireRoom(context.env, "new");
   const { request, warnings } = repairAsk(body);
   const attempt = attemptOf(key, body);
   const name = request.session ?? `ask-${fingerprint(attempt.key, 20)}`;

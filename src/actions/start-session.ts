@@ -9,6 +9,7 @@ import { keyReused, type Replayable } from "../rules/idempotency.ts";
 import { fingerprint, isSessionId, sessionIdOf } from "../rules/ids.ts";
 import type { Start } from "../rules/session/lifecycle.ts";
 import { sessionOf } from "../session/stub.ts";
+import { requireRoom } from "../storage/capacity.ts";
 import { attemptOf, deferred } from "./attempts.ts";
 import { type Context, callerOf } from "./context.ts";
 import { callingAgent } from "./create-ask.ts";
@@ -53,6 +54,7 @@ export async function startSession(
   key?: string,
 ): Promise<Replayable<StartedSession>> {
   const agent = callingAgent(context);
+  requireRoom(context.env, "new");
   const attempt = attemptOf(key, input);
   const name = input.name ?? `run-${fingerprint(attempt.key, 16)}`;
   const id = sessionIdOf(agent.id, name);

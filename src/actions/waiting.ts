@@ -1,5 +1,6 @@
 import { limits } from "../contract/limits.ts";
 import { SECOND } from "../rules/time.ts";
+import { parkedRequests, requireRoom } from "../storage/capacity.ts";
 import type { Parked } from "../storage/park.ts";
 import { afresh, type Context } from "./context.ts";
 
@@ -15,6 +16,21 @@ export interface Wait<Result> {
   fromMessage?(message: string): Result;
 }
 
+async function parkUntil<Result>(
+  { env }: Context,
+  wait: Wait<Result>,
+  until: number,
+): Promise<string | null> {
+  requireRoom(env, "new");
+  const parked = await wait.park();
+  if (!parked) return null;
+  const release = parkedRequests.hold();
+  const message = await parked.next(until - Date.now());
+  release();
+  parked.close();
+  return message;
+}
+
 /** Parks until there is a result or the time is up. If the socket drops, it reads and parks again. */
 export async function longPoll<Result>(
   context: Context,
@@ -24,9 +40,7 @@ export async function longPoll<Result>(
   const began = Date.now();
   const until = began + Math.min(seconds, limits.waitSeconds) * SECOND;
   for (;;) {
-    const parked = Date.now() < until ? await wait.park() : null;
-    const message = await parked?.next(until - Date.now());
-    parked?.close();
+    const message = Date.now() < until ? await parkUntil(context, wait, until) : null;
     const current = Date.now() - began > TRUSTED_FOR ? await afresh(context) : context;
     if (message && wait.fromMessage) return wait.fromMessage(message);
     const result = await wait.read(current);

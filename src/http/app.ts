@@ -4,6 +4,7 @@ import { routePath } from "hono/route";
 import { Problem } from "../contract/errors.ts";
 import type { Env } from "../env.ts";
 import { newId } from "../rules/ids.ts";
+import { requests, requireRoom } from "../storage/capacity.ts";
 import { describeError, log } from "../storage/log.ts";
 import { discardBody } from "./body.ts";
 
@@ -32,6 +33,14 @@ export const traced = defineMiddleware<Http>(async (c, next) => {
     status,
     ms: Date.now() - began,
   });
+});
+
+/** Refuses what one machine cannot hold. */
+export const withinCapacity = defineMiddleware<Http>(async (c, next) => {
+  requireRoom(c.env, "any");
+  const release = requests.hold();
+  await next();
+  release();
 });
 
 /** Whatever was thrown, as a refusal. Anything unforeseen is logged, and is safe to retry with the same key. */

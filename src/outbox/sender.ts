@@ -2,6 +2,7 @@ import type { Lag } from "../contract/workspace.ts";
 import type { Env } from "../env.ts";
 import { earliest, iso, SECOND } from "../rules/time.ts";
 import { Alarm } from "../storage/alarm.ts";
+import { awakeObjects } from "../storage/capacity.ts";
 import { ObjectDatabase } from "../storage/database.ts";
 import { describeError, log } from "../storage/log.ts";
 import { RemoteObject, remote } from "../storage/remote.ts";
@@ -50,6 +51,7 @@ export abstract class SenderObject<Message> extends RemoteObject {
 
   override async alarm(): Promise<void> {
     this.clock.forget();
+    awakeObjects.hold(this.ctx.id.name ?? this.label);
     try {
       this.tick(Date.now());
       // An object runs one alarm at a time, so a slow destination must not keep this one from ending.

@@ -1,6 +1,7 @@
 import { DurableObject } from "cloudflare:workers";
 import { Problem, type ProblemBody } from "../contract/errors.ts";
 import type { Env } from "../env.ts";
+import { awakeObjects } from "./capacity.ts";
 
 type Reply = { value: unknown } | { problem: ProblemBody };
 type Method = (...args: unknown[]) => unknown;
@@ -39,6 +40,7 @@ export async function withStub<Result>(
   name: string,
   use: (stub: DurableObjectStub) => Promise<Result>,
 ): Promise<Result> {
+  awakeObjects.hold(name);
   for (let attempt = 1; ; attempt++) {
     try {
       return await use(namespace.getByName(name));

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { type Addresses, addressesOf, checkCanListen } from "./addresses.ts";
 import { bannerJson, bannerText } from "./banner.ts";
 import { DataFolder } from "./data-folder.ts";
+import { fileLimit } from "./file-limit.ts";
 import type { ServeFlags } from "./flags.ts";
 import { createOwnerAndAgent } from "./owner.ts";
 import { startRuntime } from "./runtime.ts";
@@ -64,6 +65,7 @@ function workerVars(flags: ServeFlags, folder: DataFolder): Record<string, strin
     HOLDPOINT_ALLOW_PRIVATE_WEBHOOKS: flags.allowPrivateWebhooks,
     HOLDPOINT_TELEGRAM_API: process.env.HOLDPOINT_TELEGRAM_API,
     HOLDPOINT_STARTED_AT: Date.now(),
+    HOLDPOINT_FILE_LIMIT: fileLimit(),
     HOLDPOINT_RESTORED_AT: folder.state().restoredAt,
   };
   return Object.fromEntries(

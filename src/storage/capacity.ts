@@ -1,0 +1,63 @@
+import { Problem } from "../contract/errors.ts";
+import type { Env } from "../env.ts";
+import { SECOND } from "../rules/time.ts";
+
+// Self-hosted, the Worker and every object share one process, which fails in many ways at once when it
+// runs out of file descriptors. They also share one isolate, so this module can count what they hold.
+
+/** An object keeps its database's three files open until it has idled for about this long. */
+const OBJECT_LINGERS = 14 * SECOND;
+const FILES_PER_OBJECT = 3;
+/** workerd holds about this many of its own. */
+const RUNTIME_FILES = 100;
+/** Past this many open files, memory runs out first. */
+const MOST_FILES = 40_000;
+/** More requests than this at work, and not parked, would only wait for each other. */
+const MOST_AT_WORK = 1000;
+
+/** A count of things that let go by themselves: a request that is cancelled runs no `finally`. */
+class Holders {
+  private readonly until = new Map<unknown, number>();
+  private readonly lifetime: number;
+
+  constructor(lifetime: number) {
+    this.lifetime = lifetime;
+  }
+
+  hold(key: unknown = Symbol()): () => void {
+    this.until.delete(key);
+    this.until.set(key, Date.now() + this.lifetime);
+    this.dropExpired();
+    return () => this.until.delete(key);
+  }
+
+  get count(): number {
+    this.dropExpired();
+    return this.until.size;
+  }
+
+  private dropExpired(): void {
+    const now = Date.now();
+    for (const [key, until] of this.until) {
+      if (until > now) return;
+      this.until.delete(key);
+    }
+  }
+}
+
+export const requests = new Holders(70 * SECOND);
+export const parkedRequests = new Holders(70 * SECOND);
+export const awakeObjects = new Holders(OBJECT_LINGERS);
+
+/** New asks, starts and waits give way first, so that there is always room for an answer. */
+const shares = { new: 0.7, any: 0.9 };
+
+export function requireRoom(env: Env, work: keyof typeof shares): void {
+  if (!env.HOLDPOINT_FILE_LIMIT) return;
+  const share = shares[work];
+  const files = RUNTIME_FILES + requests.count + awakeObjects.count * FILES_PER_OBJECT;
+  const atWork = requests.count - parkedRequests.count;
+  if (files < share * Math.min(Number(env.HOLDPOINT_FILE_LIMIT), MOST_FILES) && atWork < share * MOST_AT_WORK)
+    return;
+  throw new Problem("unavailable", "The server is at its limit. Send this again in a moment.");
+}
