@@ -70,6 +70,10 @@ export abstract class SessionLedger extends SenderObject<SessionMail> {
     if (waiting.length > 0) await this.flushBriefly(waiting);
   }
 
+  protected get restoredAt(): number {
+    return Number(this.env.HOLDPOINT_RESTORED_AT ?? 0);
+  }
+
   protected override get label(): string {
     return this.store.session?.id ?? "a session that never started";
   }
@@ -100,7 +104,7 @@ export abstract class SessionLedger extends SenderObject<SessionMail> {
     if (calling && !worthWriting) this.store.session = renew(session, now);
     const change = new Change(this.store, this.store.session ?? session, now);
     if (calling && worthWriting && session.lastSeenAt < now) change.session = renew(session, now);
-    catchUp(change, Number(this.env.HOLDPOINT_RESTORED_AT ?? 0));
+    catchUp(change, this.restoredAt);
     this.keep(change);
   }
 

@@ -101,7 +101,9 @@ export class SessionObject extends SessionLedger {
   }
 
   consume(id: string, receipt: Receipt, caller: Caller): Promise<Ask> {
-    return this.changeAsk(caller, (change) => change.save(consume(owned(change, id, caller), receipt)));
+    return this.changeAsk(caller, (change) =>
+      change.save(consume(owned(change, id, caller), receipt, this.restoredAt)),
+    );
   }
 
   review(id: string, verdict: Review, caller: Caller): Promise<Ask> {

@@ -22,6 +22,10 @@ const answer = ({ id }, text) =>
 
 const answered = await ask("Which database?");
 const pending = await ask("Which region?", { task: "PROJ-1" });
+const { body: call } = await agent.request("POST", "/v1/asks", { tool: { name: "deploy", arguments: {} } });
+const { body: approved } = await server.request("POST", `/v1/asks/${call.id}/answer`, { action: "approve" });
+const claim = (claim) =>
+  agent.request("POST", `/v1/asks/${call.id}/consumed`, { digest: approved.outcome.digest, claim });
 const underLoad = [];
 
 it("backs up a busy server without failing a request", async () => {
@@ -40,6 +44,7 @@ it("backs up a busy server without failing a request", async () => {
   expect(new Set(underLoad.map(({ status }) => status))).toEqual(new Set(["pending"]));
   expect(statSync(backup).mode & 0o777).toBe(0o700);
   expect((await answer(pending, "Frankfurt")).status).toBe(200);
+  expect((await claim("after the backup")).status).toBe(200);
 });
 
 it("overwrites no backup, and restores under no running server and over no data unasked", async () => {
@@ -87,6 +92,10 @@ it("brings back what was settled, and cancels what was pending as restored", asy
   expect(kept).toEqual(underLoad.map((_, index) => index < count));
   expect(count).toBeGreaterThan(2);
   expect(underLoad[count - 1].createdAt <= backedUpAt).toBe(true);
+});
+
+it("does not let an approval from the backup run a second time", async () => {
+  expect((await claim("after the restore")).body.code).toBe("already_consumed");
 });
 
 it("leaves asks made after the restore pending through later starts", async () => {

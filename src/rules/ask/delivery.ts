@@ -19,7 +19,7 @@ export function interruptIfUnheard(ask: AskState, ending: EndReason): AskState {
   return { ...ask, version: ask.version + 1, delivery: "interrupted" };
 }
 
-export function consume(ask: AskState, receipt: Receipt): AskState {
+export function consume(ask: AskState, receipt: Receipt, restoredAt: number): AskState {
   const { settlement, custody } = ask;
   if (settlement === null) {
     throw new Problem("digest_mismatch", "This ask has no outcome yet. Wait for it, then send its digest.");
@@ -37,6 +37,12 @@ export function consume(ask: AskState, receipt: Receipt): AskState {
     }
     if (custody.claim !== null && custody.claim !== receipt.claim) {
       throw new Problem("already_consumed", "Another run has claimed this approval. Do not run the call.");
+    }
+    if (custody.claim === null && settlement.at < restoredAt) {
+      throw new Problem(
+        "already_consumed",
+        "The server was restored from a backup, and this call may have run since. Do not run it; ask again.",
+      );
     }
     if (custody.claim === null && ask.redacted) {
       throw new Problem(
