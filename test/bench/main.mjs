@@ -5,8 +5,9 @@ import { measureCycles } from "./cycles.mjs";
 import { measureParked } from "./parked.mjs";
 import { report } from "./report.mjs";
 import { measureRows } from "./rows.mjs";
+import { measureScale } from "./scale.mjs";
 
-const parts = { cycles: measureCycles, rows: measureRows, parked: measureParked };
+const parts = { cycles: measureCycles, rows: measureRows, parked: measureParked, scale: measureScale };
 
 const { values } = parseArgs({
   options: {
