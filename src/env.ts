@@ -5,6 +5,7 @@ export interface Env {
   WORKSPACE: DurableObjectNamespace;
   INBOX: DurableObjectNamespace;
   COURIERS: DurableObjectNamespace;
+  TELEGRAM: DurableObjectNamespace;
   /** Absent when the limit on new asks is lifted. */
   ASK_RATE?: RateLimit;
   HOLDPOINT_SETUP_TOKEN?: string;

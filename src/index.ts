@@ -6,19 +6,23 @@ import { webhookChannel } from "./delivery/webhook/channel.ts";
 import { type Http, problemOf, problemResponse, traced, withinCapacity } from "./http/app.ts";
 import { pages } from "./pages/app.tsx";
 import { missingPage } from "./pages/errors.tsx";
+import { telegram } from "./telegram/app.ts";
+import { telegramChannel } from "./telegram/channel.ts";
 
 export { InboxObject } from "./delivery/inbox.ts";
 export { SessionObject } from "./session/object.ts";
 export { TaskObject } from "./task/object.ts";
+export { TelegramObject } from "./telegram/bot/object.ts";
 export { WorkspaceObject } from "./workspace/object.ts";
 
 export class CourierObject extends Courier {
-  protected override readonly channels = [webhookChannel, pushChannel];
+  protected override readonly channels = [webhookChannel, pushChannel, telegramChannel];
 }
 
 const app = new Hono<Http>();
 
 app.use(traced, withinCapacity);
+app.route("/", telegram);
 app.route("/", api);
 app.route("/", pages);
 app.notFound((c) => missingPage(c) ?? problemResponse(noSuchRoute(c.req.method)));

@@ -3,6 +3,7 @@ import { mintLink } from "../auth/credentials.ts";
 import type { Member, MemberChange, MemberInput } from "../contract/access.ts";
 import { Problem } from "../contract/errors.ts";
 import type { Page, PageQuery } from "../contract/values.ts";
+import { dismissCouriers } from "../delivery/courier/stub.ts";
 import { recordsOf } from "../records/database.ts";
 import { findMember, pageOfMembers, viewMember } from "../records/members.ts";
 import { credentials, members, responders, signInLinks } from "../records/schema/access.ts";
@@ -90,5 +91,9 @@ export async function removeMember(context: Context, id: string): Promise<Member
     db.delete(responders).where(eq(responders.memberId, id)),
     db.update(destinations).set({ disabledAt: now }).where(eq(destinations.memberId, id)),
   ]);
+  await dismissCouriers(
+    context.env,
+    await db.select({ id: destinations.id }).from(destinations).where(eq(destinations.memberId, id)),
+  );
   return member;
 }

@@ -15,6 +15,7 @@ export interface Memos {
   get<Value>(key: string): Value | undefined;
   /** A channel that keeps a memo on an ask is told when that ask is erased. */
   set(key: string, value: unknown, options: { keepFor: number; askId?: string }): void;
+  delete(key: string): void;
 }
 
 /** A destination and its member, as they stand now. */

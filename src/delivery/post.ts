@@ -21,8 +21,9 @@ export async function fetchWithin<Reply>(
 ): Promise<Reply | "timeout" | "unreachable"> {
   const deadline = new AbortController();
   const timer = setTimeout(() => deadline.abort(), ms);
+  const signal = init.signal ? AbortSignal.any([init.signal, deadline.signal]) : deadline.signal;
   try {
-    return await read(await fetch(url, { ...init, redirect: "manual", signal: deadline.signal }));
+    return await read(await fetch(url, { ...init, redirect: "manual", signal }));
   } catch {
     return deadline.signal.aborted ? "timeout" : "unreachable";
   } finally {

@@ -1,3 +1,4 @@
+import { telegramRoutes } from "../../telegram/routes.ts";
 import type { Endpoint } from "../endpoint.ts";
 import { agentRoutes } from "./agents.ts";
 import { askRoutes } from "./asks.ts";
@@ -20,5 +21,6 @@ export const endpoints: Endpoint[] = [
   ...embedRoutes,
   ...webhookRoutes,
   ...pushRoutes,
+  ...telegramRoutes,
   ...workspaceRoutes,
 ];

@@ -22,7 +22,7 @@ const TIDY_EVERY = 250;
 export class Dispatcher {
   private readonly store: CourierStore;
   private readonly changed: () => void;
-  private readonly flying = new Set<Parcel>();
+  private readonly flying = new Map<Parcel, Promise<void>>();
   private lanes = 1;
   private readyAt = 0;
 
@@ -33,6 +33,11 @@ export class Dispatcher {
 
   get idle(): boolean {
     return this.flying.size === 0;
+  }
+
+  /** Resolves once what is under way now has been filed. */
+  landed(): Promise<unknown> {
+    return Promise.all(this.flying.values());
   }
 
   nextAt(): number {
@@ -59,7 +64,8 @@ export class Dispatcher {
   async send(route: Route, parcel: Parcel): Promise<DeliveryAttempt | null> {
     const { channel, post } = route;
     const began = Date.now();
-    this.flying.add(parcel);
+    const landing = Promise.withResolvers<void>();
+    this.flying.set(parcel, landing.promise);
     try {
       const result = await deliver(route, parcel);
       if (!this.store.exists) return null;
@@ -74,13 +80,14 @@ export class Dispatcher {
       return attempt;
     } finally {
       this.flying.delete(parcel);
+      landing.resolve();
       this.changed();
     }
   }
 
   private upNext(): { id: string; at: number } | null {
     if (!this.store.exists || this.flying.size >= this.lanes) return null;
-    const next = this.store.queue.next([...this.flying].map(({ subject }) => subject));
+    const next = this.store.queue.next([...this.flying.keys()].map(({ subject }) => subject));
     const { pausedUntil, heldUntil } = this.store.standing;
     return next ? { id: next.id, at: Math.max(next.dueAt ?? 0, pausedUntil, heldUntil, this.readyAt) } : null;
   }

@@ -1,4 +1,4 @@
-import { isAdmin, type MemberActor } from "../../rules/access.ts";
+import type { MemberActor } from "../../rules/access.ts";
 import { withoutContent } from "../../rules/ask/redact.ts";
 import { mayRead } from "../../rules/ask/view.ts";
 import { wants } from "../../rules/audience.ts";
@@ -28,8 +28,6 @@ export function mayCarry({ destination, identity }: Post, mail: Mail): boolean {
   if (mail.at < destination.createdAt) return false;
   const member = identity.actor as MemberActor;
   if ("ask" in mail && !mayRead(mail.ask, member)) return false;
-  if ((mail.type === "ask.held" || mail.type === "answer.held") && !isAdmin(member)) return false;
-  if ("authorId" in mail && mail.authorId !== member.id) return false;
   const listener = { ...destination, types: null, role: member.role, entitledTo: member.agentIds };
   return wants(listener, { type: mail.type, agentIds: agentsOf(mail) });
 }

@@ -27,6 +27,10 @@ export class StoredMemos implements Memos {
     );
   }
 
+  delete(key: string): void {
+    if (this.database.exists) this.database.db.delete(memos).where(eq(memos.key, key)).run();
+  }
+
   mention(askId: string): boolean {
     return Boolean(
       this.database.db.select({ key: memos.key }).from(memos).where(eq(memos.askId, askId)).get(),

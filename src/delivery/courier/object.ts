@@ -11,6 +11,7 @@ import { SECOND } from "../../rules/time.ts";
 import { Alarm } from "../../storage/alarm.ts";
 import { describeError, log } from "../../storage/log.ts";
 import { RemoteObject } from "../../storage/remote.ts";
+import { within } from "../../storage/timing.ts";
 import type { Channel, Mail, Post } from "../channel.ts";
 import { Dispatcher, type Route } from "./dispatcher.ts";
 import { CourierStore } from "./store.ts";
@@ -58,6 +59,8 @@ export abstract class Courier extends RemoteObject {
     // Whatever kept mail from arriving is probably over.
     this.store.note({ heldUntil: 0 });
     this.rearm();
+    // An answer to a message can overtake the receipt for sending it.
+    await within(2 * SECOND, this.dispatcher.landed(), null);
     await route.channel.receive?.(route.post, input);
     return true;
   }

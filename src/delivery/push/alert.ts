@@ -47,6 +47,8 @@ export async function alertFor(
   notice: Extract<Notice, { ask: AskRecord }>,
 ): Promise<PushPayload | null> {
   const { ask } = notice;
+  const words = await wordingOf(notice, post.identity.actor);
+  if (!words) return null;
   const buzzedFor = post.memos.get<string>(LAST_BUZZ) ?? "";
   const stillOpen = await pendingAmong(post, [ask.id, buzzedFor]);
   if (!("authorId" in notice) && !(isPending(ask) && stillOpen.includes(ask.id))) return null;
@@ -54,7 +56,7 @@ export async function alertFor(
   // Someone who has dealt with the last alert is waiting for the next, so only an unanswered one mutes it.
   const silent = isNote || (buzzedFor !== ask.id && stillOpen.includes(buzzedFor));
   return {
-    ...(await wordingOf(notice)),
+    ...words,
     url: askUrl(post.origin, ask.id),
     tag: isNote ? `note:${ask.agent.id}` : ask.id,
     silent,

@@ -1,4 +1,6 @@
 import type { PushPayload } from "../../contract/push.ts";
+import type { Actor } from "../../rules/access.ts";
+import { headlineOf, reviewNews } from "../../rules/ask/headline.ts";
 import type { AskRecord } from "../../rules/ask/state.ts";
 import { findCredential } from "../../rules/credentials/check.ts";
 import { maskCredentials } from "../../rules/credentials/mask.ts";
@@ -9,42 +11,18 @@ type Words = Pick<PushPayload, "title" | "body">;
 const BODY_CHARS = 240;
 
 /** A lock screen is read by whoever is near, so an approval shows its tool's name and no arguments. */
-function gistOf({ content, agent: { name } }: AskRecord): Words {
+function gistOf({ content }: AskRecord): string {
   switch (content.kind) {
-    case "question": {
-      const { length, 0: first } = content.questions;
-      return {
-        title: length > 1 ? `${name} has ${length} questions` : `${name} has a question`,
-        body: first?.question ?? "",
-      };
-    }
+    case "question":
+      return content.questions[0]?.question ?? "";
     case "approval":
-      return { title: `${name} needs approval`, body: `It wants to run ${content.tool.name}.` };
+      return `It wants to run ${content.tool.name}.`;
     case "assist":
-      return { title: `${name} is stuck`, body: content.needs };
+      return content.needs;
     case "secret":
-      return { title: `${name} needs a secret`, body: `It asks for ${content.name}.` };
+      return `It asks for ${content.name}.`;
     case "note":
-      return { title: `${name} left a note`, body: content.text };
-  }
-}
-
-function wordsFor({ type, ask }: Extract<Notice, { ask: AskRecord }>): Words {
-  const { name } = ask.agent;
-  switch (type) {
-    case "ask.held":
-      return { title: "A question needs review", body: `${name} is waiting for it to be passed.` };
-    case "answer.held":
-      return { title: "An answer needs review", body: `${name} is waiting for it to be passed.` };
-    case "answer.refused":
-      return { title: "Your answer was refused", body: `An admin did not pass your answer to ${name}.` };
-    case "answer.lapsed":
-      return {
-        title: "Your answer was not passed",
-        body: `It lapsed before review, and ${name} did not get it.`,
-      };
-    default:
-      return gistOf(ask);
+      return content.text;
   }
 }
 
@@ -61,7 +39,15 @@ async function presentable(text: string): Promise<string> {
   return chars.length > BODY_CHARS ? `${chars.slice(0, BODY_CHARS - 1).join("")}…` : chars.join("");
 }
 
-export async function wordingOf(notice: Extract<Notice, { ask: AskRecord }>): Promise<Words> {
-  const { title, body } = wordsFor(notice);
-  return { title: maskCredentials(title), body: await presentable(body) };
+/** Null if the notice is not for this reader. */
+export async function wordingOf(
+  notice: Extract<Notice, { ask: AskRecord }>,
+  reader: Actor,
+): Promise<Words | null> {
+  const { type, ask } = notice;
+  const isNew = type === "ask.created" || type === "ask.passed";
+  const words = isNew
+    ? { title: headlineOf(ask.agent.name, ask.content), body: gistOf(ask) }
+    : reviewNews(notice, reader);
+  return words && { title: maskCredentials(words.title), body: await presentable(words.body) };
 }

@@ -46,8 +46,13 @@ const cancellations: Record<CancelReason, (who: string) => string> = {
   restored: () => "The server was restored from a backup in which this ask was open.",
 };
 
+interface Ending {
+  content: Pick<AskRecord["content"], "kind">;
+  settlement: Pick<Settlement, "status" | "by" | "reason" | "editedArguments"> | null;
+}
+
 /** One sentence on how an ask ended, with nothing that anyone wrote. */
-export function describeOutcome({ settlement, content }: AskRecord): string {
+export function describeOutcome({ settlement, content }: Ending): string {
   if (settlement === null) return "This ask is still open.";
   const who = nameOf(settlement.by);
   switch (settlement.status) {

@@ -1,0 +1,44 @@
+import { and, eq } from "drizzle-orm";
+import { keyedFingerprint, seal, unseal } from "../auth/sealing.ts";
+import type { Env } from "../env.ts";
+import { type Records, recordsOf, type Write } from "../records/database.ts";
+import { settings } from "../records/schema/access.ts";
+import { readValue, writeValue } from "../records/settings.ts";
+import { type BotApi, botApi } from "./api.ts";
+
+export const CHANNEL = "telegram";
+export const UPDATES_PATH = "/telegram/updates";
+
+const KEY = "bot";
+const PURPOSE = "telegram";
+
+/** The workspace's bot. */
+export interface Account {
+  id: number;
+  username: string;
+  sealedToken: string;
+  /** Where the admin who connected it reached the server. */
+  origin: string;
+}
+
+export function readAccount(env: Env): Promise<Account | null> {
+  return readValue<Account>(recordsOf(env), CHANNEL, KEY);
+}
+
+export function writeAccount(db: Records, account: Account | null): Write {
+  if (account) return writeValue(db, CHANNEL, KEY, account);
+  return db.delete(settings).where(and(eq(settings.area, CHANNEL), eq(settings.key, KEY)));
+}
+
+export function sealToken(env: Env, token: string): Promise<string> {
+  return seal(env, PURPOSE, token);
+}
+
+export async function apiOf(env: Env, { sealedToken }: Account): Promise<BotApi> {
+  return botApi(env, await unseal(env, PURPOSE, sealedToken));
+}
+
+/** What Telegram sends with each update. Derived, so it is stored nowhere and is new at each connection. */
+export function webhookSecret(env: Env, { sealedToken }: Account): string {
+  return keyedFingerprint(env, `${PURPOSE}:${sealedToken}`);
+}

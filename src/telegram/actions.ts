@@ -1,0 +1,121 @@
+import { eq } from "drizzle-orm";
+import { administer, type Context } from "../actions/context.ts";
+import {
+  listOwnDestinations,
+  managedDestination,
+  removeDestination,
+  requireKeeper,
+  viewDestination,
+} from "../actions/destinations.ts";
+import { hashOf } from "../auth/secrets.ts";
+import { invalid, Problem } from "../contract/errors.ts";
+import type { Pairing, PairingLink, TelegramInput, TelegramStatus } from "../contract/telegram.ts";
+import type { Page, PageQuery } from "../contract/values.ts";
+import { dismissCouriers } from "../delivery/courier/stub.ts";
+import { recordsOf } from "../records/database.ts";
+import type { Destination } from "../records/destinations.ts";
+import { destinations } from "../records/schema/destinations.ts";
+import { requireAdmin, requireMember, requireWholeWorkspace } from "../rules/access.ts";
+import { randomChars } from "../rules/ids.ts";
+import { iso, MINUTE } from "../rules/time.ts";
+import { type Account, apiOf, CHANNEL, readAccount, sealToken, writeAccount } from "./account.ts";
+import { botApi, explain, isRefusal } from "./api.ts";
+import { botOf } from "./bot/stub.ts";
+import { pairingOf } from "./seat.ts";
+
+const LINK_LIFETIME = 15 * MINUTE;
+
+const DISCONNECTED: TelegramStatus = { connected: false, username: null, mode: null, lastError: null };
+
+/** A chat is paired with one bot, so the pairings go when the bot does. */
+async function replaceAccount(
+  context: Context,
+  before: Account | null,
+  after: Account | null,
+): Promise<void> {
+  const { env } = context;
+  const db = recordsOf(env);
+  const paired = eq(destinations.channel, CHANNEL);
+  const sameBot = before?.id === after?.id;
+  const undone = sameBot ? [] : await db.select({ id: destinations.id }).from(destinations).where(paired);
+  const type = after ? "telegram.connected" : "telegram.disconnected";
+  await administer(
+    context,
+    { type, subject: CHANNEL, data: { username: (after ?? before)?.username ?? null } },
+    [writeAccount(db, after), ...(sameBot ? [] : [db.delete(destinations).where(paired)])],
+  );
+  await dismissCouriers(env, undone);
+  if (!before || sameBot) return;
+  // A bot whose token can no longer be read must still be replaceable.
+  const api = await apiOf(env, before).catch(() => null);
+  await api?.("deleteWebhook", {});
+}
+
+export async function connectTelegram(
+  context: Context,
+  { botToken }: TelegramInput,
+): Promise<TelegramStatus> {
+  requireAdmin(context.actor, "admin");
+  const { env, origin } = context;
+  const me = await botApi(env, botToken)("getMe", {});
+  if (!me.ok && isRefusal(me))
+    throw invalid("botToken", "Telegram does not know this token. Copy it again from @BotFather.");
+  if (!me.ok) throw new Problem("unavailable", `${explain(me)} Nothing was saved. Try again.`);
+  const { id, username } = me.result;
+  await replaceAccount(context, await readAccount(env), {
+    id,
+    username,
+    origin,
+    sealedToken: await sealToken(env, botToken),
+  });
+  return { connected: true, username, ...(await botOf(env).reconnect()) };
+}
+
+export async function readTelegram({ env, actor }: Context): Promise<TelegramStatus> {
+  requireWholeWorkspace(requireMember(actor, "read"));
+  const account = await readAccount(env);
+  return account
+    ? { connected: true, username: account.username, ...(await botOf(env).reception()) }
+    : DISCONNECTED;
+}
+
+export async function disconnectTelegram(context: Context): Promise<TelegramStatus> {
+  requireAdmin(context.actor, "admin");
+  const account = await readAccount(context.env);
+  if (account) await replaceAccount(context, account, null);
+  await botOf(context.env).reconnect();
+  return DISCONNECTED;
+}
+
+export async function newPairingLink(context: Context): Promise<PairingLink> {
+  const { env, origin } = context;
+  const memberId = requireKeeper(context).id;
+  const account = await readAccount(env);
+  if (!account)
+    throw new Problem("not_found", "No Telegram bot is connected. Ask an admin to add one in Settings.");
+  const code = randomChars(40);
+  const expiresAt = Date.now() + LINK_LIFETIME;
+  await administer(context, { type: "telegram.link_made", subject: memberId }, []);
+  await botOf(env).expect({ hash: hashOf(code), memberId, origin, expiresAt });
+  const { username } = account;
+  return {
+    url: `https://t.me/${username}?start=${code}`,
+    command: `/start@${username} ${code}`,
+    expiresAt: iso(expiresAt),
+  };
+}
+
+function viewPairing(destination: Destination): Pairing {
+  const { user, group, topicId } = pairingOf(destination);
+  return { ...viewDestination(destination), user, group, topicId };
+}
+
+export function listPairings(context: Context, query: PageQuery): Promise<Page<Pairing>> {
+  return listOwnDestinations(context, CHANNEL, query, viewPairing);
+}
+
+export async function unpair(context: Context, id: string): Promise<Pairing> {
+  const destination = await managedDestination(context, CHANNEL, id, "pairing");
+  await removeDestination(context, destination, "telegram.unpaired");
+  return viewPairing(destination);
+}

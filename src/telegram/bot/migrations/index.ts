@@ -1,0 +1,3 @@
+import m0 from "./0000_initial.sql";
+
+export const migrations = [m0];

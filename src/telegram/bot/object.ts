@@ -1,0 +1,141 @@
+import { Problem } from "../../contract/errors.ts";
+import type { Env } from "../../env.ts";
+import { MINUTE, SECOND } from "../../rules/time.ts";
+import { Alarm } from "../../storage/alarm.ts";
+import { describeError, log } from "../../storage/log.ts";
+import { RemoteObject } from "../../storage/remote.ts";
+import { type Account, apiOf, readAccount } from "../account.ts";
+import { explain, retryAfterOf } from "../api.ts";
+import { greet } from "./greeter.ts";
+import { Poller } from "./poller.ts";
+import { circumstancesOf, type Reception, register } from "./registration.ts";
+import { BotStore, type PairingCode } from "./store.ts";
+import { readUpdate } from "./update.ts";
+
+const STANDING = "standing";
+/** Something in the way may answer a long poll at once, and must not be asked in a tight loop. */
+const SHORTEST_POLL = SECOND / 2;
+
+interface Standing extends Reception {
+  circumstances: string | null;
+}
+
+const DEAF: Standing = { mode: null, lastError: null, circumstances: null };
+
+/** The bot's ear: every update passes through here once, whether Telegram sends it or it is polled for. */
+export class TelegramObject extends RemoteObject {
+  private readonly store: BotStore;
+  private readonly clock: Alarm;
+  private readonly turns = new Map<string, Promise<unknown>>();
+  private poller: Poller | null = null;
+  private failures = 0;
+
+  constructor(state: DurableObjectState, env: Env) {
+    super(state, env);
+    this.store = new BotStore(state.storage);
+    this.clock = new Alarm(state.storage);
+  }
+
+  reception(): Reception {
+    const { mode, lastError } = this.standing;
+    return { mode, lastError };
+  }
+
+  wake(): void {
+    this.clock.ringBy(Date.now());
+  }
+
+  /** The bot has been connected, replaced or disconnected. */
+  async reconnect(): Promise<Reception> {
+    this.wake();
+    await this.registered();
+    return this.reception();
+  }
+
+  expect(code: PairingCode): void {
+    this.store.addCode(code);
+  }
+
+  /** False if the update has been handled before, or is of no concern. */
+  async take(account: Account, update: unknown): Promise<boolean> {
+    const heard = readUpdate(update, account);
+    if (!heard) return false;
+    return this.inTurn(`chat:${heard.seat.chatId}`, async () => {
+      if (this.store.wasHandled(heard.id)) return false;
+      await greet(this.env, account, this.store, heard);
+      this.store.markHandled(heard.id);
+      return true;
+    });
+  }
+
+  override async alarm(): Promise<void> {
+    this.clock.forget();
+    try {
+      this.clock.ringBy(await this.listen());
+    } catch (error) {
+      log("error", "alarm.failed", { source: "telegram", error: describeError(error) });
+      this.clock.ringBy(
+        this.failed(error instanceof Problem ? error.message : "The server failed. Its log says why."),
+      );
+    }
+  }
+
+  /** Does one round of listening, and says when the next is due. */
+  private async listen(): Promise<number | null> {
+    const account = await this.registered();
+    const { mode, lastError } = this.standing;
+    if (!account || mode === "webhook") return null;
+    if (mode === null) return this.failed(lastError);
+    const { poller } = this;
+    if (!poller) return Date.now();
+    const began = Date.now();
+    const result = await poller.poll((update) => this.take(account, update));
+    if (poller.stopped) return Date.now();
+    if (typeof result !== "number")
+      return Math.max(this.failed(explain(result)), Date.now() + retryAfterOf(result));
+    this.failures = 0;
+    this.noteError(null);
+    return result > 0 ? Date.now() : began + SHORTEST_POLL;
+  }
+
+  /** The present account, once Telegram has been told how to reach this server as it now runs. */
+  private registered(): Promise<Account | null> {
+    return this.inTurn("registration", async () => {
+      const account = await readAccount(this.env);
+      const circumstances = account && circumstancesOf(this.env, account);
+      if (circumstances !== this.standing.circumstances || this.standing.mode === null) {
+        this.poller?.stop();
+        this.poller = null;
+        this.ctx.storage.kv.put(
+          STANDING,
+          account ? { ...(await register(this.env, account)), circumstances } : DEAF,
+        );
+      }
+      if (account && this.standing.mode === "polling")
+        this.poller ??= new Poller(await apiOf(this.env, account));
+      return account;
+    });
+  }
+
+  private get standing(): Standing {
+    return this.ctx.storage.kv.get<Standing>(STANDING) ?? DEAF;
+  }
+
+  private noteError(lastError: string | null): void {
+    if (lastError === this.standing.lastError) return;
+    if (lastError) log("warn", "telegram.failing", { error: lastError });
+    this.ctx.storage.kv.put(STANDING, { ...this.standing, lastError });
+  }
+
+  private failed(error: string | null): number {
+    this.noteError(error);
+    return Date.now() + Math.min(SECOND * 1.5 ** this.failures++, MINUTE / 2);
+  }
+
+  private inTurn<Result>(line: string, work: () => Promise<Result>): Promise<Result> {
+    const turn = (this.turns.get(line) ?? Promise.resolve()).then(work);
+    const over: Promise<unknown> = turn.catch(() => {}).then(() => this.turns.get(line) === over && this.turns.delete(line));
+    this.turns.set(line, over);
+    return turn;
+  }
+}

@@ -1,0 +1,102 @@
+import type { Ask, AskOf } from "../../contract/ask.ts";
+import type { Question } from "../../contract/ask-request.ts";
+import type { Json } from "../../contract/values.ts";
+import type { GivenAnswer } from "../../rules/ask/state.ts";
+import { describeAnswer } from "../../rules/ask/summary.ts";
+import { maskCredentials } from "../../rules/credentials/mask.ts";
+import { safeJson, safeText } from "../../rules/visible.ts";
+import { bold, code, excerpt, italic, lines, paragraphs, plain, pre, type Span } from "./text.ts";
+
+const CONTEXT_CHARS = 15_000;
+const OPTIONS_CHARS = 9000;
+const COMMANDS_SHOWN = 5;
+const OUTPUT_CHARS = 600;
+
+/** An agent's words, fit to leave the server. */
+export const shown = (text: string): string => safeText(maskCredentials(text));
+
+export function contextOf({ context = "" }: Ask): Span[] {
+  const text = shown(context).trim();
+  const rest = text.length > CONTEXT_CHARS ? [italic("This is an excerpt. The rest is on the web.")] : [];
+  return lines([plain(excerpt(text, CONTEXT_CHARS))], rest);
+}
+
+export function questionOf(
+  { questions }: AskOf<"question">,
+  question: Question,
+  listOptions: boolean,
+): Span[] {
+  const position =
+    questions.length > 1 ? `Question ${questions.indexOf(question) + 1} of ${questions.length}` : "";
+  const label = [position, shown(question.header ?? "")].filter(Boolean).join(" · ");
+  const share = Math.floor(OPTIONS_CHARS / Math.max(question.options.length, 1));
+  const described =
+    listOptions || question.options.some((option) => option.description || option.recommended);
+  const options = question.options.map((option, index) => [
+    bold(`${index + 1}. ${shown(option.label)}`),
+    plain(option.recommended ? " (recommended)" : ""),
+    plain(option.description ? `: ${excerpt(shown(option.description), share)}` : ""),
+  ]);
+  return paragraphs(
+    lines([italic(label)], [bold(shown(question.question))]),
+    described ? lines(...options) : [],
+  );
+}
+
+/** Each question beside its answer, in about `room` characters. */
+export function answersOf(
+  questions: Question[],
+  answers: (GivenAnswer | null | undefined)[],
+  room: number,
+): Span[] {
+  const share = Math.floor(room / questions.length / 2);
+  return paragraphs(
+    ...questions.map((question, index) => {
+      const answer = answers[index];
+      const said = answer ? excerpt(shown(describeAnswer(question, answer)), share) : "";
+      return lines([bold(`${index + 1}. ${excerpt(shown(question.question), share)}`)], [plain(said)]);
+    }),
+  );
+}
+
+/** A string is shown as it is where that hides nothing. Anything else is JSON, and says so. */
+function argumentOf(name: string, value: Json): Span[] {
+  const literal = typeof value === "string" && value !== "" && value === safeText(value).trim();
+  const label = /^[\w.-]+$/.test(name) ? name : safeJson(name);
+  return lines(
+    [bold(literal ? `${label}:` : `${label} (JSON):`)],
+    [pre(literal ? value : safeJson(value, 1))],
+  );
+}
+
+/** The whole call, with nothing masked and nothing left out. */
+export function callOf({ tool }: AskOf<"approval">): Span[] {
+  const given = tool.arguments;
+  const named =
+    typeof given === "object" && given !== null && !Array.isArray(given) ? Object.entries(given) : [];
+  // Telegram drops the styles after the hundredth, and with them the edges of each value.
+  const parts = named.length > 0 && named.length <= 40 ? named : [["arguments", given] as const];
+  return paragraphs(
+    [plain("Tool: "), code(safeText(tool.name))],
+    ...parts.map(([name, value]) => argumentOf(name, value)),
+  );
+}
+
+export function assistOf({ needs, unblocks, tried, work }: AskOf<"assist">): Span[] {
+  const commands = tried.slice(-COMMANDS_SHOWN).map(({ command, exitCode, output }) => {
+    const tail = output.length > OUTPUT_CHARS ? `…${output.slice(-OUTPUT_CHARS)}` : output;
+    return lines(
+      [plain(`Exit code ${exitCode}:`)],
+      [pre(`$ ${excerpt(shown(command), OUTPUT_CHARS)}\n${shown(tail)}`.trim())],
+    );
+  });
+  return paragraphs(
+    [bold("It says that it needs: "), plain(shown(needs))],
+    [bold("And that this unblocks: "), plain(shown(unblocks))],
+    tried.length > COMMANDS_SHOWN
+      ? [italic(`The last ${COMMANDS_SHOWN} of the ${tried.length} commands that it tried:`)]
+      : [],
+    ...commands,
+    work.branch ? [plain("Branch: "), code(shown(work.branch))] : [],
+  );
+}

@@ -1,0 +1,112 @@
+import type { InlineKeyboardButton, MessageEntity } from "@grammyjs/types";
+import type { Ask } from "../../contract/ask.ts";
+import { headlineOf } from "../../rules/ask/headline.ts";
+import { describeOutcome } from "../../rules/ask/summary.ts";
+import { fingerprint } from "../../rules/ids.ts";
+import { answersOf, shown } from "./body.ts";
+import { BLANK, type Draft } from "./draft.ts";
+import { type Move, PAGE_CHARS, screenOf } from "./screen.ts";
+import {
+  bold,
+  clipped,
+  code,
+  excerpt,
+  formatted,
+  italic,
+  lines,
+  paragraphs,
+  plain,
+  type Span,
+} from "./text.ts";
+
+const MESSAGE_CHARS = 4096;
+
+export interface Message {
+  text: string;
+  entities: MessageEntity[];
+  link_preview_options: { is_disabled: true };
+  reply_markup?: { inline_keyboard: InlineKeyboardButton[][] };
+}
+
+/** An ask's id, short enough to type and to fit a button's 64 bytes. */
+export const shortId = (askId: string): string => fingerprint(askId, 8);
+
+export function callbackData(askId: string, { turn }: Draft, move: Move): string {
+  return [shortId(askId), turn, move.verb, ...("index" in move ? [move.index] : [])].join(":");
+}
+
+export function messageOf(spans: Span[], buttons: InlineKeyboardButton[][] = []): Message {
+  return {
+    ...formatted(clipped(spans, MESSAGE_CHARS)),
+    // Otherwise Telegram would fetch any address that an agent wrote.
+    link_preview_options: { is_disabled: true },
+    ...(buttons.length > 0 && { reply_markup: { inline_keyboard: buttons } }),
+  };
+}
+
+const brief = (text: string, max: number) => excerpt(shown(text).replace(/\s+/g, " "), max);
+
+function headingOf(ask: Ask, part = ""): Span[] {
+  const where = [ask.session.title, ask.task].flatMap((text) => (text ? brief(text, 60) : []));
+  return lines([bold(brief(headlineOf(ask.agent.name, ask), 110) + part)], [italic(where.join(" · "))]);
+}
+
+/** One sentence on how it ended. */
+export function outcomeOf(ask: Ask): string {
+  const { status, outcome } = ask;
+  const editedArguments = outcome?.edited ? outcome.arguments : undefined;
+  const settlement = status === "pending" || !outcome ? null : { ...outcome, status, editedArguments };
+  return describeOutcome({ content: ask, settlement });
+}
+
+export const WAITING_FOR_REVIEW = "An answer is waiting for an admin's review.";
+
+/** The messages that show an open ask. Only the last has buttons. */
+export function openMessages(ask: Ask, draft: Draft): Message[] {
+  const { pages, rows, reply, hint } = screenOf(ask, draft);
+  const held = ask.held === "answer";
+  const footer = lines(
+    draft.comment ? [bold("Your comment: "), plain(brief(draft.comment, 120))] : [],
+    [italic(held ? WAITING_FOR_REVIEW : hint)],
+    [plain(ask.expiresAt ? `Expires ${ask.expiresAt.slice(0, 16).replace("T", " ")} UTC` : "")],
+    reply === "answer" && !held ? [plain("Id: "), code(shortId(ask.id))] : [],
+    [plain(ask.url)],
+  );
+  const buttons = rows
+    .filter((row) => row.length > 0 && !held)
+    .map((row) =>
+      row.map((button) => ({
+        text: button.label.toWellFormed(),
+        callback_data: callbackData(ask.id, draft, button),
+      })),
+    );
+  return pages.map((page, index) => {
+    const heading = headingOf(ask, pages.length > 1 ? ` (${index + 1}/${pages.length})` : "");
+    return index < pages.length - 1
+      ? messageOf(paragraphs(heading, page))
+      : messageOf(paragraphs(heading, page, footer), buttons);
+  });
+}
+
+/** For an ask whose own text Telegram would not take. */
+export function linkMessage(ask: Ask): Message {
+  return messageOf([plain(`An agent is waiting for you. Answer on the web.\n${ask.url}`)]);
+}
+
+export const erasedMessage = (): Message => messageOf([italic("This ask has been erased.")]);
+
+function recordOf(ask: Ask): Span[] {
+  if (ask.kind !== "question") return screenOf(ask, BLANK).pages.at(-1) ?? [];
+  const given = ask.questions.map(({ id }) => {
+    const { skipped, ...answer } = ask.outcome?.answers?.[id] ?? {};
+    return skipped ? { skipped } : answer;
+  });
+  return answersOf(ask.questions, given, PAGE_CHARS - 200);
+}
+
+export function settledMessage(ask: Ask): Message {
+  const { text, comment, message } = ask.outcome ?? {};
+  const said = [text, comment, message].filter(Boolean).join("\n");
+  const outcome = lines([bold(brief(outcomeOf(ask), 140))], [plain(excerpt(shown(said), 300))]);
+  return messageOf(paragraphs(headingOf(ask), recordOf(ask), outcome, [plain(ask.url)]));
+}

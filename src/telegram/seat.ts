@@ -1,0 +1,22 @@
+import type { Destination } from "../records/destinations.ts";
+
+/** One person in one chat and topic. A pairing is a seat, and nothing from another seat counts for it. */
+export interface Seat {
+  chatId: number;
+  topicId: number | null;
+  userId: number;
+}
+
+/** A pairing's `config`. */
+export interface PairingConfig extends Seat {
+  user: string;
+  group: string | null;
+}
+
+export const addressOf = ({ chatId, topicId, userId }: Seat): string => `${chatId}:${topicId ?? 0}:${userId}`;
+
+export const pairingOf = ({ config }: Destination): PairingConfig => config as PairingConfig;
+
+export function placeOf({ chatId, topicId }: Seat): { chat_id: number; message_thread_id?: number } {
+  return { chat_id: chatId, ...(topicId !== null && { message_thread_id: topicId }) };
+}

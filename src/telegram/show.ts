@@ -1,0 +1,122 @@
+import type { Ask } from "../contract/ask.ts";
+import type { Result } from "../delivery/channel.ts";
+import { fingerprint } from "../rules/ids.ts";
+import type { Card } from "./card/cards.ts";
+import {
+  erasedMessage,
+  linkMessage,
+  type Message,
+  messageOf,
+  openMessages,
+  settledMessage,
+} from "./card/messages.ts";
+import { italic } from "./card/text.ts";
+import { type Chat, currentAsk, failureOf } from "./chat.ts";
+import { placeOf } from "./seat.ts";
+
+const SENT: Result = { kind: "sent" };
+const MORE: Result = { kind: "more" };
+const SKIPPED: Result = { kind: "skipped" };
+
+const printOf = (message: Message) => fingerprint(JSON.stringify(message), 16);
+
+/** `refused` means that the message cannot be edited, as when the person has deleted it. */
+async function edit(chat: Chat, messageId: number, message: Message): Promise<Result> {
+  const place = { chat_id: chat.seat.chatId, message_id: messageId };
+  const reply = await chat.api("editMessageText", {
+    ...place,
+    reply_markup: { inline_keyboard: [] },
+    ...message,
+  });
+  return reply.ok || /not modified/i.test(reply.description) ? SENT : failureOf(chat, reply);
+}
+
+const retired = (card: Card): Card => ({
+  ...card,
+  live: null,
+  earlier: card.live ? [...card.earlier, card.live.messageId] : card.earlier,
+});
+
+async function sendNext(
+  chat: Chat,
+  ask: Ask,
+  card: Card,
+  turn: number,
+  messages: Message[],
+): Promise<Result> {
+  const sent = Math.min(card.progress?.turn === turn ? card.progress.sent : 0, messages.length - 1);
+  const message = messages[sent] ?? linkMessage(ask);
+  const isLast = sent === messages.length - 1;
+  const quiet = !isLast || ask.kind === "note";
+  const reply = await chat.api("sendMessage", {
+    ...placeOf(chat.seat),
+    ...message,
+    disable_notification: quiet,
+  });
+  if (!reply.ok) {
+    const failure = await failureOf(chat, reply);
+    if (failure.kind !== "refused" || card.linkOnly) return failure;
+    chat.cards.save({ ...card, linkOnly: true });
+    return MORE;
+  }
+  const messageId = reply.result.message_id;
+  chat.cards.noteMessage(ask.id, messageId);
+  if (isLast)
+    chat.cards.save({ ...card, progress: null, live: { messageId, turn, fingerprint: printOf(message) } });
+  else
+    chat.cards.save({ ...card, progress: { turn, sent: sent + 1 }, earlier: [...card.earlier, messageId] });
+  return isLast ? SENT : MORE;
+}
+
+async function showOpen(chat: Chat, ask: Ask, card: Card): Promise<Result> {
+  const draft = chat.cards.draft(ask.id);
+  const { turn } = draft;
+  const messages = card.linkOnly ? [linkMessage(ask)] : openMessages(ask, draft);
+  const last = messages.at(-1);
+  const { live } = card;
+  if (!live || !last) return sendNext(chat, ask, card, turn, messages);
+  const inPlace = live.turn === turn || (messages.length === 1 && !draft.anew);
+  if (inPlace && live.turn === turn && live.fingerprint === printOf(last)) return SKIPPED;
+  const result = await edit(chat, live.messageId, inPlace ? last : messageOf([italic("Continued below.")]));
+  if (result.kind === "failed") return result;
+  const done = inPlace && result.kind === "sent";
+  chat.cards.save(done ? { ...card, live: { ...live, turn, fingerprint: printOf(last) } } : retired(card));
+  return done ? SENT : MORE;
+}
+
+async function showSettled(chat: Chat, ask: Ask, card: Card): Promise<Result> {
+  const messageId = card.live?.messageId ?? card.earlier.at(-1);
+  const message = settledMessage(ask);
+  if (messageId === undefined || card.live?.fingerprint === printOf(message)) return SKIPPED;
+  const result = await edit(chat, messageId, message);
+  if (result.kind === "failed") return result;
+  chat.cards.save({ ...card, live: { messageId, turn: -1, fingerprint: printOf(message) } });
+  return SENT;
+}
+
+/** Takes an erased ask's words out of the chat, a message at a time. */
+export async function wipe(chat: Chat, askId: string): Promise<Result> {
+  chat.cards.dropDraft(askId);
+  const known = chat.cards.find(askId);
+  const card = known && retired(known);
+  const messageId = card?.earlier.at(-1);
+  if (!card || messageId === undefined) return SKIPPED;
+  const result = await edit(chat, messageId, erasedMessage());
+  if (result.kind === "failed") return result;
+  chat.cards.save({ ...card, earlier: card.earlier.slice(0, -1) });
+  return MORE;
+}
+
+/**
+ * Takes one step towards a chat that shows the ask as it is now. It reads the ask afresh, so notices may
+ * come late, twice or in any order.
+ */
+export async function show(chat: Chat, askId: string): Promise<Result> {
+  const ask = await currentAsk(chat, askId);
+  if (!ask || ask.held === "ask") return SKIPPED;
+  if (ask.redacted) return wipe(chat, askId);
+  const card = chat.cards.find(askId) ?? { askId, live: null, earlier: [], progress: null, linkOnly: false };
+  if (ask.status === "pending") return showOpen(chat, ask, card);
+  chat.cards.dropDraft(askId);
+  return showSettled(chat, ask, card);
+}
