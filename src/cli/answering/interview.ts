@@ -47,7 +47,7 @@ async function answerTo(prompt: Prompt, question: Question, allowSkip: boolean):
       const text = await prompt.line("Other: ");
       return text ? { text } : null;
     }
-    const [, choice = typed, text] = /^([\d,\s]+):(.*)$/.exec(typed) ?? [];
+    const [, choice = typed, text] = /^([\d,\s]+):\s*(.*)$/.exec(typed) ?? [];
     return { selected: selectionOf(question, [choice]), text };
   });
 }
@@ -66,7 +66,7 @@ async function answersTo(prompt: Prompt, ask: AskOf<"question">): Promise<Decisi
 async function verdictOn(prompt: Prompt, { allowEdit }: AskOf<"approval">): Promise<Decision | null> {
   await print(`  1. Approve\n  2. Reject${allowEdit ? "\n  3. Edit the arguments, and approve" : ""}`);
   return until<Decision>(prompt, ["a number chooses", '"2: text" adds a comment'], async (typed) => {
-    const [, number, comment] = /^(\d)\s*(?::(.*))?$/.exec(typed) ?? [];
+    const [, number, comment] = /^(\d)\s*(?::\s*(.*))?$/.exec(typed) ?? [];
     if (number === "1" || number === "2") return { action: number === "1" ? "approve" : "reject", comment };
     if (number !== "3" || !allowEdit) throw new UsageError("Give one of the numbers.");
     const edited = await prompt.line("All of the arguments, as JSON: ");

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { withoutEscapes } from "../../rules/markers.ts";
 import { connectAgent } from "../connection.ts";
 import { UsageError } from "../exit.ts";
 import { readText } from "../files.ts";
@@ -35,7 +36,7 @@ export function registerNote(program: Command): void {
       const client = connectAgent();
       const text = given === undefined || given === "-" ? await readText(fromFile ?? "-") : given;
       const note = await client.note(
-        { text: text.replace(/\r\n?/g, "\n").trimEnd(), session, task },
+        { text: withoutEscapes(text).replace(/\r\n?/g, "\n").trimEnd(), session, task },
         { key },
       );
       await (json ? printJson(note) : print(note.id));

@@ -76,6 +76,12 @@ async function claimAndRun(
     notRunnable = error instanceof NotRunnable;
     return endingAfterError(error, interrupt);
   });
+  if (interrupt.exitCode !== null) {
+    // Only a lost claim is offered again, and a worker that is being restarted wants just that.
+    run.detach();
+    progress(`holdpoint: Stopped. ${task} will be offered again when the lease lapses.`);
+    return ending;
+  }
   const session = await endSession(of, ending);
   progress(`holdpoint: ${task}: ${session.endReason}, with exit code ${ending.exitCode}.`);
   if (flags.json) await printJson(session);
@@ -104,10 +110,11 @@ async function runClaimed(of: Supervision, { due, completed }: Job, command: str
     const env = { HOLDPOINT_RESUMED: JSON.stringify(resumed), HOLDPOINT_STAGE: due.stage ?? undefined };
     // If the lease lapses, the resume goes to another worker, and this one must give way.
     const ending = endingAfter(await bench.launch(command, { env, stop: run.signal }), interrupt);
-    if (ending.reason !== "inconclusive") return ending;
-    if (!(await gotGoing(of, resumed))) return { ...ending, reason: "failed" };
+    const { exitCode } = ending;
+    if (exitCode !== EXIT.waiting && exitCode !== EXIT.undecided) return ending;
+    if (!(await gotGoing(of, resumed))) return { exitCode, reason: "failed" };
     await run.confirmBrief({ signal: interrupt.signal });
-    return ending;
+    return { exitCode, reason: exitCode === EXIT.waiting ? "inconclusive" : "cancelled" };
   } finally {
     bench.close();
   }
