@@ -49,10 +49,12 @@ export function startProcess(command, args, { env = {}, stdin = "", cwd = tempFo
       new Promise((resolve, reject) => {
         const check = () => {
           const match = started.stdout.match(pattern) ?? started.stderr.match(pattern);
-          if (match) resolve(match);
+          if (!match) return;
+          for (const stream of [child.stdout, child.stderr]) stream.off("data", check);
+          resolve(match);
         };
-        check();
         for (const stream of [child.stdout, child.stderr]) stream.on("data", check);
+        check();
         started.exited.then(({ code, stdout, stderr }) => {
           reject(new Error(`It exited (${code}) without printing ${pattern}:\n${stdout}${stderr}`));
         }, reject);

@@ -1,0 +1,218 @@
+import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { choose, clientFor } from "../support/people.ts";
+import { BIN, runCli, startCli, startProcess, startServer, tempFolder } from "../support/server.ts";
+
+const server = await startServer();
+const agent = await server.addAgent();
+const hp = clientFor(server, agent.key);
+const ada = clientFor(server, server.token);
+
+const asAgent = (args, stdin) => runCli(args, { env: agent.env, stdin });
+const asAda = (args, stdin) => runCli(args, { env: server.owner.env, stdin });
+const database = { question: "Which database?", options: ["Postgres", "SQLite"] };
+const deploy = { kind: "approval", tool: { name: "deploy", arguments: { to: "production" } } };
+
+async function asking(args, stdin) {
+  const started = startCli(["ask", ...args], { env: agent.env, stdin });
+  return { id: (await started.waitFor(/ask_\w+/))[0], exited: started.exited };
+}
+
+function fileWith(content) {
+  const file = join(tempFolder(), "input");
+  writeFileSync(file, content);
+  return file;
+}
+
+describe("holdpoint ask", () => {
+  it("prints the answer that a person gives from their own terminal, and confirms it", async () => {
+    const { id, exited } = await asking(["Which database?", "--option", "Postgres", "--option", "SQLite"]);
+    const answered = await asAda(["answer", id, "--choice", "2", "--comment", "For now"]);
+    expect(answered).toMatchObject({ code: 0, stderr: expect.stringContaining("Idempotency key") });
+    expect(await exited).toMatchObject({ code: 0, stdout: "SQLite\nComment: For now\n" });
+    expect((await ada.asks.get(id)).delivery).toBe("consumed");
+  });
+
+  it("exits 3 on a rejection, 4 on an expiry, and 75 when it stops waiting", async () => {
+    const { id, exited } = await asking([], JSON.stringify(deploy));
+    await asAda(["reject", id, "--comment", "Not on a Friday"]);
+    expect(await exited).toMatchObject({ code: 3, stdout: expect.stringContaining("Not on a Friday") });
+    const [expired, timedOut] = await Promise.all(
+      ["--expires-in", "--timeout"].map((flag) => asAgent(["ask", "Now?", flag, "1s"])),
+    );
+    expect([expired.code, timedOut.code]).toEqual([4, 75]);
+  });
+
+  it("exits 0 on an approval only once", async () => {
+    const id = (await asAgent(["ask", "--no-wait"], JSON.stringify(deploy))).stdout.trim();
+    await asAda(["approve", id]);
+    expect((await asAgent(["wait", id])).code).toBe(0);
+    expect(await asAgent(["wait", id])).toMatchObject({ code: 1, stdout: "" });
+  });
+
+  it("reads a file that Windows saved, and lets flags win over it", async () => {
+    const text = `\uFEFF${JSON.stringify({ question: "Café?", task_id: "OLD" }, null, 2).replaceAll("\n", "\r\n")}`;
+    const file = fileWith(Buffer.from(text, "utf16le"));
+    const { stdout } = await asAgent([
+      "ask",
+      "--from-file",
+      file,
+      "--task",
+      "NEW",
+      "--no-block",
+      "--no-wait",
+      "--json",
+    ]);
+    expect(JSON.parse(stdout)).toMatchObject({
+      questions: [{ question: "Café?" }],
+      task: "NEW",
+      blocking: false,
+      warnings: [],
+    });
+  });
+
+  it.each([
+    ['{\n  "question": "A"\n  "options": []\n}', "line 3, column 3"],
+    [
+      '{"kind": "approval", "tool": {"name": "pay", "arguments": {"to": 9007199254740993}}}',
+      "tool.arguments.to",
+    ],
+  ])("refuses a file that it cannot send unchanged, and says where", async (text, where) => {
+    expect(await asAgent(["ask", "--from-file", fileWith(text)])).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining(where),
+    });
+  });
+
+  it("says what to set when nothing is", async () => {
+    const { code, stderr } = await runCli(["ask", "Ship it?"]);
+    expect(code).toBe(1);
+    expect(stderr).toContain("export HOLDPOINT_URL=http://127.0.0.1:8787 HOLDPOINT_KEY=");
+  });
+
+  it("leaves a note from standard input", async () => {
+    const { stdout } = await asAgent(
+      ["note", "-", "--json"],
+      "\uFEFF\u001b[32mHalf way\u001b[0m\r\nthere\r\n",
+    );
+    expect(JSON.parse(stdout)).toMatchObject({ kind: "note", text: "Half way\nthere" });
+  });
+});
+
+describe("a person's commands", () => {
+  it("log in once, keep the token private, and send it to no other server", async () => {
+    const env = { HOME: tempFolder() };
+    expect((await runCli(["login", await server.owner.signInUrl()], { env })).stdout).toContain(
+      "as Ada, with the scope answer",
+    );
+    expect(statSync(join(env.HOME, ".config/holdpoint/config.json")).mode & 0o777).toBe(0o600);
+    const approval = await hp.asks.create(deploy);
+    expect((await runCli(["approve", approval.id], { env })).stderr).toContain("scope");
+    const elsewhere = await runCli(["list"], { env: { ...env, HOLDPOINT_URL: `${server.url}/other` } });
+    expect(elsewhere.stderr).toContain("not signed in");
+  });
+
+  it("list and show an agent's text without its control sequences", async () => {
+    const hostile = "\u001b]0;x\u0007\u009b2J\u202e";
+    const ask = await hp.asks.create({
+      question: `Hi${hostile}`,
+      context: hostile,
+      options: [hostile + 1, "B"],
+      session: "odd",
+      task: "ODD",
+    });
+    await expect.poll(async () => (await ada.asks.list({ task: "ODD" })).items).toHaveLength(1);
+    const commands = [
+      ["list", "--agent", "builder", "--session", "odd"],
+      ["inbox", "--task", "ODD"],
+      ["show", ask.url],
+      ["show", ask.id, "--json"],
+      ["task", "show", "ODD"],
+    ];
+    for (const { code, stdout } of await Promise.all(commands.map((args) => asAda(args)))) {
+      expect(code).toBe(0);
+      expect(stdout).toContain(ask.id);
+      expect(stdout).not.toMatch(/[^\P{Cc}\n]|\u202e/u);
+    }
+  });
+
+  it("answer by task and wording, retry by key, and learn who was first", async () => {
+    await hp.asks.create({ question: "Which queue should retries use?", task: "Q-1" });
+    const args = ["answer", "--task", "Q-1", "--question", "which queue", "--text", "The slow one"];
+    expect((await asAda([...args, "--key", "k1"])).code).toBe(0);
+    await expect.poll(async () => (await ada.asks.list({ task: "Q-1" })).items[0]?.status).toBe("answered");
+    expect((await asAda([...args, "--key", "k1"])).code).toBe(0);
+    expect(await asAda(args)).toMatchObject({ code: 1, stderr: expect.stringContaining("Ada answered") });
+  });
+
+  it("refuse no answer, two answers and a choice that is not there", async () => {
+    const { id } = await hp.asks.create(database);
+    const mistakes = [[], ["--choice", "1", "--skip"], ["--choice", "3"], ["--choice", "1,2"]];
+    for (const { code } of await Promise.all(mistakes.map((flags) => asAda(["answer", id, ...flags]))))
+      expect(code).toBe(2);
+    expect((await ada.asks.get(id)).status).toBe("pending");
+  });
+
+  it("export every record", async () => {
+    const { id } = await hp.asks.create({ ...database, task: "EXPORT" });
+    await expect.poll(async () => (await ada.asks.list({ task: "EXPORT" })).items).toHaveLength(1);
+    const file = join(tempFolder(), "all.jsonl");
+    expect((await asAda(["export", "--output", file])).code).toBe(0);
+    expect(readFileSync(file, "utf8")).toContain(id);
+  });
+});
+
+// util-linux's `script` lends the terminal. macOS has another, with other flags.
+describe.runIf(process.platform === "linux")("holdpoint inbox in a terminal", () => {
+  it("chooses by number, takes Other, skips, leaves on a blank, and hides a secret", async () => {
+    const inputs = [
+      database,
+      database,
+      { ...database, allowSkip: true },
+      database,
+      database,
+      { kind: "secret", name: "PIN", needs: "To sign" },
+    ];
+    const asks = [];
+    for (const input of inputs) asks.push(await hp.asks.create({ ...input, task: "INBOX" }));
+    await expect.poll(async () => (await ada.asks.list({ task: "INBOX" })).items).toHaveLength(6);
+    const command = `'${process.execPath}' '${BIN}' inbox --task INBOX`;
+    const inbox = startProcess("script", ["-qec", command, "/dev/null"], {
+      env: server.owner.env,
+      stdin: null,
+    });
+    const type = async (prompt, line) => {
+      await inbox.waitFor(prompt);
+      inbox.stdout = "";
+      inbox.child.stdin.write(`${line}\r`);
+    };
+
+    await type(/1 of 6.*> /s, "7");
+    await type(/not one of the choices.*> /s, "2: it is small");
+    await type(/2 of 6.*> /s, "o");
+    await type(/Other: /, "DuckDB");
+    await type(/3 of 6.*> /s, "s");
+    await type(/4 of 6.*> /s, "");
+    await inbox.waitFor(/5 of 6.*> /s);
+    await choose(ada, asks[4], "o1");
+    await type(/> /, "2");
+    await type(/Yours was not recorded.*6 of 6.*> /s, "1");
+    await type(/hidden/, "open sesame");
+
+    const { code, stdout } = await inbox.exited;
+    expect([code, stdout.includes("sesame"), stdout.includes("1 left for later")]).toEqual([0, false, true]);
+    const after = await Promise.all(asks.map(({ id }) => ada.asks.get(id)));
+    expect(after.map(({ status }) => status)).toEqual([
+      "answered",
+      "answered",
+      "skipped",
+      "pending",
+      "answered",
+      "answered",
+    ]);
+    expect(after[0].outcome.answers.q1).toMatchObject({ labels: ["SQLite"], text: "it is small" });
+    expect(after[1].outcome.answers.q1.text).toBe("DuckDB");
+    expect((await hp.asks.release(asks[5].id, asks[5].session.id)).value).toBe("open sesame");
+  });
+});

@@ -1,0 +1,283 @@
+import { spawnSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { checkouts, git } from "../support/git.ts";
+import { clientFor, pendingAsks, reply } from "../support/people.ts";
+import { BIN, startCli, startProcess, startServer, tempFolder } from "../support/server.ts";
+
+const server = await startServer();
+const ada = clientFor(server, server.token);
+
+const HOLDPOINT = `'${process.execPath}' '${BIN}'`;
+/** An agent with no tools: it asks until its brief holds the answer. */
+const ASKS = `grep -q Postgres "$HOLDPOINT_BRIEF" && echo "Using Postgres" || echo "Question for the operator: Which database?"`;
+const WAITS_FOR_GO = "until [ -e go ]; do sleep 0.05; done";
+const ASSIST = JSON.stringify({
+  kind: "assist",
+  tried: [{ command: "make", exitCode: 2, output: "403" }],
+  needs: "Access",
+  unblocks: "The build",
+});
+const SECRET = JSON.stringify({ kind: "secret", name: "DB_PASS", needs: "To migrate" });
+
+/** An agent and a task of their own, so that no test's worker takes another's resume. */
+async function scene(task) {
+  const agent = await server.addAgent(task);
+  const folder = tempFolder();
+  const start = (args, { cwd = folder, env } = {}) => startCli(args, { cwd, env: { ...agent.env, ...env } });
+  return {
+    task,
+    start,
+    hp: clientFor(server, agent.key),
+    run: (flags, script, options) =>
+      start(["run", "--task", task, ...flags, "--", "sh", "-c", script], options),
+    worker: (flags, script, options) => start(["worker", ...flags, "--", "sh", "-c", script], options),
+    shell: (script, cwd) =>
+      startProcess("sh", ["-c", script], { cwd, env: { ...agent.env, HOLDPOINT_TASK: task } }),
+    open: (count) => pendingAsks(ada, { task }, count),
+    state: () => ada.tasks.get(task),
+    read: (file) => readFileSync(join(folder, file), "utf8"),
+    go: () => writeFileSync(join(folder, "go"), ""),
+  };
+}
+
+/** A scene whose run has stopped at a question that is now answered. */
+async function resumable(task) {
+  const stopped = await scene(task);
+  await stopped.run(["--no-wait"], ASKS).exited;
+  const [ask] = await stopped.open();
+  await reply(ada, ask, "Postgres");
+  await expect.poll(() => stopped.hp.tasks.resumes()).toHaveLength(1);
+  return { ...stopped, ask };
+}
+
+const deliveryOf = async ({ id }) => (await ada.asks.get(id)).delivery;
+
+describe("holdpoint run", () => {
+  it("waits at a marker, repeats the command with the answer, and keeps the decisions", async () => {
+    const { run, open, read, task, state } = await scene("WAIT");
+    const running = run(["--decisions", "docs/decisions.md"], ASKS);
+    const [ask] = await open();
+    expect(ask).toMatchObject({
+      blocking: true,
+      humanOnly: true,
+      expiresAt: null,
+      questions: [{ question: "Which database?" }],
+    });
+    await reply(ada, ask, "Postgres");
+    expect(await running.exited).toMatchObject({
+      code: 0,
+      stdout: expect.stringMatching(/database\?\nUsing Postgres\n$/),
+    });
+    expect(await deliveryOf(ask)).toBe("consumed");
+    expect(await ada.sessions.get(ask.session.id)).toMatchObject({
+      endReason: "completed",
+      output: expect.stringContaining("Using"),
+    });
+    expect(read("docs/decisions.md")).toBe(await ada.tasks.decisions(task));
+    expect((await state()).resumes).toEqual([]);
+  });
+
+  it("asks even if the command failed, runs nothing while blocked, and does not ask again once answered", async () => {
+    const { run, open } = await scene("GATE");
+    const asks = "echo 'Question for the operator: Use UTC?'";
+    expect((await run(["--no-wait"], `${asks}; exit 9`).exited).code).toBe(75);
+    const [ask] = await open();
+    expect(await run([], "echo ran").exited).toMatchObject({
+      code: 75,
+      stdout: "",
+      stderr: expect.stringContaining(ask.id),
+    });
+    await reply(ada, ask, "Yes");
+    expect((await run(["--no-wait"], `echo {brief}; ${asks}`).exited).code).toBe(0);
+    expect((await run(["--no-wait"], asks).exited).code).toBe(0);
+    expect((await run(["--no-wait", "--stage", "other"], asks).exited).code).toBe(75);
+  });
+
+  it("gives a steering message to the resume command", async () => {
+    const { run, open } = await scene("STEER");
+    const running = run(["--resume-command", "printf 'again %s' {brief}"], ASKS);
+    await ada.sessions.steer((await open())[0].session.id, "Use $(files) instead");
+    expect(await running.exited).toMatchObject({
+      code: 0,
+      stdout: expect.stringMatching(/again .*Use \$\(files\) instead/s),
+    });
+  });
+
+  it("exits 4 when its question is called off", async () => {
+    const { run, open } = await scene("OFF");
+    const running = run([], ASKS);
+    await ada.asks.cancel((await open())[0].id);
+    expect((await running.exited).code).toBe(4);
+  });
+
+  it("exits as its command did, and withholds what would let it answer itself", async () => {
+    const { run, start, task } = await scene("EXIT");
+    const env = {
+      HOLDPOINT_TOKEN: server.token,
+      ALIAS: server.token,
+      HOLDPOINT_SETUP_TOKEN: "withheld",
+      HOLDPOINT_SECRET_KEY: "withheld",
+    };
+    const { code, stdout, stderr } = await run(["--json"], "env; exit 7", { env }).exited;
+    expect([code, JSON.parse(stdout).endReason]).toEqual([7, "failed"]);
+    expect(stderr).toContain("HOLDPOINT_TASK=EXIT");
+    expect(stderr).not.toMatch(/hpm_|withheld/);
+    expect((await start(["run", "--task", task, "--", "no-such-program"]).exited).code).toBe(127);
+  });
+
+  it("passes a signal on, and ends as cancelled", async () => {
+    const { run } = await scene("SIGNAL");
+    const running = run(["--json"], "trap 'echo trapped; exit 0' TERM; echo ready; sleep 600 & wait");
+    await running.waitFor(/ready/);
+    running.child.kill("SIGTERM");
+    const { code, stdout, stderr } = await running.exited;
+    expect([code, JSON.parse(stdout).endReason, stderr]).toEqual([143, "cancelled", "ready\ntrapped\n"]);
+  });
+
+  it("is not held up by something that the command left running", async () => {
+    const { run, go } = await scene("DAEMON");
+    expect((await run([], `(${WAITS_FOR_GO}) & echo done`).exited).stdout).toBe("done\n");
+    go();
+  });
+
+  it("hands a secret to the command, masks it, and never commits it", async () => {
+    const { run, open } = await scene("SECRET");
+    const [remote, cwd] = checkouts(1);
+    const script = `[ -z "$DB_PASS" ] && echo '${SECRET}' | ${HOLDPOINT} ask --no-wait && exit
+      echo "got $DB_PASS" | tee .env; exit 75`;
+    const running = run(["--branch", "work"], script, { cwd });
+    const [ask] = await open();
+    await ada.asks.answer(ask.id, { action: "provide", value: "open sesame" });
+    const { stdout, stderr } = await running.exited;
+    expect(stdout).toContain("got ***");
+    expect(stderr).toContain("NOT pushed");
+    expect(await ada.sessions.get(ask.session.id)).toMatchObject({
+      saved: false,
+      output: expect.stringContaining("got ***"),
+    });
+    expect(git(remote, "log", "--all", "--patch")).not.toContain("sesame");
+  });
+
+  it("saves the work and exits 75 after an assist", async () => {
+    const { run, open } = await scene("ASSIST");
+    const [remote, cwd] = checkouts(1);
+    expect(
+      (
+        await run(["--branch", "work"], `echo half > work.txt; echo '${ASSIST}' | ${HOLDPOINT} ask`, { cwd })
+          .exited
+      ).code,
+    ).toBe(75);
+    expect((await open())[0].work).toEqual({ branch: "work", saved: true });
+    expect(git(remote, "show", "work:work.txt")).toBe("half\n");
+  });
+});
+
+describe("no answer is stranded", () => {
+  it("resumes when the answer comes while the work is being pushed", async () => {
+    const { run, open, state } = await scene("RACE");
+    const [, cwd] = checkouts(1);
+    writeFileSync(join(cwd, ".git/hooks/pre-push"), `#!/bin/sh\n${WAITS_FOR_GO}\n`, { mode: 0o755 });
+    const running = run(["--no-wait", "--branch", "work"], ASKS, { cwd });
+    const [ask] = await open();
+    await reply(ada, ask, "Postgres");
+    writeFileSync(join(cwd, "go"), "");
+    expect((await running.exited).code).toBe(75);
+    expect((await state()).resumes).toMatchObject([{ asks: [ask.id], branch: "work" }]);
+  });
+
+  it("runs the command again when it asked by itself and never read the answer", async () => {
+    const { run, open, go } = await scene("UNREAD");
+    const running = run(
+      [],
+      `grep -q Postgres "$HOLDPOINT_BRIEF" && echo read && exit; ${HOLDPOINT} ask Which? --no-wait; ${WAITS_FOR_GO}`,
+    );
+    const [ask] = await open();
+    await reply(ada, ask, "Postgres");
+    go();
+    expect(await running.exited).toMatchObject({ code: 0, stdout: `${ask.id}\nread\n` });
+    expect(await deliveryOf(ask)).toBe("consumed");
+  });
+
+  it("resumes when the run dies with the answer in hand", async () => {
+    const { run, open, state } = await scene("DIES");
+    const running = run(["--resume-command", "exit 1"], ASKS);
+    await reply(ada, (await open())[0], "Postgres");
+    expect((await running.exited).code).toBe(1);
+    expect((await state()).resumes).toHaveLength(1);
+  });
+
+  it("still asks when its session was ended under it", async () => {
+    const { run, open, go, hp, state } = await scene("LATE");
+    const running = run(["--stage", "build"], `echo "in $HOLDPOINT_SESSION."; ${WAITS_FOR_GO}; ${ASKS}`);
+    const [, name] = await running.waitFor(/in (.+)\./);
+    await hp.sessions.end((await hp.sessions.byName(name)).id, { reason: "failed" });
+    go();
+    expect((await running.exited).code).toBe(75);
+    await reply(ada, (await open())[0], "Postgres");
+    expect((await state()).resumes).toMatchObject([{ stage: "build" }]);
+  });
+});
+
+describe("holdpoint worker", () => {
+  const stage = (name, script) =>
+    `${HOLDPOINT} run --stage ${name} --branch work --no-wait -- sh -c 'echo ${name} >> log; ${script}'`;
+  const PIPELINE = [stage("plan", "true"), stage("build", ASKS), stage("review", "true")].join(" && ");
+
+  it("finishes in another checkout a chain that stopped in its second stage", async () => {
+    const { shell, open, worker, state } = await scene("CHAIN");
+    const [, first, second] = checkouts(2);
+    expect((await shell(PIPELINE, first).exited).code).toBe(75);
+    const working = worker([], PIPELINE, { cwd: second });
+    const [ask] = await open();
+    await reply(ada, ask, "Postgres");
+    await working.waitFor(/CHAIN: completed/);
+    expect(readFileSync(join(second, "log"), "utf8")).toBe("plan\nbuild\nbuild\nreview\n");
+    expect(git(second, "branch", "--show-current")).toBe("work\n");
+    expect((await state()).stages.map(({ endReason }) => endReason)).toEqual([
+      "completed",
+      "completed",
+      "completed",
+    ]);
+    expect(await deliveryOf(ask)).toBe("consumed");
+  });
+
+  it("is not needed: the chain, run again by hand, also goes on from where it stopped", async () => {
+    const { shell, open } = await scene("HAND");
+    const [, cwd] = checkouts(1);
+    await shell(PIPELINE, cwd).exited;
+    await reply(ada, (await open())[0], "Postgres");
+    expect((await shell(PIPELINE, cwd).exited).code).toBe(0);
+    expect(readFileSync(join(cwd, "log"), "utf8")).toBe("plan\nbuild\nbuild\nreview\n");
+  });
+
+  it("never lets two workers run one resume", async () => {
+    const { worker, read, ask } = await resumable("TWO");
+    const exits = await Promise.all(
+      [1, 2, 3].map(() => worker(["--once"], "echo $HOLDPOINT_TASK >> log").exited),
+    );
+    expect(exits.map(({ code }) => code)).toEqual([0, 0, 0]);
+    expect(read("log")).toBe("TWO\n");
+    expect(await deliveryOf(ask)).toBe("consumed");
+  });
+
+  it.each(["SIGKILL", "SIGTERM"])(
+    "gives the resume to another worker after %s, and stops the first one's command",
+    async (signal) => {
+      const { worker } = await resumable(signal);
+      const doomed = worker(["--lease", "2s"], 'echo "pid $$."; sleep 600');
+      const [, pid] = await doomed.waitFor(/pid (\d+)\./);
+      doomed.child.kill(signal);
+      await worker([], ASKS).waitFor(/Using Postgres/);
+      // Gone, or dead and not yet reaped.
+      expect(spawnSync("ps", ["-o", "stat=", "-p", pid], { encoding: "utf8" }).stdout).toMatch(/^\s*(Z|$)/);
+    },
+  );
+
+  it("keeps the answer for a person to run again when the command fails", async () => {
+    const { worker, state } = await resumable("FAILS");
+    expect((await worker(["--once"], "exit 1").exited).code).toBe(1);
+    expect(await state()).toMatchObject({ resumes: [], stalled: [{ name: "FAILS" }] });
+  });
+});

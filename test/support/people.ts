@@ -1,0 +1,30 @@
+import { expect } from "vitest";
+import { Holdpoint } from "../../src/client/index.ts";
+
+/** SDK clients that ignore the developer's own environment. */
+export const clientFor = (server, credential, options = {}) =>
+  new Holdpoint({ url: server.url, key: credential, session: null, task: null, ...options });
+
+/** Waits until exactly `count` pending asks match, and gives them oldest first. */
+export async function pendingAsks(member, query, count = 1) {
+  let asks = [];
+  const read = async () => {
+    const { items } = await member.asks.list({ status: "pending", ...query });
+    // A list may be a moment behind.
+    asks = (await Promise.all(items.map(({ id }) => member.asks.get(id)))).filter(
+      ({ status }) => status === "pending",
+    );
+    return asks;
+  };
+  await expect.poll(read, { interval: 100 }).toHaveLength(count);
+  return asks.reverse();
+}
+
+export const reply = (member, ask, text) =>
+  member.asks.answer(
+    ask.id,
+    ask.kind === "assist" ? { action: "answer", text } : { action: "answer", answers: { q1: { text } } },
+  );
+
+export const choose = (member, ask, option, more = {}) =>
+  member.asks.answer(ask.id, { action: "answer", answers: { q1: { selected: [option] } }, ...more });
