@@ -6,7 +6,7 @@ import type { ToolCall } from "../contract/ask-request.ts";
 import { invalid, Problem } from "../contract/errors.ts";
 import type { ToolClassification } from "../contract/tool-policy.ts";
 import type { Page, PageQuery } from "../contract/values.ts";
-import { findAgent, pageOfAgents, viewAgent } from "../records/agents.ts";
+import { findAgent, openByAgent, pageOfAgents, viewAgent } from "../records/agents.ts";
 import { deedEvent } from "../records/audit.ts";
 import { inChunks, listOf, type Records, recordsOf, type Write } from "../records/database.ts";
 import { isPresent } from "../records/members.ts";
@@ -53,6 +53,10 @@ export function listAgents({ env, actor }: Context, query: PageQuery): Promise<P
   const member = requireMember(actor, "read");
   requireWholeWorkspace(member);
   return pageOfAgents(recordsOf(env), isAdmin(member) ? null : member.agentIds, query);
+}
+
+export function countOpenByAgent({ env, actor }: Context): Promise<Map<string, number>> {
+  return openByAgent(recordsOf(env), actor);
 }
 
 /** Review watches the agent's own people too, so they cannot switch it. */

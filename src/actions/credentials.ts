@@ -13,6 +13,7 @@ import { notFound, requireMember, requireWholeWorkspace } from "../rules/access.
 import { managedAgent } from "./agents.ts";
 import { administer, type Context } from "./context.ts";
 import { callingAgent } from "./create-ask.ts";
+import { unsubscribeBrowser } from "./push.ts";
 
 export async function whoAmI(context: Context): Promise<Me> {
   const { actor, env } = context;
@@ -42,6 +43,7 @@ async function revoke(context: Context, ownerId: string, id: string): Promise<Cr
   const db = recordsOf(context.env);
   const credential = await findCredential(db, ownerId, id);
   if (!credential) throw notFound("key or token");
+  if (credential.kind === "browser") await unsubscribeBrowser(context, id);
   const agentId = credential.kind === "key" ? ownerId : null;
   const deed = { type: "credential.revoked", subject: id, agentId, data: { ownerId, kind: credential.kind } };
   await administer(context, deed, [dropCredential(db, ownerId, id)]);

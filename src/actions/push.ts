@@ -1,5 +1,6 @@
 import type { DeliveryAttempt } from "../contract/delivery.ts";
 import { invalid } from "../contract/errors.ts";
+import { limits } from "../contract/limits.ts";
 import type { PushDevice, PushKey, PushSubscriptionInput } from "../contract/push.ts";
 import type { Page, PageQuery } from "../contract/values.ts";
 import { courierOf, dismissCouriers } from "../delivery/courier/stub.ts";
@@ -15,6 +16,7 @@ import {
   destinationsAt,
   healthy,
 } from "../records/destinations.ts";
+import { everyItem } from "../records/paging.ts";
 import { fingerprint, newId } from "../rules/ids.ts";
 import { administer, type Context } from "./context.ts";
 import {
@@ -56,7 +58,7 @@ export async function subscribeToPush(
   context: Context,
   { endpoint, keys, label }: PushSubscriptionInput,
 ): Promise<PushDevice> {
-  const { env, origin } = context;
+  const { env, origin, credential } = context;
   const memberId = requireKeeper(context).id;
   const address = guardedUrl(env, endpoint, "endpoint");
   await requireCurvePoint(keys.p256dh);
@@ -65,7 +67,11 @@ export async function subscribeToPush(
   const known = await destinationsAt(db, channel, address);
   const same = known.find((destination) => destination.id === id);
   if (same) return viewDevice(same);
-  const config: Device = { keys, label: label ?? null };
+  const config: Device = {
+    keys,
+    label: label ?? null,
+    ...(credential?.kind === "browser" && { browserId: credential.id }),
+  };
   const row = {
     id,
     channel,
@@ -94,6 +100,17 @@ export async function unsubscribeFromPush(context: Context, id: string): Promise
   const destination = await managed(context, id);
   await removeDestination(context, destination, "push.unsubscribed");
   return viewDevice(destination);
+}
+
+/** A browser that is signed out, perhaps on a lost phone, must stop showing what agents ask. */
+export async function unsubscribeBrowser(context: Context, browserId: string): Promise<void> {
+  const own = everyItem((cursor) =>
+    listOwnDestinations(context, channel, { cursor, limit: limits.pageSize }, (row) => row),
+  );
+  for await (const destination of own) {
+    if ((destination.config as Device).browserId === browserId)
+      await removeDestination(context, destination, "push.unsubscribed");
+  }
 }
 
 /** Sends a notification, and waits for the push service to take it. */

@@ -1,10 +1,13 @@
-import { and, eq, getTableColumns, inArray, isNull, sql } from "drizzle-orm";
+import { and, count, eq, getTableColumns, inArray, isNull, sql } from "drizzle-orm";
 import type { Agent } from "../contract/access.ts";
 import type { Page, PageQuery } from "../contract/values.ts";
+import type { Actor } from "../rules/access.ts";
 import { iso } from "../rules/time.ts";
+import { readableBy, unindexed } from "./asks.ts";
 import { listOf, type Records } from "./database.ts";
 import { newestFirst, olderThan, paged } from "./paging.ts";
 import { agents } from "./schema/access.ts";
+import { asks } from "./schema/records.ts";
 
 export const agentColumns = {
   ...getTableColumns(agents),
@@ -45,4 +48,14 @@ export async function pageOfAgents(
     .orderBy(...newestFirst(agents))
     .limit(limit + 1);
   return paged(rows, limit, viewAgent);
+}
+
+/** How many open asks the actor may read, for each agent that has any. */
+export async function openByAgent(db: Records, actor: Actor): Promise<Map<string, number>> {
+  const rows = await db
+    .select({ agentId: asks.agentId, open: count() })
+    .from(asks)
+    .where(and(eq(asks.status, "pending"), readableBy(actor)))
+    .groupBy(unindexed(asks.agentId));
+  return new Map(rows.map(({ agentId, open }) => [agentId, open]));
 }

@@ -95,9 +95,13 @@ export function requireWholeWorkspace(actor: Actor): void {
   }
 }
 
+export function mayManage(actor: Actor, agent: { operatorId: string }): boolean {
+  return isAdmin(actor) || agent.operatorId === actor.id;
+}
+
 export function requireManager(actor: Actor, agent: { name: string; operatorId: string }): MemberActor {
   const member = requireMember(actor, "admin");
-  if (isAdmin(member) || agent.operatorId === member.id) return member;
+  if (mayManage(member, agent)) return member;
   throw new Problem("forbidden", `Only an admin or the operator of ${agent.name} may change it.`);
 }
 

@@ -11,6 +11,8 @@ import { vapidKeys } from "./vapid.ts";
 export interface Device {
   keys: PushSubscriptionInput["keys"];
   label: string | null;
+  /** The signed-in browser that subscribed, if one did. */
+  browserId?: string;
 }
 
 async function push({ env, destination, origin }: Post, payload: PushPayload): Promise<Result> {

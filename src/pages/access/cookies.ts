@@ -1,7 +1,7 @@
 import { getCookie, setCookie } from "hono/cookie";
 import { visitFrom, type WebContext } from "../web.ts";
 
-type Purpose = "session" | "return";
+type Purpose = "session" | "return" | "flash";
 
 /** A tunnel may end TLS without saying so. Then the public address, or the browser's Origin, does. */
 function isSecure(c: WebContext): boolean {

@@ -4,6 +4,7 @@ import { peekAtLink, signIn } from "../../actions/sign-in.ts";
 import { Problem } from "../../contract/errors.ts";
 import { readForm } from "../form-data.ts";
 import { gatePage } from "../respond.tsx";
+import { PasskeySignIn } from "../settings/passkeys.tsx";
 import { Button } from "../ui/button.tsx";
 import { Field } from "../ui/field.tsx";
 import { Notice } from "../ui/notice.tsx";
@@ -16,10 +17,11 @@ const SPENT = "That sign-in link has been used, or has expired. Each one works o
 function signInPage(c: WebContext, refusal?: string): Response {
   return gatePage(
     c,
-    { title: "Sign in", status: refusal ? 401 : 200 },
+    { title: "Sign in", status: refusal ? 401 : 200, assets: ["passkeys.js"] },
     <>
       <h1>Sign in</h1>
       {refusal && <Notice tone="danger">{refusal}</Notice>}
+      <PasskeySignIn origin={visitFrom(c).origin} />
       <p class="muted">Open your sign-in link in this browser, or paste it here. There are no passwords.</p>
       <form class="stack" method="post" action="/sign-in">
         <Field label="Sign-in link" name="link" required autocomplete="off" autocapitalize="none" />

@@ -1,0 +1,170 @@
+import { Hono } from "hono";
+import { changeAgent, managedAgent, revokeAgent } from "../../actions/agents.ts";
+import { listMembers } from "../../actions/members.ts";
+import { type Agent, AgentChange, type Member, type ReviewMode } from "../../contract/access.ts";
+import { limits } from "../../contract/limits.ts";
+import { isAdmin } from "../../rules/access.ts";
+import { Group, Irreversible, ManageForm } from "../manage/controls.tsx";
+import { DeadlineField, deadlineValues, readDeadline } from "../manage/deadline.tsx";
+import { done } from "../manage/flash.ts";
+import { byName, whole } from "../manage/lists.tsx";
+import {
+  field,
+  onSubmit,
+  param,
+  parseFields,
+  useValues,
+  type Values,
+  type View,
+} from "../manage/submission.tsx";
+import { Button } from "../ui/button.tsx";
+import { Choice, Field, Select } from "../ui/field.tsx";
+import { Panel, Section } from "../ui/panel.tsx";
+import type { Web } from "../web.ts";
+import { agentPage, agentPath } from "./frame.tsx";
+
+const REVIEWS: Record<ReviewMode, string> = {
+  none: "Nothing",
+  questions: "Its questions",
+  answers: "The answers to them",
+  both: "Questions and answers",
+};
+
+function Responders({ agent, members, values }: { agent: Agent; members: Member[]; values: Values }) {
+  // An admin who is a responder stays listed, so that saving does not drop them.
+  const choices = members.filter(
+    ({ id, role }) => agent.responders.includes(id) || (role === "member" && id !== agent.operatorId),
+  );
+  const who = "Its operator and the admins always see, answer and steer it.";
+  return (
+    <Group
+      legend="Responders"
+      hint={choices.length > 0 ? `${who} So do those ticked here.` : `${who} There is nobody else yet.`}
+    >
+      {byName(choices).map(({ id, name }) => (
+        <Choice label={name} name="responders" value={id} checked={values.has("responders", id)} />
+      ))}
+    </Group>
+  );
+}
+
+function SettingsForm({
+  agent,
+  members,
+  mayReview,
+}: {
+  agent: Agent;
+  members: Member[];
+  mayReview: boolean;
+}) {
+  const action = agentPath(agent, "/settings");
+  const values = useValues(action, [
+    ...Object.entries({
+      name: agent.name,
+      review: agent.review,
+      questionsEnabled: agent.questionsEnabled ? "on" : "",
+      mayAnswerChildren: agent.mayAnswerChildren ? "on" : "",
+    }),
+    ...agent.responders.map((id): [string, string] => ["responders", id]),
+    ...deadlineValues(agent.defaultExpiresIn),
+  ]);
+  return (
+    <ManageForm action={action} buttons={<Button tone="primary">Save</Button>}>
+      <Field
+        label="Name"
+        name="name"
+        value={values.text("name")}
+        required
+        maxlength={limits.displayNameChars}
+        dir="auto"
+      />
+      <Responders agent={agent} members={members} values={values} />
+      <Group legend="What it may do">
+        <Choice
+          label="Ask questions"
+          hint="Turned off, it must decide for itself. Approvals still work."
+          name="questionsEnabled"
+          checked={values.has("questionsEnabled")}
+        />
+        <Choice
+          label="Answer its sub-agents"
+          hint="It may answer their questions, unless they are for people only. It never approves anything."
+          name="mayAnswerChildren"
+          checked={values.has("mayAnswerChildren")}
+        />
+      </Group>
+      <DeadlineField values={values} otherwise="Left empty, the workspace's applies." />
+      {mayReview && (
+        <Select
+          label="Hold for review"
+          hint="What is held goes no further until an admin passes it."
+          name="review"
+          value={values.text("review")}
+          options={Object.entries(REVIEWS)}
+        />
+      )}
+    </ManageForm>
+  );
+}
+
+const view: View = async (c, refusal) => {
+  const { context } = c.var;
+  const agent = await managedAgent(context, param(c));
+  const members = await whole((query) => listMembers(context, query));
+  const content = (
+    <div class="columns">
+      <Section title="Settings">
+        <Panel>
+          <SettingsForm agent={agent} members={members} mayReview={isAdmin(context.actor)} />
+        </Panel>
+      </Section>
+      <Section title="Revoke">
+        <Panel>
+          <p class="hint">
+            Retire this agent for good. To replace a leaked key, revoke only that key, under Connect.
+          </p>
+          <Irreversible
+            summary="Revoke this agent"
+            action={`${agentPath(agent)}/revoke`}
+            confirm="Revoke for good"
+          >
+            The keys of <bdi>{agent.name}</bdi> stop working, its open asks close, and its sessions end. Its
+            records stay.
+          </Irreversible>
+        </Panel>
+      </Section>
+    </div>
+  );
+  return agentPage(c, agent, "/settings", content, refusal);
+};
+
+export const agentSettingsRoutes = new Hono<Web>();
+
+agentSettingsRoutes.get("/:id/settings", (c) => view(c));
+
+agentSettingsRoutes.post(
+  "/:id/settings",
+  onSubmit(view, async (c, form) => {
+    const given = {
+      name: field(form, "name"),
+      responders: form.getAll("responders"),
+      questionsEnabled: form.has("questionsEnabled"),
+      mayAnswerChildren: form.has("mayAnswerChildren"),
+      defaultExpiresIn: readDeadline(form),
+      ...(form.has("review") && { review: form.get("review") }),
+    };
+    const change = parseFields(AgentChange, given, {
+      name: "Name",
+      responders: "Responders",
+      review: "Hold for review",
+    });
+    return done(c, agentPath(await changeAgent(c.var.context, param(c), change), "/settings"), "Saved.");
+  }),
+);
+
+agentSettingsRoutes.post(
+  "/:id/revoke",
+  onSubmit(view, async (c) =>
+    done(c, "/agents", `${(await revokeAgent(c.var.context, param(c))).name} is revoked.`),
+  ),
+);

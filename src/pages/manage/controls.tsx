@@ -1,0 +1,73 @@
+import type { Child, PropsWithChildren } from "hono/jsx";
+import { explain } from "../errors.tsx";
+import { Button } from "../ui/button.tsx";
+import { Actions, Form } from "../ui/form.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { Disclosure } from "../ui/panel.tsx";
+import { useRefusal } from "./submission.tsx";
+
+/** A form and its buttons. Its refusal appears above them, with or without script. */
+export function ManageForm(props: PropsWithChildren<{ action: string; buttons: Child; confirm?: string }>) {
+  const refusal = useRefusal(props.action);
+  const notice = refusal && (
+    <div tabindex={-1} autofocus>
+      <Notice tone="danger">{explain(refusal.problem)}</Notice>
+    </div>
+  );
+  return (
+    <Form action={props.action} hx-confirm={props.confirm}>
+      {props.children}
+      <Actions notice={notice}>{props.buttons}</Actions>
+    </Form>
+  );
+}
+
+/** A row's own button. `of` tells a screen reader, and the question before it acts, which row it is on. */
+export function RowAction({
+  action,
+  verb,
+  of,
+  ask,
+}: {
+  action: string;
+  verb: string;
+  of: string;
+  ask?: string;
+}) {
+  const button = (
+    <Button tone="quiet" aria-label={`${verb} ${of}`}>
+      {verb}
+    </Button>
+  );
+  return <ManageForm action={action} buttons={button} confirm={ask && `${verb} ${of}? ${ask}`} />;
+}
+
+/** A form that stays folded until it is wanted, or has been refused. */
+export function FoldedForm(props: PropsWithChildren<{ summary: string; action: string; buttons: Child }>) {
+  return (
+    <Disclosure summary={props.summary} open={useRefusal(props.action) !== undefined}>
+      <ManageForm action={props.action} buttons={props.buttons}>
+        {props.children}
+      </ManageForm>
+    </Disclosure>
+  );
+}
+
+/** What cannot be undone takes two deliberate steps, with its consequences between them. */
+export function Irreversible(props: PropsWithChildren<{ summary: string; action: string; confirm: string }>) {
+  return (
+    <FoldedForm {...props} buttons={<Button tone="danger">{props.confirm}</Button>}>
+      <Notice tone="warn">{props.children}</Notice>
+    </FoldedForm>
+  );
+}
+
+export function Group({ legend, hint, children }: PropsWithChildren<{ legend: string; hint?: Child }>) {
+  return (
+    <fieldset class="group">
+      <legend class="label">{legend}</legend>
+      {children}
+      {hint && <p class="hint">{hint}</p>}
+    </fieldset>
+  );
+}

@@ -1,0 +1,133 @@
+import { Hono } from "hono";
+import { issueToken, listOwnCredentials, revokeOwnCredential } from "../../actions/credentials.ts";
+import { changeMember, newSignInLink } from "../../actions/members.ts";
+import { listPasskeys, removePasskey } from "../../actions/passkeys.ts";
+import { MemberChange, TokenInput } from "../../contract/access.ts";
+import { limits } from "../../contract/limits.ts";
+import { MINUTE } from "../../rules/time.ts";
+import { ManageForm } from "../manage/controls.tsx";
+import { done } from "../manage/flash.ts";
+import { whole } from "../manage/lists.tsx";
+import { Made } from "../manage/made.tsx";
+import { field, onSubmit, param, parseFields, useValues, type View } from "../manage/submission.tsx";
+import { Button } from "../ui/button.tsx";
+import { Field } from "../ui/field.tsx";
+import { Panel, Section } from "../ui/panel.tsx";
+import type { Web } from "../web.ts";
+import { Devices, Tokens } from "./credentials.tsx";
+import { settingsPage, settingsPath } from "./frame.tsx";
+import { Passkeys } from "./passkeys.tsx";
+import { OnlyThisMachine } from "./reach.tsx";
+
+const HERE = settingsPath("account");
+
+/** Anyone who sees the screen could scan it, so it does not last. */
+const PHONE_LINK_LIFETIME = 10 * MINUTE;
+
+function Name({ name }: { name: string }) {
+  const action = "/settings/name";
+  return (
+    <ManageForm action={action} buttons={<Button>Save name</Button>}>
+      <Field
+        label="Your name"
+        hint="Shown beside what you decide."
+        name="name"
+        value={useValues(action, { name }).text("name")}
+        required
+        maxlength={limits.displayNameChars}
+        autocomplete="name"
+        dir="auto"
+      />
+    </ManageForm>
+  );
+}
+
+const view: View = async (c, refusal) => {
+  const { context } = c.var;
+  const { origin, actor } = context;
+  const [credentials, passkeys] = await Promise.all([
+    whole((query) => listOwnCredentials(context, query)),
+    listPasskeys(context),
+  ]);
+  const content = (
+    <>
+      <Made from="phone" label="sign-in link" qr>
+        Point its camera at the code. The link signs one device in as you, within ten minutes.
+      </Made>
+      <Made from="token" label="token">
+        Copy it now: it is not shown again. Programs read it from <code>HOLDPOINT_TOKEN</code>.
+      </Made>
+      <div class="columns">
+        <div>
+          <Devices credentials={credentials} />
+          <Passkeys passkeys={passkeys} origin={origin} />
+          <Tokens credentials={credentials} />
+        </div>
+        <div>
+          <Section title="Add a phone">
+            <Panel>
+              <p class="hint">Scan a code to sign your phone in, then turn its notifications on.</p>
+              <OnlyThisMachine origin={origin} />
+              <ManageForm action="/settings/phone" buttons={<Button tone="primary">Show a QR code</Button>} />
+            </Panel>
+          </Section>
+          <Section title="Profile">
+            <Panel>
+              <Name name={actor.name} />
+            </Panel>
+          </Section>
+        </div>
+      </div>
+    </>
+  );
+  return settingsPage(c, "account", content, refusal);
+};
+
+export const accountRoutes = new Hono<Web>();
+
+accountRoutes.get("/", (c) => view(c));
+
+accountRoutes.post(
+  "/name",
+  onSubmit(view, async (c, form) => {
+    const change = parseFields(MemberChange, { name: field(form, "name") }, { name: "Your name" });
+    await changeMember(c.var.context, c.var.context.actor.id, change);
+    return done(c, HERE, "Saved.");
+  }),
+);
+
+accountRoutes.post(
+  "/phone",
+  onSubmit(view, async (c) => {
+    const { signInUrl } = await newSignInLink(c.var.context, c.var.context.actor.id, PHONE_LINK_LIFETIME);
+    return done(c, HERE, "Scan this with your phone", { secret: signInUrl, from: "phone" });
+  }),
+);
+
+accountRoutes.post(
+  "/tokens",
+  onSubmit(view, async (c, form) => {
+    const given = { label: field(form, "label") || undefined, scope: field(form, "scope") || undefined };
+    const { token } = await issueToken(
+      c.var.context,
+      parseFields(TokenInput, given, { label: "Label", scope: "Scope" }),
+    );
+    return done(c, HERE, "Here is your token", { secret: token, from: "token" });
+  }),
+);
+
+accountRoutes.post(
+  "/credentials/:id/revoke",
+  onSubmit(view, async (c) => {
+    const { kind } = await revokeOwnCredential(c.var.context, param(c));
+    return done(c, HERE, kind === "browser" ? "The device is signed out." : "It is revoked.");
+  }),
+);
+
+accountRoutes.post(
+  "/passkeys/:id/remove",
+  onSubmit(view, async (c) => {
+    await removePasskey(c.var.context, param(c));
+    return done(c, HERE, "The passkey is removed.");
+  }),
+);

@@ -1,0 +1,127 @@
+import { Hono } from "hono";
+import { listAgents } from "../../actions/agents.ts";
+import { listMembers } from "../../actions/members.ts";
+import { listAudit, wholeAudit } from "../../actions/workspace.ts";
+import { type AuditEvent, AuditFilter, AuditQuery } from "../../contract/audit.ts";
+import { Problem } from "../../contract/errors.ts";
+import type { Named } from "../../contract/values.ts";
+import { jsonLines } from "../../http/json-lines.ts";
+import { requireAdmin } from "../../rules/access.ts";
+import { explain } from "../errors.tsx";
+import { Pager, whole } from "../manage/lists.tsx";
+import { parseFields } from "../manage/submission.tsx";
+import { LinkButton } from "../ui/button.tsx";
+import { Empty, Notice } from "../ui/notice.tsx";
+import { Disclosure } from "../ui/panel.tsx";
+import { Time } from "../ui/time.tsx";
+import type { Web, WebContext } from "../web.ts";
+import { AuditFilters, FILTER_LABELS } from "./audit-filters.tsx";
+import { headlineOf, pageOfSubject } from "./audit-words.ts";
+import { settingsPage, settingsPath } from "./frame.tsx";
+
+function Entry({ event, known }: { event: AuditEvent; known: Named[] }) {
+  const { by, via, subject, agentId, task, data } = event;
+  const nameOf = (id: string | null) =>
+    id === by?.id ? undefined : known.find((one) => one.id === id)?.name;
+  const about = nameOf(subject) ?? nameOf(agentId) ?? (typeof data.name === "string" ? data.name : undefined);
+  const link = pageOfSubject(event);
+  const summary = (
+    <>
+      <span class="fold-title">
+        <span>
+          {headlineOf(event)}
+          {[about, task].map(
+            (name) =>
+              name && (
+                <span class="muted">
+                  {" "}
+                  · <bdi>{name}</bdi>
+                </span>
+              ),
+          )}
+        </span>
+        <span class="hint">
+          <bdi>{by?.name ?? "Holdpoint"}</bdi>
+          {via && ` through ${via}`}
+        </span>
+      </span>
+      <span class="hint fold-end">
+        <Time at={event.at} />
+      </span>
+    </>
+  );
+  return (
+    <Disclosure summary={summary}>
+      <pre class="record">{JSON.stringify(event, null, 2)}</pre>
+      {link && (
+        <div class="actions">
+          <LinkButton href={link.href}>{link.label}</LinkButton>
+        </div>
+      )}
+    </Disclosure>
+  );
+}
+
+/** An empty field of the form is no filter. */
+function filtersOf(c: WebContext): Record<string, string> {
+  const given = Object.keys(FILTER_LABELS).map((name) => [name, c.req.query(name)?.trim()]);
+  return Object.fromEntries(given.filter(([, value]) => value));
+}
+
+async function entries(c: WebContext, known: Named[]) {
+  try {
+    const query = parseFields(AuditQuery, { ...filtersOf(c), cursor: c.req.query("cursor") }, FILTER_LABELS);
+    const { items, next } = await listAudit(c.var.context, query);
+    if (items.length === 0) return <Empty title="No event matches" icon="dash" />;
+    return (
+      <>
+        <div class="folds">
+          {items.map((event) => (
+            <Entry event={event} known={known} />
+          ))}
+        </div>
+        <Pager next={next} />
+      </>
+    );
+  } catch (error) {
+    if (!(error instanceof Problem && error.code === "invalid")) throw error;
+    return <Notice tone="danger">{explain(error)}</Notice>;
+  }
+}
+
+export const auditRoutes = new Hono<Web>();
+
+auditRoutes.get("/audit", async (c) => {
+  const { context } = c.var;
+  requireAdmin(context.actor, "admin");
+  const given = filtersOf(c);
+  const filtered = Object.keys(given).length > 0;
+  const [members, agents] = await Promise.all([
+    whole((query) => listMembers(context, query)),
+    whole((query) => listAgents(context, query)),
+  ]);
+  return settingsPage(
+    c,
+    "audit",
+    <>
+      <div class="folds">
+        <Disclosure summary="Filters" open={filtered}>
+          <AuditFilters given={given} members={members} agents={agents} />
+        </Disclosure>
+      </div>
+      {await entries(c, [...members, ...agents])}
+      <div class="actions">
+        <LinkButton href={`${settingsPath("audit")}.jsonl?${new URLSearchParams(given)}`} download="">
+          Download {filtered ? "these" : "all"} as JSON Lines
+        </LinkButton>
+      </div>
+    </>,
+  );
+});
+
+auditRoutes.get("/audit.jsonl", (c) =>
+  jsonLines(
+    wholeAudit(c.var.context, parseFields(AuditFilter, filtersOf(c), FILTER_LABELS)),
+    "holdpoint-audit.jsonl",
+  ),
+);

@@ -1,0 +1,79 @@
+import { invalid } from "../../contract/errors.ts";
+import type { Named } from "../../contract/values.ts";
+import { type Webhook, WebhookType } from "../../contract/webhook.ts";
+import { Group } from "../manage/controls.tsx";
+import { counted } from "../manage/lists.tsx";
+import { field, type Values } from "../manage/submission.tsx";
+import { Badge } from "../ui/badge.tsx";
+import { Choice, Field } from "../ui/field.tsx";
+import { Row } from "../ui/panel.tsx";
+import { Time } from "../ui/time.tsx";
+import { settingsPath } from "./frame.tsx";
+
+export const webhookPath = (id: string): string => `${settingsPath("webhooks")}/${id}`;
+
+export function WebhookBadge({ webhook }: { webhook: Webhook }) {
+  if (!webhook.enabled) return <Badge>Off</Badge>;
+  return webhook.failingSince ? <Badge tone="danger">Failing</Badge> : <Badge tone="good">On</Badge>;
+}
+
+export function followed({ agentId }: Webhook, agents: Named[]): string {
+  return agentId === null
+    ? "Every agent"
+    : (agents.find(({ id }) => id === agentId)?.name ?? "A former agent");
+}
+
+export function WebhookRow({ webhook, agents }: { webhook: Webhook; agents: Named[] }) {
+  const { id, url, events, failingSince, lastError } = webhook;
+  const { host, pathname } = new URL(url);
+  const detail = failingSince ? (
+    <>
+      {lastError} First failed <Time at={failingSince} />.
+    </>
+  ) : (
+    <>
+      <bdi>{followed(webhook, agents)}</bdi> ·{" "}
+      {events.length === WebhookType.options.length ? "All events" : counted(events.length, "event")}
+    </>
+  );
+  return (
+    <Row href={webhookPath(id)} title={host + pathname.replace(/\/$/, "")} detail={detail}>
+      <WebhookBadge webhook={webhook} />
+    </Row>
+  );
+}
+
+export const eventValues = (events: readonly string[]) =>
+  events.map((type): [string, string] => ["events", type]);
+
+export function UrlField({ values }: { values: Values }) {
+  return (
+    <Field
+      label="URL"
+      name="url"
+      type="url"
+      value={values.text("url")}
+      placeholder="https://example.com/holdpoint"
+      required
+      autocomplete="off"
+    />
+  );
+}
+
+export function EventChoices({ values }: { values: Values }) {
+  return (
+    <Group legend="Events">
+      <div class="tiles-of-choices">
+        {WebhookType.options.map((type) => (
+          <Choice label={type} name="events" value={type} checked={values.has("events", type)} />
+        ))}
+      </div>
+    </Group>
+  );
+}
+
+export function readTarget(form: URLSearchParams): { url: string; events: string[] } {
+  const events = form.getAll("events");
+  if (events.length === 0) throw invalid("events", "Events: Tick at least one.");
+  return { url: field(form, "url"), events };
+}
