@@ -1,4 +1,4 @@
-import { and, eq, isNotNull, isNull } from "drizzle-orm";
+import { and, eq, gt, isNull } from "drizzle-orm";
 import type { Listener } from "../rules/audience.ts";
 import type { Records } from "./database.ts";
 import { agentIdsOfMember } from "./members.ts";
@@ -26,6 +26,6 @@ export async function restingListeners(db: Records): Promise<Listener[]> {
   const rows = await db
     .select({ id: destinations.id })
     .from(destinations)
-    .where(isNotNull(destinations.disabledAt));
+    .where(gt(destinations.disabledAt, 0));
   return rows.map(({ id }) => ({ id, role: "member", entitledTo: [], agentId: null, types: [] }));
 }

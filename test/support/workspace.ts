@@ -1,4 +1,6 @@
-import { exports } from "cloudflare:workers";
+import { createExecutionContext } from "cloudflare:test";
+import { env } from "cloudflare:workers";
+import worker from "../../src/index.ts";
 
 export const ORIGIN = "https://holdpoint.example.com";
 
@@ -6,7 +8,7 @@ export const unique = (prefix = "x") => `${prefix}-${crypto.randomUUID().slice(0
 
 /** One request to the Worker. A string body is sent as it is. */
 export async function request(method, path, { token, body, key, headers = {} } = {}) {
-  const response = await exports.default.fetch(ORIGIN + path, {
+  const sent = new Request(ORIGIN + path, {
     method,
     headers: {
       ...(token && { Authorization: `Bearer ${token}` }),
@@ -18,6 +20,8 @@ export async function request(method, path, { token, body, key, headers = {} } =
         ? body
         : JSON.stringify(body),
   });
+  // Not `exports.default`: the pool nests one more proxy for each call to it, and a long file crawls.
+  const response = await worker.fetch(sent, env, createExecutionContext());
   const text = await response.text();
   const isJson = /json(;|$)/.test(response.headers.get("Content-Type") ?? "");
   return { status: response.status, headers: response.headers, text, body: isJson ? JSON.parse(text) : text };

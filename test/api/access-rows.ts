@@ -1,0 +1,250 @@
+import { Authenticator } from "../support/authenticator.ts";
+import { answerTo, deployCall, ORIGIN, ok, shipIt, stuck, unique } from "../support/workspace.ts";
+
+const admins = ["owner", "admin"];
+const managers = [...admins, "operator"];
+const entitled = [...managers, "responder"];
+const members = [...entitled, "unrelated member"];
+const own = ["own agent"];
+const agents = [...own, "other agent"];
+const signedIn = [...members, ...agents];
+const anyone = [...signedIn, "anonymous", "removed member", "revoked agent"];
+
+const question = ({ agent }) => agent.ask({ ...shipIt, session: "table" });
+const session = ({ agent }) => agent.start();
+const theSession = ({ recorded }) => recorded.session;
+const theAgent = ({ agent }) => ({ id: agent.id });
+const theTask = ({ task }) => ({ id: task });
+const newAgent = ({ operator, responder }, settings) =>
+  operator.addAgent({ responders: [responder.id], ...settings });
+const newMember = async ({ owner }) => ok(await owner.post("/v1/members", { name: "Guest" }));
+const on = (make, body) => async (world) => ({ id: (await make(world)).id, body });
+const sending = (body) => () => ({ body });
+const secret = ({ agent }) =>
+  agent.ask({ session: "table", kind: "secret", name: "NPM_TOKEN", needs: "To publish" });
+const provide = { action: "provide", value: "a value" };
+
+async function settled(world, make, decision) {
+  const ask = await make(world);
+  return ok(await world.owner.decide(ask, decision ?? answerTo(ask, "Yes")));
+}
+
+async function passkeyInput(member) {
+  return { credential: new Authenticator(ORIGIN).create(ok(await member.post("/v1/me/passkeys/options"))) };
+}
+
+const hookInput = ({ agent, hookUrl }) => ({ url: hookUrl, events: ["task.completed"], agentId: agent.id });
+const webhook = async (world) => ok(await world.operator.post("/v1/webhooks", hookInput(world))).webhook;
+async function theWebhook(world) {
+  world.webhook ??= await webhook(world);
+  return world.webhook;
+}
+
+async function deviceInput({ hookUrl }) {
+  const { publicKey } = await crypto.subtle.generateKey({ name: "ECDH", namedCurve: "P-256" }, true, [
+    "deriveBits",
+  ]);
+  const p256dh = Buffer.from(await crypto.subtle.exportKey("raw", publicKey)).toString("base64url");
+  return { endpoint: hookUrl, keys: { p256dh, auth: Buffer.alloc(16).toString("base64url") } };
+}
+const device = async (world) =>
+  ok(await world.operator.post("/v1/push/subscriptions", await deviceInput(world)));
+
+/**
+ * One row for each route: who may call it, the scope that a member needs, and what makes a request that
+ * succeeds. That gets the world and the caller, and gives the path's parameters and the `body`.
+ * A route may have more rows, each with a remark after its path.
+ */
+export const rows = {
+  "POST /v1/asks": [agents, null, sending({ ...shipIt, session: "table" })],
+  "GET /v1/asks": [signedIn, "read"],
+  "GET /v1/asks/{id}": [[...entitled, ...own], "read", on(question)],
+  "GET /v1/asks/{id} in a task's record": [signedIn, "read", ({ recorded }) => recorded],
+  "GET /v1/asks/{id} for an approval on a task": [
+    [...entitled, ...own],
+    "read",
+    on(({ agent, task }) => agent.ask({ ...deployCall, task })),
+  ],
+  "POST /v1/asks/{id}/answer": [
+    entitled,
+    "answer",
+    on(question, { action: "answer", answers: { q1: { selected: ["o1"] } } }),
+  ],
+  "POST /v1/asks/{id}/answer for an approval": [
+    entitled,
+    "approve",
+    on(({ agent }) => agent.ask({ ...deployCall, session: "table" }), { action: "approve" }),
+  ],
+  "POST /v1/asks/{id}/answer for a secret": [entitled, "approve", on(secret, provide)],
+  "POST /v1/asks/{id}/cancel": [[...entitled, ...own], "answer", on(question)],
+  "POST /v1/asks/{id}/consumed": [
+    own,
+    null,
+    async (world) => {
+      const { id, outcome } = await settled(world, question);
+      return { id, body: { digest: outcome.digest } };
+    },
+  ],
+  "POST /v1/asks/{id}/release": [
+    own,
+    null,
+    async (world) => {
+      const ask = await settled(world, secret, provide);
+      return { id: ask.id, body: { sessionId: ask.session.id } };
+    },
+  ],
+  "POST /v1/asks/{id}/review": [
+    admins,
+    "answer",
+    on(({ reviewed }) => reviewed.ask({ ...shipIt, session: "table" }), { action: "pass" }),
+  ],
+  "POST /v1/asks/{id}/redact": [admins, "admin", on(question)],
+
+  "POST /v1/sessions": [agents, null],
+  "GET /v1/sessions": [signedIn, "read"],
+  "GET /v1/sessions/by-name/{name}": [own, null, theSession],
+  "GET /v1/sessions/{id}": [[...entitled, ...own], "read", on(theSession)],
+  "GET /v1/sessions/{id}/events": [[...entitled, ...own], "read", on(theSession)],
+  "POST /v1/sessions/{id}/messages": [
+    entitled,
+    "answer",
+    on(theSession, { text: "Carry on.", steer: false }),
+  ],
+  "PUT /v1/sessions/{id}/output": [own, null, on(theSession, { text: "Compiling" })],
+  "POST /v1/sessions/{id}/end": [[...entitled, ...own], "answer", on(session, { reason: "cancelled" })],
+
+  "GET /v1/tasks": [signedIn, "read"],
+  "GET /v1/tasks/{id}": [signedIn, "read", theTask],
+  "PUT /v1/tasks/{id}": [signedIn, "answer", ({ task }) => ({ id: task, body: { title: "Ship" } })],
+  "PUT /v1/tasks/{id} to cancel it, with an ask open": [
+    entitled,
+    "answer",
+    async ({ agent }) => ({
+      id: (await agent.ask({ ...shipIt, task: unique() })).task,
+      body: { status: "cancelled" },
+    }),
+  ],
+  "GET /v1/tasks/{id}/decisions.md": [signedIn, "read", theTask],
+  "GET /v1/tasks/{id}/brief.md": [signedIn, "read", theTask],
+  "GET /v1/tasks/{id}/activity": [signedIn, "read", theTask],
+  "POST /v1/tasks/{id}/comments": [
+    signedIn,
+    "answer",
+    ({ task }) => ({ id: task, body: { text: "Noted." } }),
+  ],
+  "POST /v1/tasks/{id}/run-again": [
+    entitled,
+    "answer",
+    async (world) => ({
+      id: (await settled(world, ({ agent }) => agent.ask({ ...stuck, task: unique() }))).task,
+    }),
+  ],
+  "GET /v1/resumes": [agents, null],
+
+  "POST /v1/agents": [members, "admin", sending({ name: "helper" })],
+  "POST /v1/agents under review": [admins, "admin", sending({ name: "helper", review: "both" })],
+  "GET /v1/agents": [members, "read"],
+  "GET /v1/agents/{id}": [[...entitled, ...own], "read", theAgent],
+  "PATCH /v1/agents/{id}": [managers, "admin", on(theAgent, { toolPolicy: [] })],
+  "PATCH /v1/agents/{id} to change its review": [admins, "admin", on(newAgent, { review: "both" })],
+  "DELETE /v1/agents/{id}": [managers, "admin", on(newAgent)],
+  "POST /v1/agents/{id}/keys": [managers, "admin", theAgent],
+  "GET /v1/agents/{id}/keys": [managers, "admin", theAgent],
+  "DELETE /v1/agents/{id}/keys/{keyId}": [
+    managers,
+    "admin",
+    async ({ owner, agent: { id } }) => ({
+      id,
+      keyId: ok(await owner.post(`/v1/agents/${id}/keys`)).credential.id,
+    }),
+  ],
+  "POST /v1/tools/classify": [agents, null, sending(deployCall.tool)],
+
+  "POST /v1/setup": [anyone, "read", sending({ token: "test-setup-token", name: "Ada" })],
+  "POST /v1/sign-in": [
+    anyone,
+    "read",
+    async (world) => ({ body: { code: (await newMember(world)).signInUrl.split("/").at(-1) } }),
+  ],
+  "POST /v1/members": [admins, "admin", sending({ name: "Guest" })],
+  "GET /v1/members": [members, "read"],
+  "PATCH /v1/members/{id}": [admins, "admin", ({ guest }) => ({ id: guest.id, body: { name: "Gus" } })],
+  "PATCH /v1/members/{id} for the owner": [
+    ["owner"],
+    "admin",
+    ({ owner }) => ({ id: owner.id, body: { name: "Ada" } }),
+  ],
+  "PATCH /v1/members/{id} to make an admin": [
+    admins,
+    "admin",
+    async (world) => ({ id: (await newMember(world)).member.id, body: { role: "admin" } }),
+  ],
+  "DELETE /v1/members/{id}": [admins, "admin", async (world) => (await newMember(world)).member],
+  "POST /v1/members/{id}/sign-in-links": [admins, "admin", ({ guest }) => guest],
+  "POST /v1/members/{id}/sign-in-links for the owner": [["owner"], "admin", ({ owner }) => owner],
+  "POST /v1/members/{id}/sign-in-links for the responder": [
+    [...admins, "responder"],
+    "admin",
+    ({ responder }) => responder,
+  ],
+  "GET /v1/me": [signedIn, "read"],
+  "DELETE /v1/me/credential": [signedIn, "read", async (_, caller) => ({ token: await caller.spareToken() })],
+  "POST /v1/me/credentials": [members, "admin"],
+  "GET /v1/me/credentials": [members, "read"],
+  "DELETE /v1/me/credentials/{id}": [
+    members,
+    "admin",
+    async ({ owner }, { member = owner }) => ok(await member.post("/v1/me/credentials")).credential,
+  ],
+
+  "POST /v1/me/passkeys/options": [members, "admin"],
+  "POST /v1/me/passkeys": [
+    members,
+    "admin",
+    async ({ owner }, { member = owner }) => ({ body: await passkeyInput(member) }),
+  ],
+  "GET /v1/me/passkeys": [members, "read"],
+  "DELETE /v1/me/passkeys/{id}": [
+    members,
+    "admin",
+    async ({ owner }, { member = owner }) =>
+      ok(await member.post("/v1/me/passkeys", await passkeyInput(member))),
+  ],
+  "POST /v1/sessions/{id}/embed-links": [entitled, "admin", on(theSession)],
+
+  "POST /v1/webhooks": [managers, "admin", (world) => ({ body: hookInput(world) })],
+  "POST /v1/webhooks for every agent": [
+    admins,
+    "admin",
+    (world) => ({ body: { ...hookInput(world), agentId: null } }),
+  ],
+  "GET /v1/webhooks": [members, "admin"],
+  "GET /v1/webhooks/{id}": [managers, "admin", theWebhook],
+  "PATCH /v1/webhooks/{id}": [managers, "admin", on(theWebhook, { enabled: true })],
+  "DELETE /v1/webhooks/{id}": [managers, "admin", webhook],
+  "POST /v1/webhooks/{id}/rotate": [managers, "admin", theWebhook],
+  "POST /v1/webhooks/{id}/test": [managers, "admin", theWebhook],
+  "GET /v1/webhooks/{id}/attempts": [managers, "admin", theWebhook],
+  "POST /v1/webhooks/{id}/events/{eventId}/redeliver": [
+    managers,
+    "admin",
+    async (world) => {
+      const { id } = await theWebhook(world);
+      return { id, eventId: ok(await world.operator.post(`/v1/webhooks/${id}/test`)).eventId };
+    },
+  ],
+
+  "GET /v1/push/key": [members, "admin"],
+  "POST /v1/push/subscriptions": [members, "admin", async (world) => ({ body: await deviceInput(world) })],
+  "GET /v1/push/subscriptions": [members, "admin"],
+  "POST /v1/push/subscriptions/{id}/test": [managers, "admin", device],
+  "DELETE /v1/push/subscriptions/{id}": [managers, "admin", device],
+
+  "GET /health": [anyone, "read"],
+  "GET /v1/settings": [members, "read"],
+  "PATCH /v1/settings": [admins, "admin", sending({ questionsEnabled: true })],
+  "GET /v1/audit": [admins, "read"],
+  "GET /v1/audit.jsonl": [admins, "read"],
+  "GET /v1/export": [admins, "admin"],
+  "GET /v1/lags": [admins, "read"],
+};
