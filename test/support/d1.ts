@@ -89,6 +89,7 @@ export async function scansIn(database, sql, values) {
     /\blimit\b/i.test(sql) && !steps.some((step) => step.includes("TEMP B-TREE FOR ORDER BY"));
   return steps.filter(
     (step) =>
-      /^SCAN (?!CONSTANT|\d+-ROW|\(|.*VIRTUAL TABLE)/.test(step) && !(stopsEarly && /INDEX \w+_newest$/.test(step)),
+      /^SCAN (?!CONSTANT|\d+-ROW|\(|.*VIRTUAL TABLE)/.test(step) &&
+      !(stopsEarly && /INDEX \w+_newest$/.test(step)),
   );
 }

@@ -134,7 +134,9 @@ export class TelegramObject extends RemoteObject {
 
   private inTurn<Result>(line: string, work: () => Promise<Result>): Promise<Result> {
     const turn = (this.turns.get(line) ?? Promise.resolve()).then(work);
-    const over: Promise<unknown> = turn.catch(() => {}).then(() => this.turns.get(line) === over && this.turns.delete(line));
+    const over: Promise<unknown> = turn
+      .catch(() => {})
+      .then(() => this.turns.get(line) === over && this.turns.delete(line));
     this.turns.set(line, over);
     return turn;
   }
