@@ -14,9 +14,14 @@ const bin = fileURLToPath(new URL("../../bin/holdpoint.js", import.meta.url));
 const data = mkdtempSync(join(tmpdir(), "holdpoint-demo-"));
 const { HOLDPOINT_SETUP_TOKEN: _token, HOLDPOINT_PUBLIC_URL: _url, ...env } = process.env;
 const args = [bin, "serve", "--json", "--port", "0", ...process.argv.slice(2), "--data", data];
-const server = spawn(process.execPath, args, { env, stdio: ["ignore", "pipe", "inherit"] });
+const server = spawn(process.execPath, args, { env, stdio: ["ignore", "pipe", "pipe"] });
 
-server.on("exit", (code) => {
+// The log of each request would bury the agent's lines.
+createInterface({ input: server.stderr }).on("line", (line) => {
+  if (!line.includes('"level":"info"')) console.error(line);
+});
+
+server.on("close", (code) => {
   rmSync(data, { recursive: true, force: true });
   process.exit(code ?? 1);
 });

@@ -27,6 +27,8 @@ const LONGEST_RETRY_AFTER_MS = 300_000;
 export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
+    // Node prints a warning for a negative delay.
+    if (ms <= 0) return resolve();
     const abort = () => {
       clearTimeout(timer);
       reject(signal?.reason);

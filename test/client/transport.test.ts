@@ -50,6 +50,14 @@ describe("the SDK on a bad network", () => {
     expect((await hp.ask({ question: "Ship it?" })).status).toBe("answered");
   });
 
+  it("polls again after a long poll, with no warning from Node", async () => {
+    const warn = vi.spyOn(process, "emitWarning");
+    const slowly = (response) => setTimeout(json(200, ask("pending")), 400, response);
+    const { hp } = await scripted([json(200, ask("pending")), slowly, answered]);
+    expect((await hp.wait("ask_1")).status).toBe("answered");
+    expect(warn).not.toHaveBeenCalled();
+  });
+
   it("waits as long as Retry-After says, and an abort ends that wait", async () => {
     const stop = new AbortController();
     const onRetry = vi.fn(() => stop.abort(new Error("Enough")));
