@@ -40,7 +40,8 @@ export const Task = z
     blockedBy: z.array(z.string()),
     resumes: z.array(Resume),
     stalled: z.array(Named).meta({
-      description: "Agents whose resumed runs were all lost. `run-again` offers their answers once more.",
+      description:
+        "Agents whose resumed runs never confirmed their answers. `run-again` offers their answers once more.",
     }),
     stages: z.array(Stage).meta({ description: "The newest run of each stage, oldest first." }),
     createdAt: Time,

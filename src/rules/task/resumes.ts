@@ -72,12 +72,12 @@ export function turnAway(task: TaskRecord, agentId: string): TaskRecord {
 
 /** What a claimant left without receipts. `abandoned` is a start that passed the gate and then never happened. */
 export function takeBack(task: TaskRecord, unconsumed: Owed[], ending: EndReason | "abandoned"): TaskRecord {
-  const unfinished = ending === "lost" || ending === "failed" || ending === "abandoned";
+  const unfinished = ending !== "completed" && ending !== "inconclusive";
   if (task.closed || !unfinished || unconsumed.length === 0) return task;
   const returned = unconsumed.map((owed) =>
     ending === "abandoned"
       ? { ...owed, offers: owed.offers - 1 }
-      : { ...owed, stalled: ending === "failed" || owed.offers >= MOST_OFFERS },
+      : { ...owed, stalled: ending !== "lost" || owed.offers >= MOST_OFFERS },
   );
   return { ...task, owed: [...task.owed, ...returned] };
 }
