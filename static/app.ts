@@ -1,5 +1,6 @@
-import "./app/htmx.ts";
-import "./app/clock.ts";
 import "./app/copy.ts";
+import "./app/forms.ts";
+import "./app/live.ts";
+import "./app/sending.ts";
 
 if (!document.body.dataset.base) navigator.serviceWorker?.register("/sw.js").catch(() => {});

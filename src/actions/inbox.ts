@@ -1,4 +1,7 @@
 import type { Ask } from "../contract/ask.ts";
+import { Problem } from "../contract/errors.ts";
+import type { MessageInput, SessionDetail, SessionEvent } from "../contract/session.ts";
+import type { Page, PageQuery } from "../contract/values.ts";
 import { recordsOf } from "../records/database.ts";
 import {
   countOpen,
@@ -7,13 +10,18 @@ import {
   recentlySettled,
   type Tally,
   tally,
+  taskRecord,
 } from "../records/inbox.ts";
+import { mapPage } from "../records/paging.ts";
 import { requireWholeWorkspace } from "../rules/access.ts";
 import { viewAsk } from "../rules/ask/view.ts";
 import type { Context } from "./context.ts";
+import { readAsk } from "./read-asks.ts";
+import { messageSession, readSession, readTimeline } from "./sessions.ts";
 
 export const OPEN_PER_PAGE = 20;
 const RECENT_SHOWN = 8;
+const EVENTS_PER_PAGE = 40;
 
 export interface OpenAsks {
   items: Ask[];
@@ -40,4 +48,62 @@ export async function listOpenAsks(context: Context, filter: OpenFilter = {}, fr
 export async function listRecentOutcomes(context: Context): Promise<Ask[]> {
   const settled = await recentlySettled(recordsOf(context.env), context.actor, RECENT_SHOWN);
   return settled.map((ask) => viewAsk(ask, context));
+}
+
+export async function listTaskRecord(context: Context, task: string, query: PageQuery): Promise<Page<Ask>> {
+  requireWholeWorkspace(context.actor);
+  return mapPage(await taskRecord(recordsOf(context.env), context.actor, task, query), (ask) =>
+    viewAsk(ask, context),
+  );
+}
+
+export interface SessionView {
+  session: SessionDetail;
+  open: OpenAsks;
+  /** The newest events up to `before`, oldest first. */
+  events: SessionEvent[];
+  /** The `before` that gives the events ahead of these, or 0. */
+  earlier: number;
+}
+
+export async function viewSessionPage(
+  context: Context,
+  id: string,
+  { from, before }: { from: number; before: number },
+): Promise<SessionView> {
+  const [session, listed] = await Promise.all([
+    readSession(context, id),
+    listOpenAsks(context, { sessionId: id }, from),
+  ]);
+  const last = Number.isInteger(before) && before > 0 ? Math.min(before, session.lastSeq) : session.lastSeq;
+  const earlier = Math.max(last - EVENTS_PER_PAGE, 0);
+  const { items } = await readTimeline(context, id, {
+    after: earlier,
+    limit: EVENTS_PER_PAGE,
+    wait: 0,
+    peek: true,
+  });
+  // The list can be a moment behind the session's own timeline, which puts it right.
+  const open = new Map(listed.items.map((ask) => [ask.id, ask]));
+  const whole = from === 0 && !listed.more && last === session.lastSeq;
+  for (const { type, data } of items) {
+    if (type === "ask.created" && whole) open.set(data.id, data);
+    if (type === "ask.settled") open.delete(data.id);
+  }
+  const events = items.filter(({ seq }) => seq <= last);
+  return { session, open: { ...listed, items: [...open.values()] }, events, earlier };
+}
+
+/** Steers in reply to one ask. If that has closed, the session's other asks are left as they are. */
+export async function steerFromAsk(
+  context: Context,
+  ask: Ask,
+  input: MessageInput,
+  key?: string,
+): Promise<Ask> {
+  if (ask.outcome === null) await messageSession(context, ask.session.id, input, key);
+  const now = ask.outcome ? ask : await readAsk(context, ask.id);
+  const byThis = now.outcome?.by?.id === context.actor.id && now.outcome.message === input.text;
+  if (byThis || ask.outcome === null) return now;
+  throw new Problem("already_settled", "This ask had already closed, so nothing was sent.", { ask: now });
 }

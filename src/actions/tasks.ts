@@ -11,7 +11,7 @@ import { dueResumes, pageOfTasks } from "../records/tasks.ts";
 import { requireAgent, requireMember, requireScope, requireWholeWorkspace } from "../rules/access.ts";
 import { refuseCredentials } from "../rules/credentials/check.ts";
 import { maskCredentials } from "../rules/credentials/mask.ts";
-import { newId } from "../rules/ids.ts";
+import { fingerprint, newId } from "../rules/ids.ts";
 import { viewTask } from "../rules/task/state.ts";
 import { taskOf } from "../task/stub.ts";
 import { type Context, callerOf } from "./context.ts";
@@ -55,12 +55,18 @@ export async function updateTask(context: Context, id: string, input: TaskInput)
   return task.update(id, input, callerOf(context));
 }
 
-export async function commentOnTask(context: Context, id: string, text: string): Promise<Comment> {
+export async function commentOnTask(
+  context: Context,
+  id: string,
+  text: string,
+  key?: string,
+): Promise<Comment> {
   requireScope(context.actor, "answer");
   const task = taskFor(context, id);
   // A comment goes into the brief. A person can rewrite theirs; an agent's is masked.
   if (context.actor.type === "member") await refuseCredentials({ text });
-  return task.comment(id, newId("cmt"), context.agent ? maskCredentials(text) : text, callerOf(context));
+  const commentId = key ? `cmt_${fingerprint(`${context.actor.id}\n${key}\n${text}`, 16)}` : newId("cmt");
+  return task.comment(id, commentId, context.agent ? maskCredentials(text) : text, callerOf(context));
 }
 
 /** Announces again the resumes that no run took up. */

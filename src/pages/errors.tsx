@@ -19,11 +19,11 @@ export function explain({ body }: Problem): string {
 }
 
 /** Puts the reason in the form that htmx posted, and leaves what was typed as it is. */
-export function refuseForm(c: WebContext, problem: Problem): Response {
+export function refuseForm(c: WebContext, problem: Problem, reason = explain(problem)): Response {
   c.header("HX-Retarget", "find .form-notice");
   c.header("HX-Reswap", "innerHTML");
   c.header("X-Problem", problem.code);
-  return fragment(c, <Notice tone="danger">{explain(problem)}</Notice>, problem.body.status);
+  return fragment(c, <Notice tone="danger">{reason}</Notice>, problem.body.status);
 }
 
 export function errorPage(error: unknown, c: WebContext): Response {

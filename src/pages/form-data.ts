@@ -1,3 +1,5 @@
+import { parse } from "../contract/errors.ts";
+import { Name } from "../contract/values.ts";
 import { readBody } from "../http/body.ts";
 import type { WebContext } from "./web.ts";
 
@@ -5,4 +7,9 @@ import type { WebContext } from "./web.ts";
 export async function readForm(c: WebContext, limit?: number): Promise<URLSearchParams> {
   const body = new TextDecoder().decode(await readBody(c.req.raw, limit));
   return new URLSearchParams(body.replace(/%0D%0A/gi, "%0A"));
+}
+
+/** The idempotency key of a form that `retries`. */
+export function keyOf(form: URLSearchParams): string | undefined {
+  return parse(Name.optional(), form.get("key") || undefined);
 }

@@ -9,10 +9,15 @@ const POLICY =
   "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; " +
   "manifest-src 'self'; worker-src 'self'; form-action 'self'; base-uri 'none'";
 
+function pathOf(c: WebContext): string {
+  const { pathname, search } = new URL(c.req.url);
+  return pathname + search;
+}
+
 function send(c: WebContext, opening: string, content: Child, status: number): Response {
   const { context, frame } = c.var;
-  const { pathname, search } = new URL(c.req.url);
-  const viewer = { context, base: frame?.base ?? "", here: pathname + search };
+  const shown = c.req.header("X-Cards")?.split(" ") ?? [];
+  const viewer = { context, base: frame?.base ?? "", here: pathOf(c), shown };
   const html = (<ViewerContext.Provider value={viewer}>{content}</ViewerContext.Provider>).toString();
   const ancestors = frame?.ancestors.join(" ");
   return c.body(opening + html, status as ContentfulStatusCode, {
@@ -37,7 +42,11 @@ export function gatePage(c: WebContext, options: PageOptions, content: Child): R
 }
 
 /** A page of the app: with its navigation, or bare inside a frame. */
-export async function page(c: WebContext, options: PageOptions, content: Child): Promise<Response> {
+export async function page(c: WebContext, given: PageOptions, content: Child): Promise<Response> {
+  const options = {
+    ...given,
+    source: given.source ?? (c.req.method === "GET" ? pathOf(c) : undefined),
+  };
   const document = c.var.frame ? (
     <FramedLayout {...options}>{content}</FramedLayout>
   ) : (

@@ -33,7 +33,16 @@ export interface Viewer {
   base: string;
   /** The page's own path and query. */
   here: string;
+  /** The cards that the page asking for an update has already, each as `id.version`. */
+  shown: string[];
 }
 
-export const ViewerContext = createContext<Viewer>({ base: "", here: "/" });
+export const ViewerContext = createContext<Viewer>({ base: "", here: "/", shown: [] });
 export const useViewer = (): Viewer => useContext(ViewerContext);
+
+/** For components that only a recognised person is ever shown. */
+export function useMember(): Context {
+  const { context } = useViewer();
+  if (!context) throw new Error("This component needs a signed-in member.");
+  return context;
+}

@@ -1,9 +1,11 @@
-import { and, count, desc, eq, inArray, isNotNull, min, type SQL, sql } from "drizzle-orm";
+import { and, count, desc, eq, inArray, isNotNull, min, ne, or, type SQL, sql } from "drizzle-orm";
+import type { Page, PageQuery } from "../contract/values.ts";
 import type { Actor } from "../rules/access.ts";
 import type { AskRecord } from "../rules/ask/state.ts";
 import { readableBy, unindexed } from "./asks.ts";
 import type { Records } from "./database.ts";
-import { listedColumns, withRecords } from "./large-rows.ts";
+import { listedColumns, pageOfRecords, withRecords } from "./large-rows.ts";
+import { newestFirst, olderThan } from "./paging.ts";
 import { asks, tasks } from "./schema/records.ts";
 
 /** How many of the newest outcomes are searched for a member's own, so that the cost never grows. */
@@ -12,17 +14,15 @@ const OUTCOMES_SEARCHED = 200;
 export interface OpenFilter {
   agentId?: string;
   sessionId?: string;
-  task?: string;
 }
 
 /** Always by the status index, which holds the open asks apart from the settled ones. */
-function openFor(actor: Actor, { agentId, sessionId, task }: OpenFilter = {}): SQL | undefined {
+function openFor(actor: Actor, { agentId, sessionId }: OpenFilter = {}): SQL | undefined {
   return and(
     eq(asks.status, "pending"),
     agentId === undefined ? undefined : eq(unindexed(asks.agentId), agentId),
     sessionId === undefined ? undefined : eq(unindexed(asks.sessionId), sessionId),
-    task === undefined ? undefined : eq(unindexed(asks.task), task),
-    readableBy(actor, task !== undefined),
+    readableBy(actor),
   );
 }
 
@@ -89,4 +89,21 @@ export async function recentlySettled(db: Records, actor: Actor, limit: number):
     .orderBy(desc(unindexed(asks.settledAt)))
     .limit(limit);
   return (await withRecords(db, asks, rows)).map(({ record }) => record);
+}
+
+/** A task's asks, newest first. Approvals are no part of its record, so they are listed only while open. */
+export async function taskRecord(
+  db: Records,
+  actor: Actor,
+  task: string,
+  { cursor, limit }: PageQuery,
+): Promise<Page<AskRecord>> {
+  const listed = or(ne(asks.kind, "approval"), eq(unindexed(asks.status), "pending"));
+  const rows = await db
+    .select(listedColumns(asks))
+    .from(asks)
+    .where(and(eq(asks.task, task), listed, readableBy(actor, true), olderThan(asks, cursor)))
+    .orderBy(...newestFirst(asks))
+    .limit(limit + 1);
+  return pageOfRecords(db, asks, rows, limit);
 }

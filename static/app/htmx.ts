@@ -1,6 +1,16 @@
 import htmx from "htmx.org";
 
 // Whether a disclosure is open is the reader's choice, which no update undoes.
-htmx.config.morphIgnore?.push("open");
+htmx.config.morphIgnore?.push("open", "title");
+// Nor does one wipe the reason for which a form was refused, or hide that it is being sent.
+htmx.config.morphSkip = "[hx-morph-skip], .form-notice, [aria-busy]";
+
+/** Morphs each region into the one of the same id on the page, which keeps focus and selected text. */
+export function updateRegions(regions: Iterable<Element>): void {
+  for (const fresh of regions) {
+    const target = document.getElementById(fresh.id);
+    if (target) void htmx.swap({ target, sourceElement: target, text: fresh.outerHTML, swap: "outerMorph" });
+  }
+}
 
 export { htmx };

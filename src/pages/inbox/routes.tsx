@@ -1,8 +1,99 @@
 import { Hono } from "hono";
+import type { PropsWithChildren } from "hono/jsx";
+import { listOpenAsks, listRecentOutcomes, tallyInbox } from "../../actions/inbox.ts";
+import type { Ask } from "../../contract/ask.ts";
+import { OpenCards, offsetOf } from "../card/list.tsx";
+import { VerdictMark } from "../card/outcome.tsx";
+import { headlineOf, outcomeLine } from "../card/wording.ts";
 import { page } from "../respond.tsx";
-import { PageHeader } from "../ui/panel.tsx";
+import { Written } from "../text/prose.tsx";
+import { classes } from "../ui/button.tsx";
+import { Empty } from "../ui/notice.tsx";
+import { Live, PageHeader, Row, Rows, Section } from "../ui/panel.tsx";
+import { Time } from "../ui/time.tsx";
 import type { Web } from "../web.ts";
+import { FirstAgent } from "./first-agent.tsx";
+
+function Tile({
+  label,
+  href,
+  urgent,
+  children,
+}: PropsWithChildren<{ label: string; href?: string; urgent?: boolean }>) {
+  const Tag = href ? "a" : "div";
+  return (
+    <Tag class={classes("tile", urgent && "danger")} href={href}>
+      <span>{label}</span> <strong>{children}</strong>
+    </Tag>
+  );
+}
+
+function Outcomes({ asks }: { asks: Ask[] }) {
+  return (
+    <Section title="Recent outcomes">
+      <Rows>
+        {asks.map((ask) => (
+          <Row
+            href={`/asks/${ask.id}`}
+            lead={<VerdictMark ask={ask} />}
+            title={
+              <span class="one-line">
+                <Written text={headlineOf(ask)} />
+              </span>
+            }
+            detail={
+              <>
+                <bdi>{outcomeLine(ask)}</bdi> · <Time at={ask.outcome?.at ?? ask.createdAt} />
+              </>
+            }
+          />
+        ))}
+      </Rows>
+    </Section>
+  );
+}
 
 export const inboxRoutes = new Hono<Web>();
 
-inboxRoutes.get("/", (c) => page(c, { title: "Inbox", section: "inbox" }, <PageHeader title="Inbox" />));
+inboxRoutes.get("/", async (c) => {
+  const { context } = c.var;
+  const from = offsetOf(c);
+  const [tally, open, outcomes] = await Promise.all([
+    tallyInbox(context),
+    listOpenAsks(context, {}, from),
+    listRecentOutcomes(context),
+  ]);
+  return page(
+    c,
+    { title: "Inbox", section: "inbox", count: tally.open },
+    <>
+      <PageHeader title="Inbox" />
+      <div id="tiles" class="tiles" data-live>
+        <Tile label="Needs attention" urgent={tally.open > 0}>
+          {tally.open}
+        </Tile>
+        <Tile label="Runs waiting">{tally.waitingSessions}</Tile>
+        <Tile label="Blocked tasks" href="/tasks?status=blocked">
+          {tally.blockedTasks}
+        </Tile>
+        <Tile label="Next deadline">
+          {tally.nextDeadline ? <Time at={tally.nextDeadline} due /> : "None"}
+        </Tile>
+      </div>
+      <div class="columns">
+        <div class="close">
+          <OpenCards open={open} from={from}>
+            {outcomes.length > 0 ? (
+              <Empty title="All clear">
+                No agent is waiting on you. New asks appear here as they arrive.
+              </Empty>
+            ) : (
+              <FirstAgent origin={context.origin} />
+            )}
+          </OpenCards>
+        </div>
+        <Live id="outcomes">{outcomes.length > 0 && <Outcomes asks={outcomes} />}</Live>
+      </div>
+    </>,
+  );
+});

@@ -1,0 +1,126 @@
+import type { Child } from "hono/jsx";
+import { readSession } from "../../actions/sessions.ts";
+import type { Ask } from "../../contract/ask.ts";
+import type { SessionDetail } from "../../contract/session.ts";
+import { isAdmin, isEntitled } from "../../rules/access.ts";
+import { taskUrl } from "../../rules/links.ts";
+import { Card } from "../card/card.tsx";
+import { Cards } from "../card/list.tsx";
+import { KIND_NAMES } from "../card/wording.ts";
+import { page } from "../respond.tsx";
+import { Avatar } from "../ui/badge.tsx";
+import { Button, classes } from "../ui/button.tsx";
+import { Actions } from "../ui/form.tsx";
+import { Icon } from "../ui/icon.tsx";
+import { Disclosure, Live, PageHeader, Row, Rows, Section } from "../ui/panel.tsx";
+import { useViewer, type WebContext } from "../web.ts";
+
+function presenceOf(ask: Ask, { listening, status, agent }: SessionDetail): string {
+  if (listening && ask.kind !== "assist") return `${agent.name} is listening, and gets your reply at once.`;
+  if (status === "ended") return "This run has ended. Its task will be resumed with your reply.";
+  if (ask.kind === "assist") return "This run is ending. Its task will be resumed with your reply.";
+  return `${agent.name} is not listening right now. Your reply is kept for it.`;
+}
+
+export function Related({
+  agent,
+  task,
+  children,
+}: Pick<Ask, "task"> & { agent?: Ask["agent"]; children?: Child }) {
+  if (useViewer().base || !(agent || task !== null || children)) return null;
+  return (
+    <Section title="Related">
+      <Rows>
+        {children}
+        {task !== null && (
+          <Row href={taskUrl("", task)} lead={<Lead icon="tasks" />} title={task} detail="Task" />
+        )}
+        {agent && (
+          <Row
+            href={`/agents/${agent.id}`}
+            lead={<Avatar name={agent.name} />}
+            title={agent.name}
+            detail="Agent"
+          />
+        )}
+      </Rows>
+    </Section>
+  );
+}
+
+export const Lead = ({ icon }: { icon: "tasks" | "play" }) => (
+  <span class="mark large">
+    <Icon name={icon} />
+  </span>
+);
+
+function Redact({ ask }: { ask: Ask }) {
+  return (
+    <Disclosure summary="Redact">
+      <form class="stack" method="post" action={`/asks/${ask.id}/redact`}>
+        <p class="hint">
+          This erases what was asked and answered from every store, for good. Who decided, and when, remain.
+          An open ask is called off first.
+        </p>
+        <Actions>
+          <Button tone="danger">Redact for good</Button>
+        </Actions>
+      </form>
+    </Disclosure>
+  );
+}
+
+interface Refusal {
+  status?: number;
+  notice?: Child;
+  typed?: URLSearchParams;
+}
+
+export async function askPage(
+  c: WebContext,
+  ask: Ask,
+  { status, ...refusal }: Refusal = {},
+): Promise<Response> {
+  const { context, frame } = c.var;
+  const base = frame?.base ?? "";
+  const entitled = isEntitled(context.actor, ask.agent.id);
+  const waiting = entitled && ask.status === "pending" && ask.kind !== "note";
+  const session = waiting ? await readSession(context, ask.session.id) : null;
+  const title = `${KIND_NAMES[ask.kind]} from ${ask.agent.name}`;
+  const sessionPath = `${base}/sessions/${ask.session.id}`;
+  return page(
+    c,
+    { title, section: "inbox", status, source: `${base}/asks/${ask.id}` },
+    <>
+      <PageHeader
+        title={title}
+        back={frame ? { href: sessionPath, label: "Session" } : { href: "/", label: "Inbox" }}
+      />
+      <div class="columns">
+        <div class="close">
+          <Live id="presence">
+            {session && (
+              <p class={classes("presence hint", session.listening && "good")}>{presenceOf(ask, session)}</p>
+            )}
+          </Live>
+          <Cards>
+            <Card ask={ask} alone {...refusal} />
+          </Cards>
+        </div>
+        <div>
+          <Related agent={entitled ? ask.agent : undefined} task={ask.task}>
+            {entitled && (
+              <Row
+                href={sessionPath}
+                lead={<Lead icon="play" />}
+                title={ask.session.title ?? ask.session.name}
+                detail="Session"
+              />
+            )}
+          </Related>
+          {isAdmin(context.actor) && !frame && !ask.redacted && <Redact ask={ask} />}
+        </div>
+      </div>
+    </>,
+  );
+}

@@ -1,0 +1,121 @@
+import type { Answer, Ask, Outcome } from "../../contract/ask.ts";
+import { Markdown, Written } from "../text/prose.tsx";
+import { classes } from "../ui/button.tsx";
+import { Icon } from "../ui/icon.tsx";
+import { Disclosure, Live } from "../ui/panel.tsx";
+import { Time } from "../ui/time.tsx";
+import { Call } from "./call.tsx";
+import { Request } from "./request.tsx";
+import { answerText, headlineOf, verdictOf } from "./wording.ts";
+
+const DOORS = { web: "on the web", api: "through the API", mcp: "through MCP", telegram: "in Telegram" };
+
+function Said({ label, text }: { label: string; text: string | undefined }) {
+  if (!text) return null;
+  return (
+    <div>
+      <dt class="muted" dir="auto">
+        <Written text={label} />
+      </dt>
+      <dd class="written" dir="auto">
+        {text}
+      </dd>
+    </div>
+  );
+}
+
+type Words = Partial<Pick<Outcome, "text" | "message" | "comment">> & { answers?: Record<string, Answer> };
+
+/** Each question beside its answer, and whatever else the person wrote. */
+export function Answers({ ask, words }: { ask: Ask; words: Words }) {
+  const { answers, text, message, comment } = words;
+  if (!(answers || text || message || comment)) return null;
+  return (
+    <dl class="answers">
+      {ask.kind === "question" &&
+        ask.questions.map(({ id, question }) => (
+          <Said label={question} text={answerText(answers?.[id] ?? {})} />
+        ))}
+      <Said label="Answer" text={text} />
+      <Said label="Instruction" text={message} />
+      <Said label="Comment" text={comment} />
+    </dl>
+  );
+}
+
+function deliveryOf({ delivery, agent }: Ask): string {
+  if (delivery === "consumed") return `Consumed: ${agent.name} has it.`;
+  if (delivery === "interrupted") return `Interrupted: the run ended before ${agent.name} could use it.`;
+  return `Unconfirmed: ${agent.name} has not said that it has it.`;
+}
+
+export function VerdictMark({ ask }: { ask: Ask }) {
+  const { icon, tone } = verdictOf(ask);
+  return (
+    <span class={classes("mark", tone)}>
+      <Icon name={icon} />
+    </span>
+  );
+}
+
+/** Who decided, when, and whether the agent has it. */
+export function Decided({ ask, outcome }: { ask: Ask; outcome: Outcome }) {
+  return (
+    <div class="decided">
+      <VerdictMark ask={ask} />
+      <div>
+        <p>
+          <bdi class="label">{verdictOf(ask).sentence}</bdi>{" "}
+          <span class="hint">
+            <Time at={outcome.at} /> {outcome.via && DOORS[outcome.via]}
+          </span>
+        </p>
+        {ask.kind !== "note" && (
+          <Live id={`${ask.id}-delivery`}>
+            <p class="hint" data-delivery={ask.delivery}>
+              {deliveryOf(ask)}
+            </p>
+          </Live>
+        )}
+      </div>
+    </div>
+  );
+}
+
+export function Settled({ ask, outcome, alone }: { ask: Ask; outcome: Outcome; alone?: boolean }) {
+  const decided = <Decided ask={ask} outcome={outcome} />;
+  if (ask.redacted) {
+    return (
+      <>
+        <p class="muted">An admin redacted what was asked and answered.</p>
+        {decided}
+      </>
+    );
+  }
+  return (
+    <>
+      {ask.kind === "note" && <Markdown text={ask.text} />}
+      {ask.kind !== "note" && !outcome.answers && (
+        <p class="label" dir="auto">
+          <Written text={headlineOf(ask)} />
+        </p>
+      )}
+      <Answers ask={ask} words={outcome} />
+      {outcome.edited && outcome.arguments !== undefined && (
+        <div>
+          <p class="hint">Approved with these arguments instead</p>
+          <Call args={outcome.arguments} />
+        </div>
+      )}
+      {decided}
+      {(ask.kind !== "note" || ask.context) && (
+        <div class="alternatives">
+          <Disclosure summary="What was asked" open={alone && ask.kind !== "question"}>
+            {ask.context && <Markdown text={ask.context} />}
+            {ask.kind !== "note" && <Request ask={ask} />}
+          </Disclosure>
+        </div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,123 @@
+import { type SessionView, viewSessionPage } from "../../actions/inbox.ts";
+import type { SessionDetail } from "../../contract/session.ts";
+import { Lead, Related } from "../asks/page.tsx";
+import { OpenCards, offsetOf } from "../card/list.tsx";
+import { withoutTerminalCodes } from "../card/request.tsx";
+import type { Refused } from "../refused.tsx";
+import { page } from "../respond.tsx";
+import { Code, Exact } from "../text/prose.tsx";
+import { Badge } from "../ui/badge.tsx";
+import { Button, LinkButton } from "../ui/button.tsx";
+import { TextArea } from "../ui/field.tsx";
+import { Actions, Form } from "../ui/form.tsx";
+import { Live, PageHeader, Panel, Row, Section } from "../ui/panel.tsx";
+import { Time } from "../ui/time.tsx";
+import type { WebContext } from "../web.ts";
+import { ENDINGS, Timeline } from "./timeline.tsx";
+
+function Facts({ session }: { session: SessionDetail }) {
+  const { status, endReason, stage, branch } = session;
+  const broke = endReason === "failed" || endReason === "lost";
+  return (
+    <>
+      {endReason && <Badge tone={broke ? "danger" : undefined}>{ENDINGS[endReason]}</Badge>}
+      {status === "waiting" && <Badge tone="warn">Waiting</Badge>}
+      {status === "running" && <Badge tone="good">Running</Badge>}
+      <span>
+        <bdi>{session.agent.name}</bdi> · {stage && `${stage} · `}started <Time at={session.createdAt} />
+      </span>
+      {branch && <Exact text={branch} />}
+    </>
+  );
+}
+
+function MessageBox({ path, session, refused }: { path: string; session: SessionDetail; refused: Refused }) {
+  return (
+    <Panel>
+      <Form action={`${path}/messages`} draft={`${session.id}:message`} retries>
+        <TextArea
+          label="Message to this run"
+          hint="Steering closes its open questions and approvals, and gives it this instead."
+          name="text"
+          value={refused.text}
+          required
+        />
+        <Actions notice={refused.notice}>
+          <Button tone="primary" name="steer" value="true">
+            Send and steer
+          </Button>
+          <Button name="steer" value="false">
+            Just tell it
+          </Button>
+        </Actions>
+      </Form>
+    </Panel>
+  );
+}
+
+function History({ events, earlier, session }: SessionView) {
+  const output = withoutTerminalCodes(session.output ?? "");
+  return (
+    <>
+      {output && (
+        <Section title="Latest output">
+          <Code text={output} />
+        </Section>
+      )}
+      <Section title="Timeline">
+        <Panel>
+          <Timeline events={events} />
+          {earlier > 0 && <LinkButton href={`?before=${earlier}`}>Earlier events</LinkButton>}
+        </Panel>
+      </Section>
+    </>
+  );
+}
+
+export async function sessionPage(c: WebContext, id: string, refused: Refused = {}): Promise<Response> {
+  const { context, frame } = c.var;
+  const from = offsetOf(c);
+  const view = await viewSessionPage(context, id, { from, before: Number(c.req.query("before")) });
+  const { session, open } = view;
+  const title = session.title ?? session.name;
+  const path = `${frame?.base ?? ""}/sessions/${session.id}`;
+  const reachable = session.status !== "ended" || open.items.some(({ kind }) => kind === "question");
+  const source = c.req.method === "GET" ? undefined : path;
+  return page(
+    c,
+    { title, section: "agents", status: refused.status, source },
+    <>
+      <Live id="heading">
+        <PageHeader
+          title={title}
+          detail={<Facts session={session} />}
+          back={frame ? undefined : { href: "/", label: "Inbox" }}
+        />
+      </Live>
+      <div class="columns">
+        <div>
+          <Section title="Waiting on">
+            <OpenCards open={open} from={from}>
+              <p class="panel muted">Nothing. This run needs no one right now.</p>
+            </OpenCards>
+          </Section>
+          {(reachable || refused.notice) && <MessageBox path={path} session={session} refused={refused} />}
+        </div>
+        <div>
+          <Live id="history">
+            <History {...view} />
+          </Live>
+          <Related agent={session.agent} task={session.task}>
+            {session.parentId && (
+              <Row
+                href={`/sessions/${session.parentId}`}
+                lead={<Lead icon="play" />}
+                title="Parent session"
+              />
+            )}
+          </Related>
+        </div>
+      </div>
+    </>,
+  );
+}

@@ -1,0 +1,39 @@
+import { Hono } from "hono";
+import { commentOnTask, runAgain, updateTask } from "../../actions/tasks.ts";
+import { parse } from "../../contract/errors.ts";
+import { CommentInput, TaskInput } from "../../contract/task.ts";
+import { taskUrl } from "../../rules/links.ts";
+import { keyOf, readForm } from "../form-data.ts";
+import { sendText } from "../refused.tsx";
+import { seeOther } from "../respond.tsx";
+import type { Web } from "../web.ts";
+import { taskList } from "./list.tsx";
+import { taskPage } from "./page.tsx";
+
+export const taskRoutes = new Hono<Web>();
+
+taskRoutes.get("/tasks", taskList);
+taskRoutes.get("/tasks/:id", (c) => taskPage(c, c.req.param("id")));
+
+taskRoutes.post("/tasks/:id/comments", async (c) => {
+  const id = c.req.param("id");
+  const form = await readForm(c);
+  const text = form.get("text") ?? "";
+  return sendText(
+    c,
+    { text, path: taskUrl("", id) },
+    () => commentOnTask(c.var.context, id, parse(CommentInput, { text }).text, keyOf(form)),
+    (refused) => taskPage(c, id, refused),
+  );
+});
+
+taskRoutes.post("/tasks/:id/run-again", async (c) => {
+  const { id } = await runAgain(c.var.context, c.req.param("id"));
+  return seeOther(c, taskUrl("", id));
+});
+
+taskRoutes.post("/tasks/:id/status", async (c) => {
+  const input = parse(TaskInput, { status: (await readForm(c)).get("status") });
+  const { id } = await updateTask(c.var.context, c.req.param("id"), input);
+  return seeOther(c, taskUrl("", id));
+});

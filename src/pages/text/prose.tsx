@@ -1,0 +1,28 @@
+import { raw } from "hono/html";
+import { codeBlock, revealed } from "./code.ts";
+import { renderMarkdown } from "./markdown.ts";
+
+export const Markdown = ({ text }: { text: string }) => <div class="prose">{raw(renderMarkdown(text))}</div>;
+
+export const Code = ({ text, kind }: { text: string; kind?: "command" }) => <>{raw(codeBlock(text, kind))}</>;
+
+/** A name or a value in which every character counts. */
+export const Exact = ({ text }: { text: string }) => <code>{raw(revealed(text))}</code>;
+
+/** Text as it was written, except that `backticks` make code. */
+export function Written({ text }: { text: string }) {
+  const parts = text.split(/(?<!`)`([^`\n]+)`(?!`)/);
+  return (
+    <span class="written">{parts.map((part, index) => (index % 2 ? <Exact text={part} /> : part))}</span>
+  );
+}
+
+/** One line for a list, short enough that no row can be large. */
+export function clip(text: string, most = 140): string {
+  const line = text
+    .slice(0, most * 4)
+    .replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, " ")
+    .trim();
+  const cut = line.length > most || text.length > most * 4;
+  return cut ? `${line.slice(0, most).toWellFormed()}…` : line;
+}

@@ -1,0 +1,97 @@
+type Entry = [name: string, value: string];
+
+interface Draft {
+  at: number;
+  typed: Entry[];
+  ticked: Entry[];
+  /** Kept with the text, so that sending it again after a reload is still the same request. */
+  key?: string;
+}
+
+const PREFIX = "draft:";
+const KEPT_FOR = 7 * 86_400_000;
+const own = `${PREFIX}${document.body.dataset.member}:`;
+const drafts = new Map<string, Draft>();
+
+/** Storage can be full, or barred in a frame. Drafts then last as long as the page. */
+function stored(use: (storage: Storage) => void): void {
+  try {
+    use(localStorage);
+  } catch {}
+}
+
+stored((storage) => {
+  for (const name of Object.keys(storage).filter((name) => name.startsWith(PREFIX))) {
+    const draft: Draft = JSON.parse(storage[name]);
+    if (Date.now() - draft.at > KEPT_FOR) storage.removeItem(name);
+    else if (name.startsWith(own)) drafts.set(name.slice(own.length), draft);
+  }
+});
+
+export const keyField = (form: HTMLFormElement) => form.querySelector<HTMLInputElement>('input[name="key"]');
+const boxes = (form: HTMLFormElement) => [...form.querySelectorAll("textarea")];
+const ticks = (form: HTMLFormElement) => [...form.querySelectorAll<HTMLInputElement>(".choice input")];
+
+function drop(name: string): void {
+  drafts.delete(name);
+  stored((storage) => storage.removeItem(own + name));
+}
+
+/** A secret's form has no draft name, so nothing of it is ever kept. */
+export function saveDraft(form: HTMLFormElement): void {
+  const name = form.dataset.draft;
+  if (!name) return;
+  const entry = ({ name, value }: { name: string; value: string }): Entry => [name, value];
+  const typed = boxes(form)
+    .filter((box) => box.value !== box.defaultValue)
+    .map(entry);
+  const ticked = ticks(form)
+    .filter((tick) => tick.checked)
+    .map(entry);
+  drop(name);
+  if (typed.length + ticked.length === 0) return;
+  const draft = { at: Date.now(), typed, ticked, key: keyField(form)?.value };
+  drafts.set(name, draft);
+  stored((storage) => storage.setItem(own + name, JSON.stringify(draft)));
+}
+
+export function restoreDraft(form: HTMLFormElement): void {
+  const draft = drafts.get(form.dataset.draft ?? "");
+  if (!draft) return;
+  for (const tick of ticks(form))
+    tick.checked = draft.ticked.some(([name, value]) => name === tick.name && value === tick.value);
+  for (const box of boxes(form)) {
+    const text = draft.typed.find(([name]) => name === box.name)?.[1];
+    if (text === undefined) continue;
+    box.value = text;
+    box.closest("details")?.setAttribute("open", "");
+  }
+  const key = keyField(form);
+  if (key && draft.key) key.value = draft.key;
+}
+
+const namesFor = (id: string) => [...drafts.keys()].filter((name) => name.startsWith(`${id}:`));
+
+export const hasDraft = (card: Element): boolean => namesFor(card.id).length > 0;
+
+/** Forgets a form's draft or, in a card, those of all its forms. */
+export function forgetDraft(form: HTMLFormElement): void {
+  const card = form.closest(".card");
+  for (const name of card ? namesFor(card.id) : [form.dataset.draft ?? ""]) drop(name);
+}
+
+/** Puts what was typed on a card that can no longer take it, where it can be copied. */
+export function showOrphanedDraft(card: Element): void {
+  const names = namesFor(card.id);
+  const text = names.flatMap((name) => drafts.get(name)?.typed.map(([, value]) => value) ?? []).join("\n\n");
+  if (!card.matches(".open")) for (const name of names) stored((storage) => storage.removeItem(own + name));
+  const kept = document.querySelector<HTMLTemplateElement>("#kept-draft")?.content.cloneNode(true) as Element;
+  if (!text.trim()) return;
+  kept.querySelector("pre")?.append(text);
+  card.insertBefore(kept, card.querySelector(".alternatives"));
+}
+
+document.addEventListener("submit", ({ target }) => {
+  if ((target as Element).getAttribute("action") === "/sign-out")
+    for (const name of [...drafts.keys()]) drop(name);
+});

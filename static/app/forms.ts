@@ -1,0 +1,50 @@
+import { keyField, restoreDraft, saveDraft, showOrphanedDraft } from "./drafts.ts";
+import { afterPick, goToStep, updateQuestions } from "./questions.ts";
+
+/** A different request needs a different key. `crypto.randomUUID` is missing on plain HTTP. */
+export function renewKey(form: HTMLFormElement): void {
+  const field = keyField(form);
+  if (field) field.value = crypto.getRandomValues(new Uint32Array(4)).join("-");
+}
+
+/** Brings to life what the server has just rendered. */
+export function enhance(root: Element): void {
+  for (const form of root.querySelectorAll("form")) {
+    restoreDraft(form);
+    updateQuestions(form);
+  }
+  for (const card of root.matches(".card") ? [root] : root.querySelectorAll(".card"))
+    if (!card.querySelector("[data-draft]")) showOrphanedDraft(card);
+}
+
+document.addEventListener("input", ({ target }) => {
+  const control = target as HTMLInputElement | HTMLTextAreaElement;
+  const { form } = control;
+  if (!form) return;
+  afterPick(control);
+  renewKey(form);
+  saveDraft(form);
+  updateQuestions(form);
+});
+
+document.addEventListener("keydown", (event) => {
+  const control = event.target as HTMLInputElement;
+  const { form } = control;
+  if (event.key !== "Enter" || !form || !control.matches("input, textarea")) return;
+  // This Enter confirms a word in an input method. Safari has ended the composition by now, and says 229.
+  if (event.isComposing || event.keyCode === 229) {
+    if (control.matches("input")) event.preventDefault();
+    return;
+  }
+  if (control.matches("textarea") && !event.ctrlKey && !event.metaKey) return;
+  if (form.querySelector('[data-go="next"]:not([hidden])')) {
+    event.preventDefault();
+    goToStep(form, "next");
+  } else if (control.matches("textarea") && !form.querySelector('[value="reject"]')) {
+    // Not beside Reject: someone who has typed a reason may well mean no.
+    event.preventDefault();
+    form.querySelector<HTMLElement>('[type="submit"]')?.click();
+  }
+});
+
+enhance(document.body);

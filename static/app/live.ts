@@ -1,0 +1,98 @@
+// The socket says only that something changed. The page then fetches itself, and takes in what differs.
+import { cardsShown, lingeringIds, updateCards } from "./cards.ts";
+import { tick } from "./clock.ts";
+import { updateRegions } from "./htmx.ts";
+import { holdingStill, untilReleased } from "./steady.ts";
+
+const { source, base } = document.body.dataset;
+const BETWEEN_REFRESHES_MS = 300;
+/** A socket can die unnoticed, and an agent that stops listening rings no bell. */
+const HEARTBEAT_MS = 30_000;
+
+let socket: WebSocket | undefined;
+let failures = 0;
+let refreshing = false;
+let stale = false;
+
+function showOffline(offline: boolean): void {
+  document.getElementById("offline")?.toggleAttribute("hidden", !offline);
+}
+
+function showCount(): void {
+  const count = document.getElementById("count")?.dataset.count;
+  if (count) navigator.setAppBadge?.(Number(count)).catch(() => {});
+}
+
+async function load(path: string): Promise<Document | null> {
+  const headers = { "HX-Request": "true", "X-Cards": cardsShown() };
+  const response = await fetch(path, { headers, signal: AbortSignal.timeout(10_000) });
+  if (response.status === 401) location.replace(source ?? "/");
+  if (response.status >= 500) throw new Error(`The server replied ${response.status}.`);
+  return response.ok ? new DOMParser().parseFromString(await response.text(), "text/html") : null;
+}
+
+async function catchUp(path: string): Promise<void> {
+  const page = await load(path);
+  if (!page) return;
+  await untilReleased();
+  const strays = await Promise.all(lingeringIds(page).map((id) => load(`${base}/asks/${id}/card`)));
+  await untilReleased();
+  holdingStill(() => {
+    updateRegions([...page.querySelectorAll("[data-live]")].filter((region) => !region.closest(".card")));
+    updateCards(
+      page,
+      strays.flatMap((stray) => stray?.querySelector<HTMLElement>(".card") ?? []),
+    );
+    tick();
+  });
+  document.title = page.title;
+  showCount();
+}
+
+export async function refresh(): Promise<void> {
+  stale = true;
+  if (!source || refreshing) return;
+  refreshing = true;
+  while (stale) {
+    stale = false;
+    const failed = await catchUp(source).then(
+      () => false,
+      () => true,
+    );
+    showOffline(failed);
+    stale ||= failed && !document.hidden;
+    await new Promise((resume) => setTimeout(resume, failed ? 2000 : BETWEEN_REFRESHES_MS));
+  }
+  refreshing = false;
+}
+
+function connect(): void {
+  socket?.close();
+  const own = new WebSocket(`${location.origin.replace("http", "ws")}${base}/live`);
+  socket = own;
+  own.onmessage = refresh;
+  own.onopen = () => {
+    failures = 0;
+    refresh();
+  };
+  own.onclose = () => {
+    if (socket !== own) return;
+    // Where a proxy lets no socket through, this is what keeps the page current.
+    if (failures > 0) refresh();
+    setTimeout(
+      () => socket === own && connect(),
+      Math.min(250 * 2 ** failures++, 5000) * (1 + Math.random() / 2),
+    );
+  };
+}
+
+if (source) {
+  connect();
+  // After sleep a socket can look open and be dead, so it is replaced.
+  const wake = () => document.hidden || connect();
+  addEventListener("online", wake);
+  addEventListener("pageshow", ({ persisted }) => persisted && wake());
+  document.addEventListener("visibilitychange", wake);
+  setInterval(() => document.hidden || refresh(), HEARTBEAT_MS);
+}
+showCount();
