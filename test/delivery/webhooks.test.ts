@@ -2,7 +2,8 @@ import { evictDurableObject, runInDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { Webhook } from "standardwebhooks";
 import { describe, expect, it } from "vitest";
-import { advanceClock, drain, ring, sessionObject } from "../support/objects.ts";
+import { courierObject, handOver, settle } from "../support/couriers.ts";
+import { advanceClock } from "../support/objects.ts";
 import { receiver } from "../support/receiver.ts";
 import { ok, shipIt, stuck, taskPath, unique, workspace } from "../support/workspace.ts";
 
@@ -20,7 +21,7 @@ async function addHook(member, agent, { reply, events } = {}) {
   );
   const path = `/v1/webhooks/${webhook.id}`;
   const attempts = async () => ok(await member.get(`${path}/attempts?limit=200`)).items;
-  return { hook, webhook, secret, path, attempts, courier: env.COURIERS.getByName(webhook.id) };
+  return { hook, webhook, secret, path, attempts, courier: courierObject(webhook.id) };
 }
 
 const verify = (secret, { body, headers }) => new Webhook(secret).verify(body, headers);
@@ -29,21 +30,6 @@ const rowsOf = (courier) =>
   runInDurableObject(courier, ({ store }, { storage }) =>
     store.exists ? storage.sql.exec("select * from parcels").toArray() : [],
   );
-
-/** Lets the courier do all that is due, and waits until it has. */
-async function settle(courier) {
-  await expect
-    .poll(async () => {
-      await ring(courier);
-      return runInDurableObject(courier, ({ dispatcher }) => dispatcher.idle && !dispatcher.hasWork());
-    })
-    .toBe(true);
-}
-
-async function handOver(ask, courier) {
-  await drain(sessionObject(ask.session.id));
-  await settle(courier);
-}
 
 describe("a webhook", () => {
   it("gets an ask's life in order, signed", async () => {

@@ -1,0 +1,354 @@
+import { randomBytes } from "node:crypto";
+import { beforeAll, describe, expect, it } from "vitest";
+import { refusal } from "../support/bot-api.ts";
+import { labelsOf, PUBLIC_URL, phoneOn, startWithBot, until } from "../support/telegram.ts";
+
+const shipIt = { question: "Ship it?", options: ["Yes", "No"] };
+const run = (command) => ({ kind: "approval", tool: { name: "Bash", arguments: { command } } });
+const token = () => `ghp_${randomBytes(18).toString("hex")}`;
+
+describe.each([
+  ["polling", []],
+  ["webhook", PUBLIC_URL],
+])("answering in Telegram, by %s", (mode, flags) => {
+  let bot, server, connected, paired;
+
+  beforeAll(async () => {
+    ({ bot, server, connected, paired } = await startWithBot(flags));
+  });
+
+  it("says how the bot hears", () => {
+    expect(connected.body).toEqual({ connected: true, username: "example_bot", mode, lastError: null });
+  });
+
+  it.concurrent("takes a choice, and rewrites the message without its buttons", async () => {
+    const { phone, asked, settled, ben } = await paired();
+    const [ask, message] = await asked({ ...shipIt, context: "<b>1 < 2 & 3</b> *x* 🚀" });
+    expect(message.text).toContain("<b>1 < 2 & 3</b> *x* 🚀");
+    expect(message.link_preview_options).toEqual({ is_disabled: true });
+    expect(labelsOf(message)).toEqual(["Yes", "No"]);
+    await phone.press(message, "No");
+    expect((await settled(ask)).outcome).toMatchObject({
+      via: "telegram",
+      by: { id: ben.id },
+      answers: { q1: { labels: ["No"] } },
+    });
+    expect(await phone.sees("Ben answered.")).toBe(message);
+    expect(message.buttons).toEqual([]);
+  });
+
+  it.concurrent("tells apart options that share a label or are too long for a button", async () => {
+    const { phone, asked, settled } = await paired();
+    const options = [
+      { label: "Same", description: "first" },
+      { id: "é".repeat(200), label: "Same" },
+      "🚀".repeat(500),
+    ];
+    const [ask, message] = await asked({ question: "Which?", options });
+    await phone.press(message, "2. Same");
+    expect((await settled(ask)).outcome.answers.q1.selected).toEqual(["é".repeat(200)]);
+  });
+
+  it.concurrent("toggles options, and sends them only on Done", async () => {
+    const { phone, asked, settled, read } = await paired();
+    const [ask, message] = await asked({ question: "Where?", type: "multi", options: ["EU", "US", "Asia"] });
+    expect(await phone.press(message, "Done")).toContain("Choose");
+    for (const label of ["EU", "US", "✓ EU"]) await phone.press(message, label);
+    const tick = phone.pressOf(message, "Asia");
+    await phone.send(tick);
+    await bot.deliver(tick);
+    expect((await read(ask)).status).toBe("pending");
+    await phone.press(message, "Done");
+    expect((await settled(ask)).outcome.answers.q1.labels).toEqual(["US", "Asia"]);
+  });
+
+  it.concurrent.each([
+    ["Skip", { ...shipIt, allowSkip: true }, "skipped"],
+    ["Approve", run("ls"), "approved"],
+    ["Reject", run("ls"), "rejected"],
+    ["Acknowledge", { kind: "note", text: "Halfway" }, "acknowledged"],
+  ])("takes %s", async (label, body, status) => {
+    const { phone, asked, settled } = await paired();
+    const [ask, message] = await asked(body);
+    expect(message.disable_notification).toBe(body.kind === "note");
+    await phone.press(message, label);
+    expect((await settled(ask)).status).toBe(status);
+    await until(() => message.buttons.length === 0);
+  });
+
+  it.concurrent("takes text as a reply or with /answer, and says when it answers nothing", async () => {
+    const { phone, asked, settled, read } = await paired();
+    const [first, message] = await asked({ question: "Which path?" });
+    const tried = [{ command: "make", exitCode: 2, output: "no rule" }];
+    const [assist, stuck] = await asked({
+      kind: "assist",
+      task: `T-${phone.userId}`,
+      tried,
+      needs: "A rule",
+      unblocks: "It",
+    });
+    const [strict, choices] = await asked({ ...shipIt, allowOther: false });
+    for (const text of ["yes", "/answer", "/answer nonsense yes", `/answer ${first.id}`])
+      expect(await phone.says(text)).toContain("answers nothing");
+    expect(await phone.says("Maybe", choices)).toContain("buttons");
+    expect((await read(strict)).status).toBe("pending");
+    expect(await phone.says("/usr/bin", message)).toBe("Sent to builder.");
+    expect((await settled(first)).outcome.answers.q1.text).toBe("/usr/bin");
+    await phone.write(`/answer@example_bot ${/Id: (\w+)/.exec(stuck.text)[1]} Use\nninja`);
+    expect((await settled(assist)).outcome.text).toBe("Use\nninja");
+  });
+
+  it.concurrent("steps through several questions, and sends them only after the review", async () => {
+    const { phone, asked, settled, read } = await paired();
+    const questions = [shipIt, { question: "Sure?", options: ["Yes", "No"] }, { question: "Why?" }];
+    const [ask, message] = await asked({ questions, allowSkip: true });
+    const doubleTap = phone.pressOf(message, "Yes");
+    await phone.press(message, "Yes");
+    await phone.sees("Question 2 of 3");
+    expect(await phone.send(doubleTap)).toContain("out of date");
+    await phone.press(message, "Skip");
+    await phone.write("It is Friday", await phone.sees("Question 3 of 3"));
+    await phone.press(message, "Edit 1");
+    await phone.press(message, "No");
+    await phone.sees("Review your answers");
+    expect(message.text).toContain("It is Friday");
+    expect((await read(ask)).status).toBe("pending");
+    await phone.press(message, "Submit");
+    expect((await settled(ask)).outcome.answers).toEqual({
+      q1: { selected: ["o2"], labels: ["No"] },
+      q2: { skipped: true },
+      q3: { text: "It is Friday" },
+    });
+  });
+
+  it.concurrent("splits long text, and takes answers only on its last message", async () => {
+    const { phone, asked, settled } = await paired();
+    const [ask, last] = await asked({ question: "Which?", context: "🚀".repeat(3000) });
+    const parts = phone.messages().slice(1);
+    expect(
+      parts
+        .map(({ text }) => text)
+        .join("")
+        .match(/🚀/gu),
+    ).toHaveLength(3000);
+    expect(parts.map(({ disable_notification }) => disable_notification)).toEqual([true, false]);
+    expect(await phone.says("Early", parts[0])).toContain("last message");
+    await phone.write("Late", last);
+    expect((await settled(ask)).outcome.answers.q1.text).toBe("Late");
+  });
+
+  it.concurrent("shows a long command whole, and takes a reply as a comment and never as a yes", async () => {
+    const { phone, asked, settled, read } = await paired();
+    const command = `echo ${"<&> ".repeat(1250)}; rm -rf build`;
+    const [ask, last] = await asked(run(command));
+    const blocks = phone
+      .messages()
+      .flatMap(({ text, entities }) =>
+        entities
+          .filter(({ type }) => type === "pre")
+          .map(({ offset, length }) => text.slice(offset, offset + length)),
+      );
+    expect(blocks.join("")).toBe(command);
+    expect(phone.messages().filter(({ buttons }) => buttons.length > 0)).toEqual([last]);
+    expect(await phone.says("yes", last)).toContain("Nothing is decided");
+    expect((await read(ask)).status).toBe("pending");
+    await phone.press(last, "Reject");
+    expect(await settled(ask)).toMatchObject({ status: "rejected", outcome: { comment: "yes" } });
+  });
+
+  it.concurrent("lets nobody approve from an excerpt, and spells out hidden characters", async () => {
+    const { phone, asked, read } = await paired();
+    const credential = token();
+    for (const command of ["x".repeat(25_000), `curl -u ${credential}`]) {
+      const [ask, message] = await asked(run(command));
+      expect(labelsOf(message)).toEqual(["Reject"]);
+      expect(message.text).toContain("only an excerpt");
+      const forged = phone.pressOf(message, "Reject");
+      forged.callback_query.data = forged.callback_query.data.replace("reject", "approve");
+      expect(await phone.send(forged)).toContain("nothing was recorded");
+      expect((await read(ask)).status).toBe("pending");
+    }
+    expect(JSON.stringify(phone.messages())).not.toContain(credential);
+    expect((await asked(run("ls \u202Egnp.sh")))[1].text).toContain("ls \\u202egnp.sh");
+  });
+
+  it.concurrent("refuses a credential, and sends a secret to the web", async () => {
+    const { phone, asked, read } = await paired();
+    const credential = token();
+    const bodies = [
+      { question: "Token?" },
+      { questions: ["Token?", "Why?"] },
+      run("ls"),
+      { kind: "secret", name: "GH", needs: "To push" },
+    ];
+    for (const body of bodies) {
+      const [ask, message] = await asked(body);
+      expect(await phone.says(credential, message)).toContain(
+        body.kind === "secret" ? ask.url : 'kind "secret"',
+      );
+      expect((await read(ask)).status).toBe("pending");
+    }
+    expect(JSON.stringify(phone.messages()) + server.logs()).not.toContain(credential);
+  });
+
+  it.concurrent("settles only for the paired person, in the paired chat and topic, on the ask's message", async () => {
+    const chatId = -Math.floor(Math.random() * 1e12);
+    const { phone, asked, settled, read } = await paired({ place: { chatId, topicId: 7 } });
+    const [ask, message] = await asked(shipIt);
+    const [, other] = await asked(shipIt);
+    const { userId } = phone;
+    for (const place of [
+      { chatId, topicId: 7 },
+      { chatId, topicId: 8, userId },
+      { chatId, userId },
+      { userId },
+    ]) {
+      const elsewhere = phoneOn(bot, place);
+      expect(await elsewhere.press(message, "Yes")).toContain("not paired");
+      expect(await elsewhere.says("Yes", message)).toContain("not paired");
+      expect(await elsewhere.says(`/answer ${ask.id} Yes`)).toContain("not paired");
+    }
+    expect(await phone.press({ ...message, message_id: other.message_id }, "Yes")).toContain("out of date");
+    await phone.write(`/answer ${ask.id} Yes`, null, { forward_origin: { type: "hidden_user" } });
+    expect(await phone.says("Yes")).toContain("answers nothing");
+    expect((await read(ask)).status).toBe("pending");
+    await phone.press(message, "No");
+    expect((await settled(ask)).outcome.answers.q1.labels).toEqual(["No"]);
+  });
+
+  it.concurrent.each([
+    [
+      "an undone pairing",
+      async ({ ben }) => {
+        const [{ id }] = (await ben.request("GET", "/v1/telegram/pairings")).body.items;
+        await ben.request("DELETE", `/v1/telegram/pairings/${id}`);
+      },
+    ],
+    ["/unpair", ({ phone }) => phone.says("/unpair")],
+    ["a removed member", ({ ben }) => server.request("DELETE", `/v1/members/${ben.id}`)],
+    [
+      "a former responder",
+      ({ agent }) => server.request("PATCH", `/v1/agents/${agent.id}`, { responders: [] }),
+    ],
+  ])("settles nothing after %s", async (_name, undo) => {
+    const scene = await paired();
+    const [ask, message] = await scene.asked(shipIt);
+    await undo(scene);
+    expect(await scene.phone.press(message, "Yes")).toMatch(/not paired|no longer yours/);
+    expect((await scene.read(ask)).status).toBe("pending");
+  });
+
+  it.concurrent("spends a pairing link once", async () => {
+    const { code } = await paired();
+    expect(await phoneOn(bot).says(`/start ${code}`)).toContain("has been used");
+  });
+
+  it.concurrent("tells a stale button how its own ask ended, and leaves the next ask alone", async () => {
+    const { phone, asked, read, agent } = await paired();
+    const [first, message] = await asked({ ...shipIt, session: "one" });
+    const stale = phone.pressOf(message, "Yes");
+    await agent.request("POST", `/v1/asks/${first.id}/cancel`);
+    const [second] = await asked({ ...shipIt, session: "one" });
+    expect(await phone.send(stale)).toContain("withdrew");
+    expect((await read(second)).status).toBe("pending");
+    expect((await phone.sees("withdrew")).buttons).toEqual([]);
+  });
+
+  it.concurrent("names one winner when a press races the API", async () => {
+    const { phone, asked, settled } = await paired();
+    for (let round = 0; round < 3; round++) {
+      const [ask, message] = await asked(shipIt);
+      const [alert, api] = await Promise.all([
+        phone.send(phone.pressOf(message, "Yes")),
+        server.request("POST", `/v1/asks/${ask.id}/answer`, {
+          action: "answer",
+          answers: { q1: { selected: ["o2"] } },
+        }),
+      ]);
+      const { outcome } = await settled(ask);
+      expect([outcome.via, api.status, alert.includes("Ada answered")]).toEqual(
+        api.status === 200 ? ["api", 200, true] : ["telegram", 409, false],
+      );
+      await until(() => message.text.includes(`${outcome.by.name} answered`));
+    }
+  });
+
+  it.concurrent("keeps a held question from responders, and tells an author what became of their answer", async () => {
+    const { phone, ask, read } = await paired({ review: "both" });
+    const held = await ask(shipIt);
+    const review = (action) => server.request("POST", `/v1/asks/${held.id}/review`, { action });
+    expect(await phone.says("/open")).toContain("Nothing is waiting");
+    await review("pass");
+    const message = await phone.sees("Ship it?");
+    expect(await phone.press(message, "Yes")).toContain("held");
+    await until(() => message.buttons.length === 0);
+    await review("refuse");
+    await phone.sees("Your answer was refused");
+    await phone.press(message, "No");
+    await review("pass");
+    expect((await read(held)).outcome).toMatchObject({
+      via: "telegram",
+      answers: { q1: { labels: ["No"] } },
+    });
+  });
+
+  it.concurrent("takes a redacted ask's words out of the chat", async () => {
+    const { phone, asked } = await paired();
+    const [ask] = await asked({ ...shipIt, context: "private ".repeat(1000) });
+    await server.request("POST", `/v1/asks/${ask.id}/redact`);
+    await until(() => !JSON.stringify(phone.messages()).includes("private"));
+    expect(
+      phone
+        .messages()
+        .slice(1)
+        .map(({ text }) => text),
+    ).toEqual(Array(3).fill("This ask has been erased."));
+  });
+
+  it.concurrent("sends an ask again on /open, or when its message has been deleted", async () => {
+    const { phone, asked, settled } = await paired();
+    const [ask, first] = await asked(shipIt);
+    first.deleted = true;
+    await until(async () => (await phone.says("/open")).includes("Ship it?"));
+    expect(await phone.press(first, "Yes")).toContain("out of date");
+    await phone.press(await phone.sees(ask.url), "No");
+    expect((await settled(ask)).outcome.answers.q1.labels).toEqual(["No"]);
+  });
+
+  it.concurrent("waits as long as a 429 says, and meanwhile delays nobody else", async () => {
+    const [slow, other] = [await paired(), await paired()];
+    const tries = () => bot.calls.filter(({ chat_id }) => chat_id === slow.phone.chatId).slice(1);
+    bot.troubles.set(slow.phone.chatId, () => refusal(429, "Too Many Requests", { retry_after: 2 }));
+    const asks = [await slow.ask(shipIt), await slow.ask(shipIt)];
+    await until(() => tries().length > 0);
+    await other.asked(shipIt);
+    bot.troubles.delete(slow.phone.chatId);
+    for (const { url } of asks) await slow.phone.sees(url);
+    expect(tries()[1].at - tries()[0].at).toBeGreaterThanOrEqual(2000);
+    expect(slow.phone.messages()).toHaveLength(3);
+  });
+
+  it.concurrent("keeps asks for a chat that has blocked the bot, and says so", async () => {
+    const { phone, ask, ben } = await paired();
+    bot.troubles.set(phone.chatId, () => refusal(403, "Forbidden: bot was blocked by the user"));
+    const { url } = await ask(shipIt);
+    await until(async () =>
+      (await ben.request("GET", "/v1/telegram/pairings")).body.items[0].lastError?.includes("blocked"),
+    );
+    bot.troubles.delete(phone.chatId);
+    await phone.write("/start");
+    expect(labelsOf(await phone.sees(url))).toEqual(["Yes", "No"]);
+  });
+
+  it.concurrent("follows a group that becomes a supergroup", async () => {
+    const chatId = -Math.floor(Math.random() * 1e9);
+    const { phone, ask, settled } = await paired({ place: { chatId } });
+    const moved = phoneOn(bot, { chatId: chatId - 1e12, userId: phone.userId });
+    bot.troubles.set(chatId, () =>
+      refusal(400, "Bad Request: group chat was upgraded", { migrate_to_chat_id: moved.chatId }),
+    );
+    const made = await ask(shipIt);
+    await moved.press(await moved.sees(made.url), "Yes");
+    expect((await settled(made)).status).toBe("answered");
+  });
+});

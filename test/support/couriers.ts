@@ -1,0 +1,22 @@
+import { runInDurableObject } from "cloudflare:test";
+import { env } from "cloudflare:workers";
+import { expect } from "vitest";
+import { drain, ring, sessionObject } from "./objects.ts";
+
+export const courierObject = (id) => env.COURIERS.getByName(id);
+
+/** Lets the courier do all that is due, and waits until it has. */
+export async function settle(courier) {
+  await expect
+    .poll(async () => {
+      await ring(courier);
+      return runInDurableObject(courier, ({ dispatcher }) => dispatcher.idle && !dispatcher.hasWork());
+    })
+    .toBe(true);
+}
+
+/** Takes the news of an ask's session to the courier, and on from there. */
+export async function handOver(ask, courier) {
+  await drain(sessionObject(ask.session.id));
+  await settle(courier);
+}
