@@ -8,6 +8,8 @@ import { pages } from "./pages/app.tsx";
 import { missingPage } from "./pages/errors.tsx";
 import { telegram } from "./telegram/app.ts";
 import { telegramChannel } from "./telegram/channel.ts";
+import { type Http, problemOf, problemResponse, traced } from "./http/app.ts";
+import { mcp } from "./mcp/route.ts";
 
 export { InboxObject } from "./delivery/inbox.ts";
 export { SessionObject } from "./session/object.ts";
@@ -26,6 +28,8 @@ app.route("/", telegram);
 app.route("/", api);
 app.route("/", pages);
 app.notFound((c) => missingPage(c) ?? problemResponse(noSuchRoute(c.req.method)));
+app.route("/", mcp);
+app.notFound((c) => problemResponse(noSuchRoute(c.req.method)));
 app.onError((error, c) => problemResponse(problemOf(error, c)));
 
 export default { fetch: app.fetch };

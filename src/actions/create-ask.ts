@@ -48,6 +48,7 @@ export async function createAsk(context: Context, body: unknown, key?: string): 
         request,
         warnings,
         requestBody: attempt.body,
+        via: context.via,
         defaultExpiresIn: agent.defaultExpiresIn ?? context.settings.defaultExpiresIn,
         reviewQuestions: agent.review === "questions" || agent.review === "both",
       },

@@ -95,7 +95,7 @@ function closingQuote(text: string, opening: number): number {
   return text.length;
 }
 
-const SYNTAX_FAULTS: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
+export const SYNTAX_FAULTS: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
   InvalidSymbol: "unexpected text; keys and strings need double quotes, which a shell may have removed",
   InvalidNumberFormat: "a number is malformed",
   UnexpectedEndOfNumber: "a number is malformed",
@@ -131,7 +131,7 @@ function syntaxProblem(text: string): Problem {
   return problemAt(0, null);
 }
 
-function lineAndColumn(text: string, offset: number): string {
+export function lineAndColumn(text: string, offset: number): string {
   const before = text.slice(0, Math.max(0, offset));
   return `line ${before.split("\n").length}, column ${before.length - before.lastIndexOf("\n")}`;
 }

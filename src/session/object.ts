@@ -36,6 +36,7 @@ import {
   readable,
 } from "./asking.ts";
 import type { Change } from "./change.ts";
+import { markHeard, type NewsEntry, readNews } from "./hearing.ts";
 import { SessionLedger } from "./ledger.ts";
 import { TASK } from "./letters.ts";
 import { obey, sendMessage } from "./messages.ts";
@@ -158,6 +159,16 @@ export class SessionObject extends SessionLedger {
       visible(change, caller);
       return readTimeline(change, query, caller);
     });
+  }
+
+  /** Only its own agent can name this session, and one that does not exist has no news. */
+  news(caller: Caller): { entries: NewsEntry[]; through: number } {
+    return this.store.session ? this.transact(caller, "session", readNews) : { entries: [], through: 0 };
+  }
+
+  async markHeard(through: number, caller: Caller): Promise<void> {
+    if (this.store.session) this.transact(caller, "session", (change) => markHeard(change, through));
+    await this.handOn();
   }
 
   async message(input: MessageInput, attempt: Attempt, caller: Caller): Promise<Replayable<MessageEvent>> {

@@ -4,6 +4,7 @@ import { agentRoutes } from "./agents.ts";
 import { askRoutes } from "./asks.ts";
 import { embedRoutes } from "./embed.ts";
 import { memberRoutes } from "./members.ts";
+import { newsRoutes } from "./news.ts";
 import { passkeyRoutes } from "./passkeys.ts";
 import { pushRoutes } from "./push.ts";
 import { sessionRoutes } from "./sessions.ts";
@@ -14,6 +15,7 @@ import { workspaceRoutes } from "./workspace.ts";
 export const endpoints: Endpoint[] = [
   ...askRoutes,
   ...sessionRoutes,
+  ...newsRoutes,
   ...taskRoutes,
   ...agentRoutes,
   ...memberRoutes,

@@ -1,5 +1,6 @@
 import type { CancelReason } from "../../contract/ask.ts";
 import type { AskRequest } from "../../contract/ask-request.ts";
+import type { Door } from "../../contract/values.ts";
 import { type Act, nobody } from "../access.ts";
 import { fingerprint } from "../ids.ts";
 import type { SessionState } from "../session/state.ts";
@@ -11,6 +12,7 @@ export interface NewAsk {
   request: AskRequest;
   warnings: string[];
   requestBody: string;
+  via?: Door;
   /** The agent's default deadline in seconds, or the workspace's. */
   defaultExpiresIn: number | null;
   reviewQuestions: boolean;
@@ -40,7 +42,14 @@ export function openAsk(input: NewAsk, session: SessionState, now: number): AskS
     heldDecision: null,
     redacted: false,
     work: content.kind === "assist" ? { branch: session.branch, saved: null } : null,
-    custody: { requestBody: input.requestBody, decisions: [], returned: false, claim: null, secret: null },
+    custody: {
+      requestBody: input.requestBody,
+      decisions: [],
+      returned: false,
+      claim: null,
+      secret: null,
+      askedVia: input.via,
+    },
   };
 }
 

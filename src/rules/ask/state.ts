@@ -75,6 +75,7 @@ export interface Custody {
   returned: boolean;
   claim: string | null;
   secret: SecretCustody | null;
+  askedVia?: Door;
 }
 
 export interface AskState extends AskRecord {

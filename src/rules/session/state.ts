@@ -61,6 +61,8 @@ export interface SessionState extends SessionRecord {
   secretsTaken: string[];
   output: string | null;
   lastSeq: number;
+  /** The last event that its agent has confirmed hearing as news. */
+  heard?: number;
 }
 
 export function sessionRecordOf(session: SessionState): SessionRecord {

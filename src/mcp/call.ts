@@ -1,0 +1,134 @@
+import { z } from "zod";
+import type { Context } from "../actions/context.ts";
+import { createAsk } from "../actions/create-ask.ts";
+import { readNews } from "../actions/hearing.ts";
+import { readAsk } from "../actions/read-asks.ts";
+import type { Ask } from "../contract/ask.ts";
+import type { AskKind } from "../contract/ask-request.ts";
+import { invalid, Problem, parse } from "../contract/errors.ts";
+import { MCP_WAIT_SECONDS, mcpHeaders } from "../contract/mcp.ts";
+import type { News } from "../contract/news.ts";
+import { Name } from "../contract/values.ts";
+import { defined, optionalText, seconds, unstringified } from "../rules/repair/coerce.ts";
+import type { Spellings } from "../rules/repair/fields.ts";
+import { Fields, Report } from "../rules/repair/fields.ts";
+import { SECOND } from "../rules/time.ts";
+
+/** The last second is for what follows the wait. */
+const LONGEST_WAIT = MCP_WAIT_SECONDS - 1;
+
+function decoded(headers: Headers, name: string): string | undefined {
+  const value = headers.get(name)?.trim() || undefined;
+  try {
+    return value && decodeURIComponent(value);
+  } catch {
+    // Someone wrote it by hand, with a bare percent sign.
+    return value;
+  }
+}
+
+const named = (field: string, value: unknown): string | undefined =>
+  parse(z.object({ [field]: Name.optional() }), { [field]: value })[field];
+
+/** An ask that a session cannot take, though one of its own could. */
+function misfits(error: unknown): boolean {
+  if (!(error instanceof Problem)) return false;
+  return error.code === "session_ended" || error.body.errors?.[0]?.path === "task";
+}
+
+/** One call of a tool: its arguments by any spelling, where it belongs, and how long it may wait. */
+export class Call {
+  readonly context: Context;
+  readonly fields: Fields;
+  readonly key: string | undefined;
+  readonly session: string | undefined;
+  readonly task: string | undefined;
+  readonly sendsReceipts: boolean;
+  /** A disconnect cannot be seen, so a call that has parked may have lost its caller. */
+  parked = false;
+  readonly #args: Record<string, unknown>;
+  readonly #title: string | undefined;
+  readonly #sessionIsDefault: boolean;
+  readonly #until: number;
+
+  constructor(context: Context, headers: Headers, args: unknown) {
+    const root = unstringified({ value: args ?? {}, written: "", repaired: "" });
+    this.context = context;
+    this.fields = new Fields(root, new Report());
+    this.#args = root.value as Record<string, unknown>;
+    this.key = named("Idempotency-Key", headers.get("Idempotency-Key") || undefined);
+    this.sendsReceipts = headers.has(mcpHeaders.receipts);
+    const chosen = this.name(["session", "sessionName"]) ?? decoded(headers, mcpHeaders.session);
+    this.#sessionIsDefault = chosen === undefined;
+    this.session = named("session", chosen ?? decoded(headers, mcpHeaders.defaultSession));
+    this.task = this.name(["task", "taskId"]) ?? decoded(headers, mcpHeaders.task);
+    this.#title = decoded(headers, mcpHeaders.title);
+    const preferred = /\bwait=(\d+)/.exec(headers.get("Prefer") ?? "")?.[1] ?? LONGEST_WAIT;
+    this.#until = Date.now() + Math.min(this.#wait(), Number(preferred), LONGEST_WAIT) * SECOND;
+  }
+
+  /** A short identifier among the arguments. A blank one is one that the model had no value for. */
+  name(spellings: Spellings): string | undefined {
+    const field = this.fields.take(spellings);
+    return named(field.written, optionalText(field));
+  }
+
+  /** The arguments that nothing has taken, as the body of an ask. */
+  askBody(kind: AskKind): Record<string, unknown> {
+    this.fields.take(["kind"]);
+    const rest = Object.fromEntries(this.fields.unread.map((key) => [key, this.#args[key]]));
+    return {
+      ...defined({ session: this.session, task: this.task, sessionTitle: this.#title }),
+      ...rest,
+      kind,
+    };
+  }
+
+  async create(kind: AskKind): Promise<Ask> {
+    const body = this.askBody(kind);
+    try {
+      return (await createAsk(this.context, body, this.key)).value;
+    } catch (error) {
+      if (!(this.#sessionIsDefault && this.session && misfits(error))) throw error;
+      return (await createAsk(this.context, { ...body, session: undefined }, this.key)).value;
+    }
+  }
+
+  /** The ask once it settles, or as it stands when the time is up or there is news to tell. */
+  async settled(ask: Ask): Promise<Ask> {
+    if (ask.status !== "pending" || this.#secondsLeft === 0) return ask;
+    try {
+      if ((await readNews(this.context, this.sessionFor(ask))).items.length > 0) return ask;
+      this.parked = true;
+      return await readAsk(this.context, ask.id, this.#secondsLeft);
+    } catch (error) {
+      // The ask is stored, so a wait that fails must not make the model think otherwise and ask twice.
+      if (error instanceof Problem && error.code !== "unavailable") throw error;
+      return ask;
+    }
+  }
+
+  async awaitNews(session: string): Promise<News> {
+    const news = await readNews(this.context, session);
+    if (news.items.length > 0 || this.#secondsLeft === 0) return news;
+    this.parked = true;
+    return readNews(this.context, session, this.#secondsLeft);
+  }
+
+  sessionFor(ask: Ask): string {
+    return this.session ?? ask.session.name;
+  }
+
+  get #secondsLeft(): number {
+    return Math.max(0, this.#until - Date.now()) / SECOND;
+  }
+
+  #wait(): number {
+    const field = this.fields.take(["wait", "waitSeconds"]);
+    const value = seconds(field);
+    if (value === undefined || value === true) return LONGEST_WAIT;
+    if (value === false) return 0;
+    if (typeof value === "number" && value >= 0) return value;
+    throw invalid(field.written, `Must be a number of seconds from 0 to ${MCP_WAIT_SECONDS}.`);
+  }
+}

@@ -1,0 +1,79 @@
+import { consumeAsk } from "../actions/receipts.ts";
+import type { Ask, AskOf, Outcome } from "../contract/ask.ts";
+import { Problem } from "../contract/errors.ts";
+import { randomChars } from "../rules/ids.ts";
+import type { Call } from "./call.ts";
+import type { Reply } from "./tool.ts";
+
+const newClaim = () => randomChars(16);
+
+const callWait = (id: string, claim?: string) => `call \`wait\` with ${JSON.stringify({ id, claim })}`;
+
+const SECRET_ROUTE =
+  "A program that is running cannot receive it. Finish what you can and end your turn: " +
+  "`holdpoint run` starts you again with the variable set.";
+
+function pending(call: Call, ask: Ask, given: string | undefined): Reply {
+  const claim = ask.kind === "approval" ? (given ?? newClaim()) : undefined;
+  let next = `Do not ask again, and do not assume an answer: ${callWait(ask.id, claim)}, as often as it takes.`;
+  if (ask.kind === "approval") next = `Do not run the call yet. ${next}`;
+  if (ask.kind === "secret") next = SECRET_ROUTE;
+  if (ask.kind === "assist") next = "Stop here, and end your turn. A later run gets the answer.";
+  if (ask.kind === "question" && !ask.blocking) {
+    const how = call.session ? "" : ` that gives "session": ${JSON.stringify(ask.session.name)}`;
+    next = `Go on working. The answer will come with the result of a later call${how}, or ${callWait(ask.id)}.`;
+  }
+  return { status: "pending", message: `Pending: nobody has decided yet. ${next}`, ask, facts: { claim } };
+}
+
+/**
+ * An approval goes to one claim. A caller that holds its claim can repeat a call whose reply it lost. One that
+ * holds none and has parked may be gone, so it is given a claim to come back with.
+ */
+async function approved(
+  call: Call,
+  ask: AskOf<"approval">,
+  outcome: Outcome,
+  given: string | undefined,
+): Promise<Reply> {
+  if (given === undefined && call.parked) {
+    const claim = newClaim();
+    const message = `${outcome.summary}\n\nDo not run it yet. To take the approval, ${callWait(ask.id, claim)}.`;
+    return { status: "unclaimed", message, ask, facts: { claim } };
+  }
+  try {
+    await consumeAsk(call.context, ask.id, {
+      digest: outcome.digest,
+      claim: given ?? call.key ?? newClaim(),
+    });
+  } catch (error) {
+    if (!(error instanceof Problem && error.code === "already_consumed")) throw error;
+    const message =
+      "This approval was already taken, so the call may have run. Do not run it now. " +
+      "If it has not run and must, request approval again.";
+    return { status: "already_used", message, ask };
+  }
+  const again =
+    ask.delivery === "consumed" ? " You have taken it before: if you ran it then, do not again." : "";
+  const leave = `Run ${ask.tool.name} now, once, with exactly these arguments: ${JSON.stringify(outcome.arguments)}`;
+  const { arguments: args, edited, comment } = outcome;
+  const message = `${outcome.summary}${again}\n\n${leave}`;
+  return { status: "approved", message, ask, facts: { arguments: args, edited, comment } };
+}
+
+/** What a model is told of an ask. `claim` is the one that an earlier result gave it. */
+export async function tellOf(call: Call, ask: Ask, claim?: string): Promise<Reply> {
+  const { outcome, status } = ask;
+  if (outcome === null) return pending(call, ask, claim);
+  if (ask.kind === "approval" && status === "approved") return approved(call, ask, outcome, claim);
+  const { summary, answers, text, comment, reason } = outcome;
+  const message = ask.kind === "secret" && status === "answered" ? `${summary} ${SECRET_ROUTE}` : summary;
+  return { status, message, ask, facts: { answers, text, comment, reason } };
+}
+
+export function withWarnings(reply: Reply): Reply {
+  const warnings = reply.ask?.warnings ?? [];
+  if (warnings.length === 0) return reply;
+  const message = `${reply.message}\n\nAbout your input: ${warnings.join(" ")}`;
+  return { ...reply, message, facts: { ...reply.facts, warnings } };
+}
