@@ -69,11 +69,17 @@ export class Tools {
   async request(call: Call, options: AuthorizeOptions = {}): Promise<Authorization | AskOf<"approval">> {
     const { key, signal, onAsk: _onAsk, withdrawOnAbort: _withdraw, ...fields } = options;
     const tool = { name: call.name, arguments: snapshot(call.arguments) };
+    const ruled = await this.byPolicy(tool, { signal });
+    return ruled ?? this.#asks.create({ ...fields, kind: "approval", tool }, { key, signal, patient: true });
+  }
+
+  /** The policy's verdict, or null if it leaves the call to a person. */
+  async byPolicy(call: Call, { signal }: CallOptions = {}): Promise<Authorization | null> {
+    const tool = { name: call.name, arguments: snapshot(call.arguments) };
     const { verdict } = await this.classify(tool, { signal });
     if (verdict === "allow")
       return { allowed: true, arguments: tool.arguments, edited: false, message: null, ask: null };
-    if (verdict !== "deny")
-      return this.#asks.create({ ...fields, kind: "approval", tool }, { key, signal, patient: true });
+    if (verdict !== "deny") return null;
     const message = `The operator's policy forbids this call to ${tool.name}. It did not run. Do not send it again.`;
     return { allowed: false, reason: "denied", message, ask: null };
   }

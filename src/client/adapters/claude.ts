@@ -1,0 +1,97 @@
+import type { CanUseTool, HookCallback, Options } from "@anthropic-ai/claude-agent-sdk";
+import {
+  ASK_USER_QUESTION,
+  answeredPermission,
+  type Permission,
+  questionsOf,
+  toolPermission,
+} from "./shared/claude-tools.ts";
+import { type AdapterOptions, Desk, type Halt } from "./shared/desk.ts";
+
+export interface ClaudeOptions extends AdapterOptions {
+  /** With `wait: false`: the tools whose calls are deferred, as a hook's matcher. Others wait in process. */
+  defer?: string;
+}
+
+const DEFERRED = "AskUserQuestion|Bash|Edit|Write|NotebookEdit";
+
+async function permissionFor(
+  options: AdapterOptions,
+  toolUseId: string,
+  name: string,
+  input: unknown,
+): Promise<Permission | Halt> {
+  try {
+    const question = name === ASK_USER_QUESTION ? questionsOf(input) : undefined;
+    const need = {
+      identity: ["claude", toolUseId],
+      call: { name, arguments: input },
+      question,
+      allowEdit: true,
+    };
+    const decided = await new Desk(options).decide([need]);
+    if (decided.status !== "decided") return decided;
+    await decided.confirm();
+    const [[, verdict]] = decided.verdicts as [(typeof decided.verdicts)[number]];
+    if (verdict.allowed || verdict.reason !== "told") return toolPermission(verdict);
+    return verdict.ask ? answeredPermission(input, verdict.ask) : verdict;
+  } catch (error) {
+    // A hook that throws lets its tool run.
+    const cause = error instanceof Error ? error.message : String(error);
+    return { allowed: false, message: `Nobody decided, so this call did not run. ${cause}` };
+  }
+}
+
+/** Options for the Claude Agent SDK's `query()`, which send its questions and permission prompts to people. */
+export function holdpoint({ defer = DEFERRED, ...given }: ClaudeOptions = {}): {
+  canUseTool: CanUseTool;
+  hooks: NonNullable<Options["hooks"]>;
+} {
+  const options = { ...given, holdpoint: new Desk(given).client };
+  const until = (signal: AbortSignal) => (given.signal ? AbortSignal.any([signal, given.signal]) : signal);
+  /** `canUseTool` has no room for the comment or the edit that came with a yes, so they follow the call. */
+  const remarks = new Map<string, string>();
+
+  const canUseTool: CanUseTool = async (name, input, { toolUseID, signal }) => {
+    const waiting = { ...options, wait: true, ifTaken: "continue", signal: until(signal) } as const;
+    const permission = (await permissionFor(waiting, toolUseID, name, input)) as Permission;
+    if (!permission.allowed) return { behavior: "deny", message: permission.message };
+    if (permission.message) remarks.set(toolUseID, permission.message);
+    return { behavior: "allow", updatedInput: permission.input };
+  };
+
+  const tellRemark: HookCallback = async (event) => {
+    if (event.hook_event_name !== "PostToolUse" && event.hook_event_name !== "PostToolUseFailure") return {};
+    const additionalContext = remarks.get(event.tool_use_id);
+    remarks.delete(event.tool_use_id);
+    return additionalContext
+      ? { hookSpecificOutput: { hookEventName: event.hook_event_name, additionalContext } }
+      : {};
+  };
+
+  const deferCall: HookCallback = async (event, _id, { signal }) => {
+    if (event.hook_event_name !== "PreToolUse") return {};
+    const { hook_event_name: hookEventName, tool_use_id, tool_name, tool_input } = event;
+    const permission = await permissionFor(
+      { ...options, signal: until(signal) },
+      tool_use_id,
+      tool_name,
+      tool_input,
+    );
+    if ("status" in permission) return { hookSpecificOutput: { hookEventName, permissionDecision: "defer" } };
+    const reply = permission.allowed
+      ? ({
+          permissionDecision: "allow",
+          updatedInput: permission.input,
+          additionalContext: permission.message ?? undefined,
+        } as const)
+      : ({ permissionDecision: "deny", permissionDecisionReason: permission.message } as const);
+    return { hookSpecificOutput: { hookEventName, ...reply } };
+  };
+
+  const after = [{ hooks: [tellRemark] }];
+  const before = given.wait === false && {
+    PreToolUse: [{ matcher: defer, hooks: [deferCall], onFailure: "block" as const }],
+  };
+  return { canUseTool, hooks: { ...before, PostToolUse: after, PostToolUseFailure: after } };
+}

@@ -1,0 +1,131 @@
+import { ToolMessage } from "@langchain/core/messages";
+import type { RunnableConfig } from "@langchain/core/runnables";
+import { type StructuredToolInterface, tool } from "@langchain/core/tools";
+import { Command, interrupt } from "@langchain/langgraph";
+import type { AgentMiddleware } from "langchain";
+import type { Answer } from "../../contract/ask.ts";
+import { snapshot } from "../snapshot.ts";
+import type { Authorization, Call } from "../tools.ts";
+import { askTool } from "./shared/ask-tool.ts";
+import { type AdapterOptions, Desk, type Halt, type Verdict } from "./shared/desk.ts";
+import { type Interrupt, type Ticket, translate } from "./shared/interrupts.ts";
+import { canonical } from "./shared/keys.ts";
+
+/** What `interrupt("Which database?")`, or `interrupt({question, options})`, returns. */
+export interface Answered {
+  status: string;
+  answers?: Record<string, Answer>;
+  summary: string;
+}
+
+/** A compiled graph, or an agent from `createAgent`. */
+export interface Graph<Input, Result> {
+  invoke(input: Input, config: RunnableConfig): Promise<Result>;
+  getState(config: RunnableConfig): Promise<unknown>;
+}
+
+export type Outcome<Result> = { status: "done"; result: Result } | Halt;
+
+/** Give this tool to an agent, so that its model can ask people questions. */
+export const askHuman: StructuredToolInterface = tool(
+  (args) => interrupt<unknown, Answered>({ type: askTool.name, args }).summary,
+  askTool,
+);
+
+async function interruptsOf(graph: Graph<never, unknown>, config: RunnableConfig): Promise<Interrupt[]> {
+  const { tasks } = (await graph.getState(config)) as {
+    tasks: { interrupts: Interrupt[]; result?: unknown }[];
+  };
+  return tasks.flatMap(({ interrupts, result }) => (result === undefined ? interrupts : []));
+}
+
+function withRemark<Result>(result: Result, remark: string | null | undefined): Result {
+  if (!remark || !ToolMessage.isInstance(result)) return result;
+  const { content } = result;
+  result.content =
+    typeof content === "string" ? `${content}\n\n${remark}` : [...content, { type: "text", text: remark }];
+  return result;
+}
+
+/** Runs a graph, and sends each of its interrupts to people. */
+export function holdpoint(options: AdapterOptions = {}) {
+  const desk = new Desk(options);
+  /** LangChain's own decisions have no room for the comment that came with a yes. */
+  const remarks = new Map<string, string>();
+  const remarkKey = (thread: unknown, { name, arguments: args }: Call) => canonical([thread, name, args]);
+
+  /** Call it in a node just before a tool runs. However often the node reruns, it allows the call once. */
+  async function approve({ name, arguments: given }: Call): Promise<Authorization> {
+    const args = snapshot(given);
+    const ticket = interrupt<unknown, Ticket>({ holdpoint: "approval", name, args });
+    const refused = (message: string) =>
+      ({ allowed: false, reason: "undecided", message, ask: null }) as const;
+    if ("refusal" in ticket) return refused(ticket.refusal);
+    const { asks, tools } = desk.client;
+    const changed = refused("The call changed after it was approved. It did not run.");
+    if (!("askId" in ticket)) return (await tools.byPolicy({ name, arguments: args })) ?? changed;
+    const ask = await asks.get(ticket.askId);
+    const same = ask.kind === "approval" && canonical(ask.tool) === canonical({ name, arguments: args });
+    return same ? tools.claim(ask) : changed;
+  }
+
+  /** For `createAgent`: the named tools need approval, and every approval's comment reaches the model. */
+  function middleware(needApproval: string[] = []): AgentMiddleware {
+    return {
+      name: "Holdpoint",
+      async wrapToolCall(request, handler) {
+        const { name, args, id = "" } = request.toolCall;
+        const call = { name, arguments: args };
+        if (!needApproval.includes(name)) {
+          const remark = remarks.get(remarkKey(request.runtime.configurable?.thread_id, call));
+          return withRemark(await handler(request), remark);
+        }
+        const verdict = await approve(call);
+        if (!verdict.allowed)
+          return new ToolMessage({ name, tool_call_id: id, status: "error", content: verdict.message });
+        const toolCall = { ...request.toolCall, args: verdict.arguments as typeof args };
+        return withRemark(await handler({ ...request, toolCall }), verdict.message);
+      },
+    };
+  }
+
+  /** With a null input, it goes on from the thread's checkpoint. */
+  async function invoke<Input, Result>(
+    graph: Graph<Input, Result>,
+    input: Input | null,
+    config: RunnableConfig,
+  ): Promise<Outcome<Result>> {
+    const thread = config.configurable?.thread_id;
+    const step = (next: unknown) => graph.invoke(next as Input, config);
+    const stopsOf = (result: Result) =>
+      (result as { __interrupt__?: Interrupt[] } | null)?.__interrupt__ ?? [];
+    let interrupts = input === null ? await interruptsOf(graph, config) : [];
+    let result = interrupts.length === 0 ? await step(input) : undefined;
+    for (;;) {
+      if (result !== undefined) interrupts = stopsOf(result);
+      if (interrupts.length === 0) return { status: "done", result: result as Result };
+      const stops = interrupts.map((each) => translate(each, thread));
+      const decided = await desk.decide(stops.flatMap(({ needs }) => needs));
+      if (decided.status !== "decided") return decided;
+      const verdicts = new Map(decided.verdicts);
+      const resume = stops.map(({ id, needs, resume }) => [
+        id,
+        resume(needs.map((need) => verdicts.get(need) as Verdict)),
+      ]);
+      const noted = decided.verdicts.flatMap(([{ call }, verdict]) =>
+        verdict.allowed && verdict.message
+          ? [[remarkKey(thread, { ...call, arguments: verdict.arguments }), verdict.message] as const]
+          : [],
+      );
+      for (const [key, remark] of noted) remarks.set(key, remark);
+      try {
+        result = await step(new Command({ resume: Object.fromEntries(resume) }));
+      } finally {
+        for (const [key] of noted) remarks.delete(key);
+      }
+      await decided.confirm();
+    }
+  }
+
+  return { invoke, middleware, approve };
+}

@@ -1,0 +1,100 @@
+import {
+  type AgentInputItem,
+  type FunctionTool,
+  type RunResult,
+  RunState,
+  type RunToolApprovalItem,
+  run,
+  tool,
+  UserError,
+} from "@openai/agents-core";
+import { askTool, questionFrom } from "./shared/ask-tool.ts";
+import { type AdapterOptions, Desk, type Halt, type Need } from "./shared/desk.ts";
+import { argumentsFrom } from "./shared/exact-json.ts";
+
+type AnyAgent = Parameters<typeof run>[0];
+type State = RunState<unknown, AnyAgent>;
+type Result = RunResult<unknown, AnyAgent>;
+
+/** Save `state.toString()`, and give `RunState.fromString()` of it to `run` to go on. */
+export type Outcome = { status: "done"; result: Result } | (Halt & { state: State });
+
+/** One step of the run, for a caller with a `Runner` or run options of its own. */
+export type Step = (input: string | AgentInputItem[] | State) => Promise<Result>;
+
+/** A hosted MCP, shell, computer or patch call keeps what it will do in a field of its own. */
+function argumentsOf(item: RunToolApprovalItem): unknown {
+  const raw = item.rawItem;
+  if (raw.type === "function_call" || raw.type === "hosted_tool_call")
+    return argumentsFrom(item.arguments ?? raw.providerData?.arguments);
+  const { id: _id, callId: _callId, status: _status, providerData: _data, type: _type, ...call } = raw;
+  return call;
+}
+
+function needOf(
+  item: RunToolApprovalItem,
+  state: State,
+): Need & { item: RunToolApprovalItem; callId: string } {
+  const raw = item.rawItem;
+  const callId = "callId" in raw ? raw.callId : (raw.id ?? raw.providerData?.id);
+  const call = { name: item.name ?? raw.type, arguments: argumentsOf(item) };
+  const question = call.name === askTool.name ? questionFrom(call.arguments) : undefined;
+  // Some providers number their calls afresh in every reply.
+  const identity = ["openai-agents", item.agent.name, callId, state.usage.requests];
+  return { identity, call, question, item, callId };
+}
+
+/** An approval has no room for a comment, so it goes in before the model's next turn, if there is one. */
+function addRemark(state: State, name: string, remark: string): void {
+  try {
+    state.addInput(`On your call to ${name}: ${remark}`);
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+  }
+}
+
+/** The answers that `askHuman` is about to return, for each run that is being resumed. */
+const answers = new WeakMap<object, Map<string, string>>();
+
+/** Give this tool to an agent, so that its model can ask people questions. */
+export const askHuman: FunctionTool<unknown, typeof askTool.schema, string> = tool({
+  name: askTool.name,
+  description: askTool.description,
+  parameters: askTool.schema,
+  strict: false,
+  needsApproval: true,
+  execute: (_input, context, details) =>
+    (context && answers.get(context)?.get(details?.toolCall?.callId ?? "")) ??
+    "Nobody answered. Do not take this as a yes.",
+});
+
+/** Runs an agent, and sends each of its interruptions to people. */
+export function holdpoint(options: AdapterOptions = {}) {
+  const desk = new Desk(options);
+  return {
+    async run(
+      agent: AnyAgent,
+      input: Parameters<Step>[0],
+      step: Step = (next) => run(agent, next, { signal: options.signal }),
+    ): Promise<Outcome> {
+      let result =
+        input instanceof RunState && input.getInterruptions().length > 0 ? null : await step(input);
+      for (;;) {
+        if (result && result.interruptions.length === 0) return { status: "done", result };
+        const state = result?.state ?? (input as State);
+        const decided = await desk.decide(state.getInterruptions().map((item) => needOf(item, state)));
+        if (decided.status !== "decided") return { ...decided, state };
+        const told = new Map<string, string>();
+        answers.set(state._context, told);
+        for (const [{ item, callId, call, question }, verdict] of decided.verdicts) {
+          if (question) told.set(callId, verdict.message ?? "");
+          if (verdict.allowed || question) state.approve(item);
+          else state.reject(item, { message: verdict.message });
+          if (verdict.allowed && verdict.message) addRemark(state, call.name, verdict.message);
+        }
+        result = await step(state);
+        await decided.confirm();
+      }
+    },
+  };
+}

@@ -1,0 +1,43 @@
+import type { AskUserQuestionInput } from "@anthropic-ai/claude-agent-sdk/sdk-tools";
+import type { Ask } from "../../../contract/ask.ts";
+import type { AskInput } from "../../../contract/ask-request.ts";
+import type { Authorization } from "../../tools.ts";
+
+export const ASK_USER_QUESTION = "AskUserQuestion";
+
+/** What Claude is told of a call, whether through a hook or `canUseTool`. `input` replaces the call's own. */
+export type Permission =
+  | { allowed: true; input?: Record<string, unknown>; message: string | null }
+  | { allowed: false; message: string };
+
+export function toolPermission(verdict: Authorization): Permission {
+  if (!verdict.allowed) return { allowed: false, message: verdict.message };
+  return { allowed: true, input: verdict.arguments as Record<string, unknown>, message: verdict.message };
+}
+
+/** The server reads Claude's own shape, and numbers the questions and the options by their place. */
+export function questionsOf(input: unknown): AskInput {
+  return { kind: "question", questions: (input as { questions?: unknown } | null)?.questions } as AskInput;
+}
+
+/** AskUserQuestion is answered by allowing it, with the answers in its input, keyed by each question's text. */
+export function answeredPermission(input: unknown, { status, outcome }: Ask): Permission {
+  if (status !== "answered" || !outcome?.answers)
+    return { allowed: false, message: outcome?.summary ?? "Nobody answered. Do not take this as a yes." };
+  const asked = input as AskUserQuestionInput;
+  const given = Object.values(outcome.answers);
+  const rows = asked.questions.map(({ question, options }, at) => {
+    const { selected = [], labels = [], text } = given[at] ?? {};
+    // The server tidies labels, as by dropping "(Recommended)", and Claude knows only its own.
+    const chosen = selected.map((id, index) => options?.[Number(id.slice(1)) - 1]?.label ?? labels[index]);
+    const notes = [chosen.length > 0 && text, at === 0 && outcome.comment].filter(Boolean).join("\n\n");
+    return { question, answer: chosen.join(", ") || text || "", notes };
+  });
+  const noted = rows.filter(({ notes }) => notes).map(({ question, notes }) => [question, { notes }]);
+  const answered: AskUserQuestionInput = {
+    ...asked,
+    answers: Object.fromEntries(rows.map(({ question, answer }) => [question, answer])),
+    annotations: noted.length > 0 ? Object.fromEntries(noted) : undefined,
+  };
+  return { allowed: true, input: { ...answered }, message: null };
+}
