@@ -3,11 +3,15 @@ import { HoldpointError } from "../client/index.ts";
 import { registerAnswer } from "./commands/answer.ts";
 import { registerApproveAndReject } from "./commands/approve.ts";
 import { registerAsk } from "./commands/ask.ts";
+import { registerAway } from "./commands/away.ts";
 import { registerBackup } from "./commands/backup.ts";
+import { registerConnect } from "./commands/connect.ts";
 import { registerExport } from "./commands/export.ts";
+import { registerHook } from "./commands/hook.ts";
 import { registerInbox } from "./commands/inbox.ts";
 import { registerList } from "./commands/list.ts";
 import { registerLogin } from "./commands/login.ts";
+import { registerMcp } from "./commands/mcp.ts";
 import { registerNote } from "./commands/note.ts";
 import { registerRestore } from "./commands/restore.ts";
 import { registerRun } from "./commands/run.ts";
@@ -34,6 +38,12 @@ registerWait(program);
 registerNote(program);
 registerRun(program);
 registerWorker(program);
+
+program.commandsGroup("For coding agents:");
+registerConnect(program);
+registerAway(program);
+registerHook(program);
+registerMcp(program);
 
 program.commandsGroup("For people:");
 registerLogin(program);

@@ -1,0 +1,24 @@
+import { Argument, type Command, Option } from "commander";
+import type { ConnectFlags } from "../connect/connect.ts";
+import { duration, examples } from "../flags.ts";
+
+const DAY_SECONDS = 86_400;
+
+export function registerConnect(program: Command): void {
+  program
+    .command("connect")
+    .description("add Holdpoint's hooks and MCP server to a coding agent's settings in this folder")
+    .addArgument(new Argument("<host>").choices(["claude", "codex", "cursor"]))
+    .option("--print", "show the merged files, and write nothing")
+    .addOption(
+      new Option("--timeout <time>", "how long a hook waits for a person")
+        .argParser(duration)
+        .default(DAY_SECONDS, "24h"),
+    )
+    .option("--json", "print JSON")
+    .addHelpText("after", examples("holdpoint connect claude", "holdpoint connect codex --print"))
+    .action(async (host: "claude" | "codex" | "cursor", flags: ConnectFlags) => {
+      const { connect } = await import("../connect/connect.ts");
+      await connect(host, flags);
+    });
+}

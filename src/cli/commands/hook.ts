@@ -1,0 +1,24 @@
+import { Argument, type Command, Option } from "commander";
+import { duration, examples } from "../flags.ts";
+import type { Host } from "../hook/replies.ts";
+
+/** What both hosts allow a hook unless their settings say otherwise. */
+const HOST_TIMEOUT_SECONDS = 600;
+
+export function registerHook(program: Command): void {
+  program
+    .command("hook")
+    .description("answer one hook event from standard input; Claude Code or Codex runs this")
+    .addArgument(new Argument("<host>").choices(["claude", "codex"]))
+    .addOption(
+      new Option("--timeout <time>", "when the host will kill this hook; it replies before then")
+        .argParser(duration)
+        .default(HOST_TIMEOUT_SECONDS, "10m"),
+    )
+    .option("--json", "accepted, since its output is JSON already")
+    .addHelpText("after", examples("holdpoint connect claude        (writes the settings that run this)"))
+    .action(async (host: Host, { timeout }: { timeout: number }) => {
+      const { answerHook } = await import("../hook/hook.ts");
+      await answerHook(host, timeout);
+    });
+}
