@@ -4,12 +4,11 @@ import { Courier } from "./delivery/courier/object.ts";
 import { pushChannel } from "./delivery/push/channel.ts";
 import { webhookChannel } from "./delivery/webhook/channel.ts";
 import { type Http, problemOf, problemResponse, traced, withinCapacity } from "./http/app.ts";
+import { mcp } from "./mcp/route.ts";
 import { pages } from "./pages/app.tsx";
 import { missingPage } from "./pages/errors.tsx";
 import { telegram } from "./telegram/app.ts";
 import { telegramChannel } from "./telegram/channel.ts";
-import { type Http, problemOf, problemResponse, traced } from "./http/app.ts";
-import { mcp } from "./mcp/route.ts";
 
 export { InboxObject } from "./delivery/inbox.ts";
 export { SessionObject } from "./session/object.ts";
@@ -26,10 +25,9 @@ const app = new Hono<Http>();
 app.use(traced, withinCapacity);
 app.route("/", telegram);
 app.route("/", api);
+app.route("/", mcp);
 app.route("/", pages);
 app.notFound((c) => missingPage(c) ?? problemResponse(noSuchRoute(c.req.method)));
-app.route("/", mcp);
-app.notFound((c) => problemResponse(noSuchRoute(c.req.method)));
 app.onError((error, c) => problemResponse(problemOf(error, c)));
 
 export default { fetch: app.fetch };

@@ -47,7 +47,7 @@ export function readNews(change: Change): { entries: NewsEntry[]; through: numbe
 }
 
 /** Moves the session's place on, which is also the receipt for each outcome that it passes. */
-export function markHeard(change: Change, given: number): void {
+export function markHeard(change: Change, given: number, restoredAt: number): void {
   const heard = change.session.heard ?? 0;
   const through = Math.min(given, change.session.lastSeq);
   if (through <= heard) return;
@@ -55,7 +55,7 @@ export function markHeard(change: Change, given: number): void {
     const ask = event.type === "ask.settled" ? change.ask(event.askId) : undefined;
     // An approval's receipt is a claim to run it, which hearing of it is not.
     if (!ask?.settlement || ask.settlement.status === "approved" || !tellOutcome(ask)) continue;
-    change.save(consume(ask, { digest: ask.settlement.digest }));
+    change.save(consume(ask, { digest: ask.settlement.digest }, restoredAt));
   }
   change.session = { ...change.session, heard: through };
 }

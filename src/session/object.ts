@@ -167,7 +167,8 @@ export class SessionObject extends SessionLedger {
   }
 
   async markHeard(through: number, caller: Caller): Promise<void> {
-    if (this.store.session) this.transact(caller, "session", (change) => markHeard(change, through));
+    if (this.store.session)
+      this.transact(caller, "session", (change) => markHeard(change, through, this.restoredAt));
     await this.handOn();
   }
 

@@ -140,6 +140,8 @@ export const rows = {
     }),
   ],
   "GET /v1/resumes": [agents, null],
+  "GET /v1/news": [agents, null, () => ({ query: "?session=table" })],
+  "POST /v1/news/heard": [agents, null, sending({ session: "table", through: 0 })],
 
   "POST /v1/agents": [members, "admin", sending({ name: "helper" })],
   "POST /v1/agents under review": [admins, "admin", sending({ name: "helper", review: "both" })],

@@ -1,0 +1,235 @@
+import { once } from "node:events";
+import { createServer } from "node:net";
+import { resolve } from "node:path";
+import { Annotation, interrupt, MemorySaver, START, StateGraph } from "@langchain/langgraph";
+import { describe, expect, it } from "vitest";
+import * as claude from "../../../src/client/adapters/claude.ts";
+import * as langgraph from "../../../src/client/adapters/langgraph.ts";
+import { Holdpoint } from "../../../src/client/index.ts";
+import { phoneOf } from "../../support/phone.ts";
+import { startProcess, startServer, tempFolder } from "../../support/server.ts";
+import { editing, rigs } from "./rigs.ts";
+
+const server = await startServer({ flags: ["--allow-private-webhooks"] });
+const deploy = ["deploy", { env: "production" }];
+const region = ["ask_human", { question: "Which region?", options: ["EU", "US"] }];
+
+async function setUp() {
+  const agent = await server.addAgent();
+  const holdpoint = new Holdpoint({ url: server.url, key: agent.key, session: "release", task: null });
+  return { agent, ada: phoneOf(server, agent), options: { holdpoint }, exiting: { holdpoint, wait: false } };
+}
+
+describe.each(Object.entries(rigs))("%s", (_name, rigOf) => {
+  it("runs an approved call once, and gives the model the comment and the answer", async () => {
+    const { ada, options } = await setUp();
+    const rig = rigOf([deploy, region]);
+    const running = rig.go({ ...options, context: ({ name }) => `About ${name}` });
+    for (const _ of [deploy, region]) {
+      const card = await ada.nextCard();
+      expect(card.context).toBe(`About ${card.tool?.name ?? "ask_human"}`);
+      if (card.kind === "approval") await ada.approve(card, { comment: "Watch the logs" });
+      else await ada.answer(card, { text: "Antarctica" });
+    }
+    expect((await running).status).toBe("done");
+    expect(rig.ran).toEqual(["production"]);
+    expect(rig.told.match(/Watch the logs|Antarctica/g).sort()).toEqual(["Antarctica", "Watch the logs"]);
+    for (const card of await ada.list()) expect((await ada.read(card)).delivery).toBe("consumed");
+  });
+
+  it.each([
+    ["rejected", {}, (ada, card) => ada.reject(card, "Not on a Friday"), "Not on a Friday"],
+    ["expired", { expiresIn: 1 }, () => {}, "Nobody decided"],
+    ["steered", {}, (ada, card) => ada.say(card, "Fix the tests first", true), "Fix the tests first"],
+  ])("never runs a call that was %s", async (_fate, more, act, told) => {
+    const { ada, options } = await setUp();
+    const rig = rigOf([deploy]);
+    const running = rig.go({ ...options, ...more });
+    await act(ada, await ada.nextCard());
+    expect((await running).status).toBe("done");
+    expect(rig.ran).toEqual([]);
+    expect(rig.told).toContain(told);
+  });
+
+  it("exits, asks once under replay, and runs each call once across two replicas and a later replay", async () => {
+    const { ada, options, exiting } = await setUp();
+    const rig = rigOf([deploy, ["deploy", { env: "staging" }]]);
+    const { status, asks, saved } = await rig.go(exiting);
+    expect([status, asks.length]).toEqual(["waiting", 2]);
+    await ada.approve(asks[0]);
+    expect(await rig.go(exiting, saved)).toMatchObject({ status: "waiting", asks: [{ id: asks[1].id }] });
+    expect(rig.ran).toEqual([]);
+
+    await ada.approve(asks[1]);
+    const replicas = await Promise.all([rig.go(exiting, saved), rig.go(exiting, saved)]);
+    expect(replicas.map(({ status }) => status)).toContain("done");
+    expect((await rig.go(exiting, saved)).status).toBe("taken");
+    expect((await rig.go(options, saved)).status).toBe("done");
+    expect(rig.told).toContain("already used");
+    expect(rig.ran.sort()).toEqual(["production", "staging"]);
+  });
+
+  it("follows the operator's policy, and tells a model that its question was malformed", async () => {
+    const { ada, agent, options } = await setUp();
+    const toolPolicy = [
+      { tool: "deploy", arguments: { env: "staging" }, verdict: "allow" },
+      { tool: "*", verdict: "deny" },
+    ];
+    await server.request("PATCH", `/v1/agents/${agent.id}`, { toolPolicy });
+    const rig = rigOf([deploy, ["deploy", { env: "staging" }], ["ask_human", { question: " " }]]);
+    await rig.go(options);
+    expect(rig.ran).toEqual(["staging"]);
+    expect(rig.told).toContain("policy forbids");
+    expect(rig.told).toContain("Nobody was asked");
+    expect(await ada.list()).toEqual([]);
+  });
+});
+
+it.each(Object.entries(editing))(
+  "%s runs an edited call, and tells the model of the edit",
+  async (_name, rigOf) => {
+    const { ada, options } = await setUp();
+    const rig = rigOf([deploy]);
+    const running = rig.go(options);
+    await ada.approve(await ada.nextCard(), { arguments: { env: "staging" } });
+    await running;
+    expect(rig.ran).toEqual(["staging"]);
+    expect(rig.told).toContain("Ada edited the call");
+  },
+);
+
+it("OpenAI Agents shows a number that parsing would round as the model wrote it", async () => {
+  const { exiting } = await setUp();
+  const written = '{"env":"production","account":9007199254740993}';
+  const { asks } = await rigs["OpenAI Agents"]([["deploy", written]]).go(exiting);
+  expect(asks[0].tool.arguments).toBe(written);
+});
+
+it("a LangGraph node that is retried after its tool ran does not run it again", async () => {
+  const { ada, options } = await setUp();
+  const human = langgraph.holdpoint(options);
+  let runs = 0;
+  async function release() {
+    const { answers } = interrupt({ question: "Which region?", options: ["EU", "US"] });
+    const verdict = await human.approve({ name: "deploy", arguments: { region: answers.q1.labels[0] } });
+    if (!verdict.allowed) return { said: verdict.message };
+    runs++;
+    throw new Error("The connection dropped.");
+  }
+  const graph = new StateGraph(Annotation.Root({ said: Annotation() }))
+    .addNode("release", release, { retryPolicy: { initialInterval: 1, jitter: false, logWarning: false } })
+    .addEdge(START, "release")
+    .compile({ checkpointer: new MemorySaver() });
+  const running = human.invoke(graph, { said: "" }, { configurable: { thread_id: "thread" } });
+  await ada.answer(await ada.nextCard(), { selected: ["o2"] });
+  expect((await ada.approve(await ada.nextCard())).tool.arguments).toEqual({ region: "US" });
+  expect((await running).result.said).toContain("already used");
+  expect(runs).toBe(1);
+});
+
+describe("the Claude Agent SDK", () => {
+  const { signal } = new AbortController();
+  const bash = { command: "rm -rf dist" };
+  const fire = (hooks, hook_event_name, more) =>
+    hooks[hook_event_name][0].hooks[0]({ hook_event_name, tool_use_id: "toolu_1", ...more }, "toolu_1", {
+      signal,
+    });
+
+  it("allows an edited call once, and tells the model afterwards", async () => {
+    const { ada, options } = await setUp();
+    const { canUseTool, hooks } = claude.holdpoint(options);
+    const use = () => canUseTool("Bash", bash, { toolUseID: "toolu_1", signal });
+    const first = use();
+    await ada.approve(await ada.nextCard(), {
+      arguments: { command: "rm -rf dist/tmp" },
+      comment: "Only tmp",
+    });
+    expect(await first).toEqual({ behavior: "allow", updatedInput: { command: "rm -rf dist/tmp" } });
+    expect((await fire(hooks, "PostToolUse")).hookSpecificOutput.additionalContext).toMatch(
+      /edited.*Only tmp/s,
+    );
+    expect(await use()).toEqual({ behavior: "deny", message: expect.stringContaining("already used") });
+  });
+
+  it("answers AskUserQuestion in its input", async () => {
+    const { ada, options } = await setUp();
+    const labels = ["EU", "US"].map((label) => ({ label, description: label }));
+    const input = {
+      questions: [{ question: "Where?", header: "Region", options: labels, multiSelect: true }],
+    };
+    const asking = claude
+      .holdpoint(options)
+      .canUseTool("AskUserQuestion", input, { toolUseID: "toolu_1", signal });
+    await ada.answer(await ada.nextCard(), { selected: ["o1", "o2"] });
+    expect(await asking).toEqual({
+      behavior: "allow",
+      updatedInput: { ...input, answers: { "Where?": "EU, US" } },
+    });
+  });
+
+  it("withdraws and denies when the query is aborted", async () => {
+    const { ada, options } = await setUp();
+    const query = new AbortController();
+    const onAsk = () => query.abort();
+    const { canUseTool } = claude.holdpoint({ ...options, onAsk });
+    expect((await canUseTool("Bash", bash, { toolUseID: "toolu_1", signal: query.signal })).behavior).toBe(
+      "deny",
+    );
+    expect((await ada.read(await ada.nextCard())).outcome.reason).toBe("withdrawn");
+  });
+
+  it("defers a call, and allows it to one resumed query", async () => {
+    const { ada, exiting } = await setUp();
+    const decision = async () => {
+      const reply = await fire(claude.holdpoint(exiting).hooks, "PreToolUse", {
+        tool_name: "Bash",
+        tool_input: bash,
+      });
+      return reply.hookSpecificOutput.permissionDecision;
+    };
+    expect([await decision(), await decision()]).toEqual(["defer", "defer"]);
+    await ada.approve(await ada.nextCard());
+    expect((await Promise.all([decision(), decision()])).sort()).toEqual(["allow", "defer"]);
+  });
+});
+
+async function freePort() {
+  const probe = createServer();
+  await once(probe.listen(0, "127.0.0.1"), "listening");
+  const { port } = probe.address();
+  await once(probe.close(), "close");
+  return port;
+}
+
+describe("the examples", () => {
+  const start = (name, args, options) =>
+    startProcess(process.execPath, [resolve(`examples/${name}.mjs`), ...args], options);
+
+  it.each(["claude", "openai-agents", "ai-sdk", "langgraph"])(
+    "%s asks, is approved and deploys",
+    async (name) => {
+      const { ada, agent } = await setUp();
+      const example = start(name, [], { env: agent.env });
+      await example.waitFor(/Waiting for a person/);
+      await ada.answer(await ada.nextCard(), { selected: ["o1"] });
+      await ada.approve(await ada.nextCard());
+      expect(await example.exited).toMatchObject({ code: 0, stdout: "Deployed to production.\nFinished.\n" });
+    },
+  );
+
+  it("a run that has exited goes on in the process that gets the webhook", async () => {
+    const { ada, agent } = await setUp();
+    const cwd = tempFolder();
+    expect((await start("resume-from-webhook", ["start"], { env: agent.env, cwd }).exited).code).toBe(0);
+    const port = await freePort();
+    const register = { url: `http://127.0.0.1:${port}/`, events: ["ask.settled"], agentId: agent.id };
+    const { secret } = (await server.request("POST", "/v1/webhooks", register)).body;
+    const receiver = start("resume-from-webhook", [`${port}`], {
+      env: { ...agent.env, WEBHOOK_SECRET: secret },
+      cwd,
+    });
+    await receiver.waitFor(/Listening/);
+    await ada.approve(await ada.nextCard());
+    await receiver.waitFor(/^Deployed to production.\nFinished.\n$/);
+  });
+});

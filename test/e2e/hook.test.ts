@@ -1,0 +1,227 @@
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { phoneOf } from "../support/phone.ts";
+import { runCli, startCli, startServer, tempFolder } from "../support/server.ts";
+
+const server = await startServer();
+const cwd = join(tempFolder(), "shop");
+execFileSync("git", ["init", "--quiet", "--initial-branch", "fix-login", cwd]);
+
+const bash = { tool_name: "Bash", tool_input: { command: "rm -rf dist" } };
+const permission = { hook_event_name: "PermissionRequest", ...bash };
+const preToolUse = { hook_event_name: "PreToolUse", tool_use_id: "toolu_1", ...bash };
+const postToolUse = { hook_event_name: "PostToolUse", tool_use_id: "toolu_1", tool_response: {}, ...bash };
+const stop = (said) => ({ hook_event_name: "Stop", stop_hook_active: false, last_assistant_message: said });
+const option = (label) => ({ label, description: `About ${label}` });
+const questions = [
+  {
+    question: "Which database?",
+    header: "Storage",
+    multiSelect: false,
+    options: ["Postgres (Recommended)", "SQLite"].map(option),
+  },
+  {
+    question: "Which checks?",
+    header: "CI",
+    multiSelect: true,
+    options: ["Lint", "Other", "Types"].map(option),
+  },
+  { question: "Which name?", header: "Name", multiSelect: false, options: ["A", "B"].map(option) },
+];
+const askUser = { ...preToolUse, tool_name: "AskUserQuestion", tool_input: { questions } };
+
+async function setUp(host = "claude") {
+  const agent = await server.addAgent();
+  const env = { ...agent.env, HOME: tempFolder() };
+  /** Starts the hook as the host would. `reply` is what it prints, or null. */
+  function fire(event, { flags = [], more = {} } = {}) {
+    const common = { session_id: "0b1c", transcript_path: "/dev/null", cwd };
+    const stdin = typeof event === "string" ? event : JSON.stringify({ ...common, ...event });
+    const hook = startCli(["hook", host, ...flags], { env: { ...env, ...more }, stdin });
+    const reply = hook.exited.then(({ code, stdout }) => {
+      expect(code).toBe(0);
+      return stdout ? JSON.parse(stdout) : null;
+    });
+    return { ...hook, reply };
+  }
+  return { agent, env, fire, ada: phoneOf(server, agent) };
+}
+
+const decided = (decision) => ({ hookSpecificOutput: { hookEventName: "PermissionRequest", decision } });
+const denied = (reason) => ({
+  hookSpecificOutput: {
+    hookEventName: "PreToolUse",
+    permissionDecision: "deny",
+    permissionDecisionReason: expect.stringContaining(reason),
+  },
+});
+
+describe("Claude Code", () => {
+  it("gets AskUserQuestion's answers under its own labels, from a card titled by folder and branch", async () => {
+    const { ada, fire } = await setUp();
+    const { reply } = fire(askUser);
+    const card = await ada.nextCard();
+    expect(card.session.title).toBe("shop · fix-login");
+    const answers = {
+      q1: { selected: ["o1"], text: "Version 17" },
+      q2: { selected: ["o1", "o3"] },
+      q3: { text: "Zed" },
+    };
+    await ada.decide(card, { action: "answer", answers, comment: "Thanks" });
+    expect((await reply).hookSpecificOutput).toEqual({
+      hookEventName: "PreToolUse",
+      permissionDecision: "allow",
+      updatedInput: {
+        questions,
+        answers: {
+          "Which database?": "Postgres (Recommended)",
+          "Which checks?": "Lint, Types",
+          "Which name?": "Zed",
+        },
+        annotations: { "Which database?": { notes: "Version 17\n\nThanks" } },
+      },
+    });
+    expect((await ada.read(card)).delivery).toBe("consumed");
+  });
+
+  it("gets two decisions for two identical calls, and the edit and comment from the next hook", async () => {
+    const { ada, fire } = await setUp();
+    const first = fire(permission);
+    const edit = { command: "rm -rf dist/tmp" };
+    await ada.approve(await ada.nextCard(), { arguments: edit, comment: "Only tmp" });
+    expect(await first.reply).toEqual(decided({ behavior: "allow", updatedInput: edit }));
+    expect((await fire(postToolUse).reply).hookSpecificOutput.additionalContext).toMatch(/edited.*Only tmp/s);
+
+    const second = fire(permission);
+    await ada.reject(await ada.nextCard(), "Not again");
+    expect(await second.reply).toEqual(
+      decided({ behavior: "deny", message: expect.stringContaining("Not again") }),
+    );
+  });
+
+  it("hears a steering message in place of the call, and any other in the next hook, once", async () => {
+    const { ada, fire } = await setUp();
+    const { reply } = fire(preToolUse);
+    const card = await ada.nextCard();
+    await ada.say(card, "Fix the tests first", true);
+    expect(await reply).toEqual(denied("Fix the tests first"));
+
+    await ada.say(card, "Use pnpm");
+    expect(await fire({ ...postToolUse, agent_id: "subagent" }).reply).toBeNull();
+    const { additionalContext } = (await fire(postToolUse).reply).hookSpecificOutput;
+    expect(additionalContext).toBe("News for you, from Holdpoint:\n\nAda says: Use pnpm");
+    await ada.say(card, "Then the docs");
+    expect((await fire(stop("Done.")).reply).reason).toMatch(/Holdpoint:\n\nAda says: Then the docs$/);
+    expect(await fire(stop("Done.")).reply).toBeNull();
+  });
+
+  it("follows the operator's policy without a card", async () => {
+    const { ada, agent, fire } = await setUp();
+    const toolPolicy = [
+      { tool: "Read", verdict: "allow" },
+      { tool: "Bash", verdict: "deny" },
+    ];
+    await server.request("PATCH", `/v1/agents/${agent.id}`, { toolPolicy });
+    const allowed = await fire({ ...permission, tool_name: "Read" }).reply;
+    expect(allowed.hookSpecificOutput.decision.behavior).toBe("allow");
+    expect((await fire(permission).reply).hookSpecificOutput.decision.behavior).toBe("deny");
+    expect(await ada.list()).toEqual([]);
+  });
+
+  it("can still ask after someone has ended its session", async () => {
+    const { ada, fire } = await setUp();
+    const first = fire(preToolUse);
+    await server.request("POST", `/v1/sessions/${(await ada.nextCard()).session.id}/end`, {
+      reason: "cancelled",
+    });
+    expect(await first.reply).toEqual(denied("Nobody decided"));
+    const second = fire(preToolUse);
+    await ada.approve(await ada.nextCard());
+    expect((await second.reply).hookSpecificOutput.permissionDecision).toBe("allow");
+  });
+});
+
+it.each(["claude", "codex"])("a %s turn that ends with a marker goes on with the answer", async (host) => {
+  const { ada, fire } = await setUp(host);
+  const taught = (await fire({ hook_event_name: "SessionStart", source: "startup" }).reply)
+    .hookSpecificOutput;
+  const ending = stop(
+    `I added the table.\n\n${taught.additionalContext.split("\n").at(-1).replace("<your question>", "Drop the old one?")}`,
+  );
+  const { reply } = fire(ending);
+  const card = await ada.nextCard();
+  expect(card).toMatchObject({
+    questions: [{ question: "Drop the old one?" }],
+    context: expect.stringContaining("I added"),
+  });
+  await ada.answer(card, { text: "Keep it a week" });
+  expect(await reply).toEqual({
+    decision: "block",
+    reason: expect.stringContaining("Answer: Keep it a week"),
+  });
+});
+
+it("Codex gets a bare allow, on a card that cannot be edited", async () => {
+  const { ada, fire } = await setUp("codex");
+  const { reply } = fire({ ...permission, turn_id: "1", model: "m", permission_mode: "default" });
+  const card = await ada.nextCard();
+  expect(card.allowEdit).toBe(false);
+  await ada.approve(card);
+  expect(await reply).toEqual(decided({ behavior: "allow" }));
+});
+
+describe.each([
+  ["PreToolUse denies", preToolUse, denied("Nobody decided")],
+  ["PermissionRequest falls back to the terminal", permission, null],
+])("%s", (_name, event, expected) => {
+  it("on a signal, having withdrawn its ask", async () => {
+    const { ada, fire } = await setUp();
+    const hook = fire(event);
+    const card = await ada.nextCard();
+    hook.child.kill("SIGTERM");
+    expect(await hook.reply).toEqual(expected);
+    expect((await ada.read(card)).outcome.reason).toBe("withdrawn");
+  });
+
+  it("with no key, a wrong one, a broken event or a number that parsing would change", async () => {
+    const { ada, fire } = await setUp();
+    const whole = JSON.stringify({ session_id: "s", ...event });
+    const hooks = [
+      fire(event, { more: { HOLDPOINT_KEY: undefined } }),
+      fire(event, { more: { HOLDPOINT_KEY: "hpa_wrong" } }),
+      fire(whole.slice(0, -5)),
+      fire(whole.replace('"rm -rf dist"', "9007199254740993")),
+    ];
+    for (const { reply } of hooks) expect(await reply).toEqual(expected);
+    expect(await ada.list()).toEqual([]);
+  });
+});
+
+it("withdraws and replies before the host's timeout: PreToolUse denies, PermissionRequest falls back", async () => {
+  const { ada, fire } = await setUp();
+  const replies = [preToolUse, permission].map((event) => fire(event, { flags: ["--timeout", "9"] }).reply);
+  expect(await Promise.all(replies)).toEqual([denied("time ran out"), null]);
+  for (const _ of replies) expect((await ada.read(await ada.nextCard())).outcome.reason).toBe("withdrawn");
+});
+
+it("`away off` hands a waiting prompt, and every later one, to the terminal", async () => {
+  const { ada, env, fire } = await setUp();
+  const waiting = fire(askUser);
+  const card = await ada.nextCard();
+  expect((await runCli(["away", "off", "--json"], { env })).stdout).toBe('{"away":false}\n');
+  expect(await waiting.reply).toBeNull();
+  expect((await ada.read(card)).outcome.reason).toBe("withdrawn");
+  expect(await fire(preToolUse).reply).toBeNull();
+
+  await runCli(["away", "on"], { env });
+  const again = fire(permission);
+  await ada.approve(await ada.nextCard());
+  expect((await again.reply).hookSpecificOutput.decision.behavior).toBe("allow");
+});
+
+it("PreToolUse denies when the server is down", async () => {
+  const { fire } = await setUp();
+  await server.stop();
+  expect(await fire(preToolUse).reply).toEqual(denied("Cannot reach Holdpoint"));
+});
