@@ -126,6 +126,7 @@ it.each([
     "appears again at line 2, column 1",
   ],
   ["codex", ".codex/config.toml", 'a = 1\nmodel = "m', "line 2, column"],
+  ["claude", ".claude/settings.json", '{\n  "a": 1,\n}', "line 3, column 1"],
   ["codex", ".codex/config.toml", "mcp_servers = {}", "[mcp_servers.NAME]"],
 ])("refuses %s's broken %s, and changes nothing", async (host, file, content, said) => {
   const project = projectWith({ [file]: content });

@@ -10,6 +10,7 @@ export interface Plan {
   timeout: number;
 }
 
+const CURSOR_FILE = ".cursor/mcp.json";
 /** For the events that only look for news. */
 const BRIEF_TIMEOUT_SECONDS = 30;
 const WAITING = new Set(["PreToolUse", "PermissionRequest", "Stop"]);
@@ -30,7 +31,7 @@ function quoted(word: string): string {
 
 function json(file: string, edit: (document: JsonDocument) => void): Merged {
   return mergeInto(file, (text, eol) => {
-    const document = new JsonDocument(text, eol);
+    const document = new JsonDocument(text, eol, file === CURSOR_FILE);
     edit(document);
     return document.text;
   });
@@ -124,6 +125,6 @@ export const hosts = {
   },
   cursor: {
     next: "Restart Cursor here, and turn on the holdpoint MCP server in its settings.",
-    files: (plan: Plan) => [mcpJson(".cursor/mcp.json", plan)],
+    files: (plan: Plan) => [mcpJson(CURSOR_FILE, plan)],
   },
 };

@@ -18,9 +18,14 @@ export class JsonDocument {
   text: string;
   readonly #eol: string;
 
-  constructor(text: string, eol: string) {
+  /** Comments and trailing commas are `lenient`. A host that is not would ignore a file that has them. */
+  constructor(text: string, eol: string, lenient: boolean) {
     const errors: ParseError[] = [];
-    const root = parseTree(text, errors, LENIENT);
+    const root = parseTree(text, errors, {
+      ...LENIENT,
+      allowTrailingComma: lenient,
+      disallowComments: !lenient,
+    });
     const [first] = errors;
     if (first) {
       const fault = SYNTAX_FAULTS[printParseErrorCode(first.error)] ?? "unexpected text";

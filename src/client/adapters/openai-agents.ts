@@ -13,14 +13,18 @@ import { type AdapterOptions, Desk, type Halt, type Need } from "./shared/desk.t
 import { argumentsFrom } from "./shared/exact-json.ts";
 
 type AnyAgent = Parameters<typeof run>[0];
-type State = RunState<unknown, AnyAgent>;
-type Result = RunResult<unknown, AnyAgent>;
+type State = Pick<RunState<unknown, AnyAgent>, "usage" | "addInput">;
 
 /** Save `state.toString()`, and give `RunState.fromString()` of it to `run` to go on. */
-export type Outcome = { status: "done"; result: Result } | (Halt & { state: State });
+export type Outcome<Context, Of extends AnyAgent> =
+  { status: "done"; result: RunResult<Context, Of> } | (Halt & { state: RunState<Context, Of> });
+
+export type Input<Context, Of extends AnyAgent> = string | AgentInputItem[] | RunState<Context, Of>;
 
 /** One step of the run, for a caller with a `Runner` or run options of its own. */
-export type Step = (input: string | AgentInputItem[] | State) => Promise<Result>;
+export type Step<Context, Of extends AnyAgent> = (
+  input: Input<Context, Of>,
+) => Promise<RunResult<Context, Of>>;
 
 /** A hosted MCP, shell, computer or patch call keeps what it will do in a field of its own. */
 function argumentsOf(item: RunToolApprovalItem): unknown {
@@ -72,16 +76,16 @@ export const askHuman: FunctionTool<unknown, typeof askTool.schema, string> = to
 export function holdpoint(options: AdapterOptions = {}) {
   const desk = new Desk(options);
   return {
-    async run(
-      agent: AnyAgent,
-      input: Parameters<Step>[0],
-      step: Step = (next) => run(agent, next, { signal: options.signal }),
-    ): Promise<Outcome> {
+    async run<Of extends AnyAgent, Context = undefined>(
+      agent: Of,
+      input: Input<Context, Of>,
+      step: Step<Context, Of> = (next) => run(agent, next, { signal: options.signal }),
+    ): Promise<Outcome<Context, Of>> {
       let result =
         input instanceof RunState && input.getInterruptions().length > 0 ? null : await step(input);
       for (;;) {
         if (result && result.interruptions.length === 0) return { status: "done", result };
-        const state = result?.state ?? (input as State);
+        const state = result?.state ?? (input as RunState<Context, Of>);
         const decided = await desk.decide(state.getInterruptions().map((item) => needOf(item, state)));
         if (decided.status !== "decided") return { ...decided, state };
         const told = new Map<string, string>();
