@@ -3,6 +3,7 @@ import { kindOfSecret } from "../auth/secrets.ts";
 import type { Credential } from "../contract/access.ts";
 import { Problem } from "../contract/errors.ts";
 import type { Door } from "../contract/values.ts";
+import { ringInbox } from "../delivery/inbox.ts";
 import { type Env, publicOrigin } from "../env.ts";
 import { appendEvents, type Deed, deedEvent } from "../records/audit.ts";
 import { atomically, recordsOf, type Write } from "../records/database.ts";
@@ -72,4 +73,5 @@ export async function administer(
   const db = recordsOf(context.env);
   await atomically(db, [...writes, ...appendEvents(db, [deedEvent(actOf(context), deed)])]);
   forgetKnownAgents();
+  await ringInbox(context.env);
 }

@@ -2,13 +2,16 @@ import { mintCredential } from "../auth/credentials.ts";
 import { identifyMember } from "../auth/identity.ts";
 import type { EmbedInput, EmbedLink } from "../contract/embed.ts";
 import { Problem } from "../contract/errors.ts";
+import type { EventsQuery, SessionDetail } from "../contract/session.ts";
 import { recordsOf } from "../records/database.ts";
 import { isEntitled, requireMember } from "../rules/access.ts";
 import { embedUrl } from "../rules/links.ts";
 import { iso, SECOND } from "../rules/time.ts";
-import { administer, type Context } from "./context.ts";
+import { parkOnSession, sessionOf } from "../session/stub.ts";
+import { administer, type Context, callerOf } from "./context.ts";
 import { managedMember } from "./members.ts";
 import { readSession } from "./sessions.ts";
+import { longPoll } from "./waiting.ts";
 
 /** A short-lived credential that acts as one member, on one session. */
 export async function mintEmbedLink(
@@ -45,4 +48,19 @@ export async function mintEmbedLink(
     token: secret,
     expiresAt: data.expiresAt,
   };
+}
+
+/** The session, as soon as anything has happened in it since the event `after`, or after `wait` seconds. */
+export async function watchSession(
+  context: Context,
+  id: string,
+  { after, wait }: Pick<EventsQuery, "after" | "wait">,
+): Promise<{ session: SessionDetail; finished: boolean }> {
+  const { ended } = await longPoll<{ after: number; ended: boolean }>(context, wait, {
+    park: () => parkOnSession(context.env, id, { after, caller: callerOf(context) }),
+    read: (current) =>
+      sessionOf(current.env, id).timeline({ after, limit: 1, peek: true }, callerOf(current)),
+    done: (timeline) => timeline.after > after || timeline.ended,
+  });
+  return { session: await readSession(context, id), finished: ended };
 }

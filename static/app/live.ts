@@ -67,8 +67,10 @@ export async function refresh(): Promise<void> {
 }
 
 function connect(): void {
+  // A frame has no socket: its own script follows its one session, and says when to refresh.
+  if (base) return;
   socket?.close();
-  const own = new WebSocket(`${location.origin.replace("http", "ws")}${base}/live`);
+  const own = new WebSocket(`${location.origin.replace("http", "ws")}/live`);
   socket = own;
   own.onmessage = refresh;
   own.onopen = () => {
@@ -90,6 +92,7 @@ if (source) {
   connect();
   // After sleep a socket can look open and be dead, so it is replaced.
   const wake = () => document.hidden || connect();
+  addEventListener("holdpoint:refresh", refresh);
   addEventListener("online", wake);
   addEventListener("pageshow", ({ persisted }) => persisted && wake());
   document.addEventListener("visibilitychange", wake);

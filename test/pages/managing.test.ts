@@ -302,7 +302,7 @@ describe("what each person may manage", () => {
     ];
     const his = await visitorFor(ben);
 
-    expect((await his.get("/settings")).text).not.toMatch(/Members|Workspace|Audit log|Health/);
+    expect((await his.get("/settings")).text).not.toMatch(/Members|Workspace|Audit|Health/);
     expect((await his.get("/agents")).text).not.toContain(foreign.name);
     expect((await his.get(`/agents/${foreign.id}`)).status).toBe(404);
     expect((await his.get(`/agents/${answered.id}`)).html).not.toContain("/connect");

@@ -15,7 +15,7 @@ export const agentPath = (agent: { id: string }, tab: keyof typeof TABS = ""): s
 export const mayChange = (c: WebContext, agent: Agent): boolean =>
   !agent.revokedAt && mayManage(c.var.context.actor, agent);
 
-export function AgentBadges({ agent }: { agent: Agent }) {
+function AgentBadges({ agent }: { agent: Agent }) {
   if (agent.revokedAt) return <Badge tone="danger">Revoked</Badge>;
   return (
     <>

@@ -5,7 +5,7 @@ import { AgentInput } from "../../contract/access.ts";
 import { limits } from "../../contract/limits.ts";
 import { ManageForm } from "../manage/controls.tsx";
 import { done } from "../manage/flash.ts";
-import { byName, whole } from "../manage/lists.tsx";
+import { byName, counted, whole } from "../manage/lists.tsx";
 import { Done } from "../manage/made.tsx";
 import { field, managePage, onSubmit, parseFields, useValues, type View } from "../manage/submission.tsx";
 import { Avatar, Badge } from "../ui/badge.tsx";
@@ -14,7 +14,7 @@ import { Field } from "../ui/field.tsx";
 import { Empty } from "../ui/notice.tsx";
 import { Live, PageHeader, Panel, Row, Rows, Section } from "../ui/panel.tsx";
 import type { Web } from "../web.ts";
-import { AgentBadges, agentPath } from "./frame.tsx";
+import { agentPath } from "./frame.tsx";
 
 function NewAgent() {
   return (
@@ -51,7 +51,7 @@ const view: View = async (c, refusal) => {
       <PageHeader title="Agents" />
       <Done />
       <div class="columns">
-        <Section title="Yours to answer">
+        <Section title={agents.length > 0 ? counted(agents.length, "agent") : "Your agents"}>
           <Live id="agents">
             {agents.length === 0 ? (
               <Empty title="No agents yet" icon="agents">
@@ -67,10 +67,11 @@ const view: View = async (c, refusal) => {
                     detail={
                       <>
                         Operated by <bdi>{nameOf(agent.operatorId)}</bdi>
+                        {agent.review !== "none" && " · Reviewed"}
+                        {!agent.questionsEnabled && " · Questions off"}
                       </>
                     }
                   >
-                    <AgentBadges agent={agent} />
                     {open.has(agent.id) && <Badge tone="warn">{open.get(agent.id)} open</Badge>}
                   </Row>
                 ))}

@@ -6,6 +6,7 @@ import { OpenCards, offsetOf } from "../card/list.tsx";
 import { VerdictMark } from "../card/outcome.tsx";
 import { headlineOf, outcomeLine } from "../card/wording.ts";
 import { page } from "../respond.tsx";
+import { PushOffer } from "../settings/push.tsx";
 import { Written } from "../text/prose.tsx";
 import { classes } from "../ui/button.tsx";
 import { Empty } from "../ui/notice.tsx";
@@ -65,7 +66,7 @@ inboxRoutes.get("/", async (c) => {
   ]);
   return page(
     c,
-    { title: "Inbox", section: "inbox", count: tally.open },
+    { title: "Inbox", section: "inbox", count: tally.open, assets: ["push.js"] },
     <>
       <PageHeader title="Inbox" />
       <div id="tiles" class="tiles" data-live>
@@ -92,7 +93,10 @@ inboxRoutes.get("/", async (c) => {
             )}
           </OpenCards>
         </div>
-        <Live id="outcomes">{outcomes.length > 0 && <Outcomes asks={outcomes} />}</Live>
+        <div>
+          <PushOffer />
+          <Live id="outcomes">{outcomes.length > 0 && <Outcomes asks={outcomes} />}</Live>
+        </div>
       </div>
     </>,
   );

@@ -43,7 +43,7 @@ export function RowAction({
 }
 
 /** A form that stays folded until it is wanted, or has been refused. */
-export function FoldedForm(props: PropsWithChildren<{ summary: string; action: string; buttons: Child }>) {
+export function FoldedForm(props: PropsWithChildren<{ summary: Child; action: string; buttons: Child }>) {
   return (
     <Disclosure summary={props.summary} open={useRefusal(props.action) !== undefined}>
       <ManageForm action={props.action} buttons={props.buttons}>
@@ -56,7 +56,11 @@ export function FoldedForm(props: PropsWithChildren<{ summary: string; action: s
 /** What cannot be undone takes two deliberate steps, with its consequences between them. */
 export function Irreversible(props: PropsWithChildren<{ summary: string; action: string; confirm: string }>) {
   return (
-    <FoldedForm {...props} buttons={<Button tone="danger">{props.confirm}</Button>}>
+    <FoldedForm
+      summary={<span class="grave">{props.summary}</span>}
+      action={props.action}
+      buttons={<Button tone="danger">{props.confirm}</Button>}
+    >
       <Notice tone="warn">{props.children}</Notice>
     </FoldedForm>
   );

@@ -11,6 +11,8 @@ const Flash = z.object({
   failed: z.boolean().optional(),
   /** A key, token or link that has just been made. */
   secret: z.string().optional(),
+  /** The same secret, as a command to send. */
+  command: z.string().optional(),
   /** Which of the page's forms made it. */
   from: z.string().optional(),
 });
@@ -26,7 +28,7 @@ export function done(
   c: WebContext,
   path: string,
   text: string,
-  made: Pick<Flash, "secret" | "from"> = {},
+  made: Pick<Flash, "secret" | "command" | "from"> = {},
 ): Response {
   leaveFlash(c, { path, text, ...made });
   return seeOther(c, path);

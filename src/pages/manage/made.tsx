@@ -1,4 +1,4 @@
-import type { PropsWithChildren } from "hono/jsx";
+import type { Child, PropsWithChildren } from "hono/jsx";
 import { encode } from "uqr";
 import { Snippet } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
@@ -30,8 +30,9 @@ export function Made({
   from,
   label,
   qr,
+  more,
   children,
-}: PropsWithChildren<{ from: string; label: string; qr?: boolean }>) {
+}: PropsWithChildren<{ from: string; label: string; qr?: boolean; more?: Child }>) {
   const flash = useFlash();
   if (!flash?.secret || flash.from !== from) return null;
   return (
@@ -42,6 +43,7 @@ export function Made({
           <p class="hint">{children}</p>
         </div>
         <Snippet text={flash.secret} label={`the ${label}`} />
+        {more}
       </div>
       {qr && <QrCode text={flash.secret} label={label} />}
     </div>

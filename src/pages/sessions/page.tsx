@@ -1,5 +1,5 @@
 import { type SessionView, viewSessionPage } from "../../actions/inbox.ts";
-import type { SessionDetail } from "../../contract/session.ts";
+import type { Session, SessionDetail } from "../../contract/session.ts";
 import { Lead, Related } from "../asks/page.tsx";
 import { OpenCards, offsetOf } from "../card/list.tsx";
 import { withoutTerminalCodes } from "../card/request.tsx";
@@ -15,14 +15,17 @@ import { Time } from "../ui/time.tsx";
 import type { WebContext } from "../web.ts";
 import { ENDINGS, Timeline } from "./timeline.tsx";
 
-function Facts({ session }: { session: SessionDetail }) {
-  const { status, endReason, stage, branch } = session;
+export function StatusBadge({ session: { status, endReason } }: { session: Session }) {
   const broke = endReason === "failed" || endReason === "lost";
+  if (endReason) return <Badge tone={broke ? "danger" : undefined}>{ENDINGS[endReason]}</Badge>;
+  return status === "waiting" ? <Badge tone="warn">Waiting</Badge> : <Badge tone="good">Running</Badge>;
+}
+
+function Facts({ session }: { session: SessionDetail }) {
+  const { stage, branch } = session;
   return (
     <>
-      {endReason && <Badge tone={broke ? "danger" : undefined}>{ENDINGS[endReason]}</Badge>}
-      {status === "waiting" && <Badge tone="warn">Waiting</Badge>}
-      {status === "running" && <Badge tone="good">Running</Badge>}
+      <StatusBadge session={session} />
       <span>
         <bdi>{session.agent.name}</bdi> · {stage && `${stage} · `}started <Time at={session.createdAt} />
       </span>

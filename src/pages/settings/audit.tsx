@@ -12,11 +12,12 @@ import { Pager, whole } from "../manage/lists.tsx";
 import { parseFields } from "../manage/submission.tsx";
 import { LinkButton } from "../ui/button.tsx";
 import { Empty, Notice } from "../ui/notice.tsx";
-import { Disclosure } from "../ui/panel.tsx";
+import { Disclosure, Section } from "../ui/panel.tsx";
 import { Time } from "../ui/time.tsx";
 import type { Web, WebContext } from "../web.ts";
 import { AuditFilters, FILTER_LABELS } from "./audit-filters.tsx";
 import { headlineOf, pageOfSubject } from "./audit-words.ts";
+import { DOORS } from "./doors.ts";
 import { settingsPage, settingsPath } from "./frame.tsx";
 
 function Entry({ event, known }: { event: AuditEvent; known: Named[] }) {
@@ -42,7 +43,7 @@ function Entry({ event, known }: { event: AuditEvent; known: Named[] }) {
         </span>
         <span class="hint">
           <bdi>{by?.name ?? "Holdpoint"}</bdi>
-          {via && ` through ${via}`}
+          {via && ` · ${DOORS[via].label}`}
         </span>
       </span>
       <span class="hint fold-end">
@@ -100,6 +101,11 @@ auditRoutes.get("/audit", async (c) => {
     whole((query) => listMembers(context, query)),
     whole((query) => listAgents(context, query)),
   ]);
+  const download = (
+    <LinkButton href={`${settingsPath("audit")}.jsonl?${new URLSearchParams(given)}`} download="">
+      Download JSON Lines
+    </LinkButton>
+  );
   return settingsPage(
     c,
     "audit",
@@ -109,12 +115,9 @@ auditRoutes.get("/audit", async (c) => {
           <AuditFilters given={given} members={members} agents={agents} />
         </Disclosure>
       </div>
-      {await entries(c, [...members, ...agents])}
-      <div class="actions">
-        <LinkButton href={`${settingsPath("audit")}.jsonl?${new URLSearchParams(given)}`} download="">
-          Download {filtered ? "these" : "all"} as JSON Lines
-        </LinkButton>
-      </div>
+      <Section title={filtered ? "Matching events" : "Every event"} aside={download}>
+        {await entries(c, [...members, ...agents])}
+      </Section>
     </>,
   );
 });

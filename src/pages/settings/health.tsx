@@ -14,10 +14,12 @@ export const healthRoutes = new Hono<Web>();
 
 healthRoutes.get("/health", async (c) => {
   const { context } = c.var;
-  const [lags, webhooks] = await Promise.all([
+  const [allLags, webhooks] = await Promise.all([
     listLags(context),
     whole((query) => listWebhooks(context, query)),
   ]);
+  // A failing webhook is behind too, and once is enough to say so.
+  const lags = allLags.filter(({ destination }) => !destination.startsWith("webhook:"));
   const failing = webhooks.filter(({ failingSince }) => failingSince !== null);
   return settingsPage(
     c,
@@ -34,7 +36,7 @@ healthRoutes.get("/health", async (c) => {
           </Rows>
         )}
       </Section>
-      <Section title="Outboxes">
+      <Section title="Lists and notifications">
         {lags.length === 0 ? (
           <Empty title="Nothing is behind">
             Every change is reaching the lists, its task and the notifications.
@@ -56,8 +58,7 @@ healthRoutes.get("/health", async (c) => {
               ))}
             </Rows>
             <p class="hint aside">
-              Nothing is lost: each is retried until it gets through. Lists and notifications may be late
-              until then.
+              Each is being retried. Until it gets through, lists or notifications may be late.
             </p>
           </>
         )}

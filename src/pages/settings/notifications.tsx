@@ -7,25 +7,49 @@ import {
   unsubscribeFromPush,
 } from "../../actions/push.ts";
 import { PushSubscriptionInput } from "../../contract/push.ts";
+import { TelegramInput } from "../../contract/telegram.ts";
+import { isAdmin } from "../../rules/access.ts";
+import {
+  connectTelegram,
+  disconnectTelegram,
+  listPairings,
+  newPairingLink,
+  readTelegram,
+  unpair,
+} from "../../telegram/actions.ts";
 import { deviceName } from "../access/device.ts";
 import { done } from "../manage/flash.ts";
 import { whole } from "../manage/lists.tsx";
-import { onSubmit, param, type View } from "../manage/submission.tsx";
+import { field, onSubmit, param, parseFields, type View } from "../manage/submission.tsx";
 import type { Web, WebContext } from "../web.ts";
 import { reportAttempt } from "./attempt-report.ts";
 import { settingsPage, settingsPath } from "./frame.tsx";
 import { Push } from "./push.tsx";
 import { forScript, readJson } from "./script-calls.ts";
+import { Bot, MadePairingLink, Pairings } from "./telegram.tsx";
 
 const HERE = settingsPath("notifications");
 
 const devicesOf = (c: WebContext) => whole((query) => listPushDevices(c.var.context, query));
 
 const view: View = async (c, refusal) => {
+  const { context } = c.var;
+  const [devices, bot, pairings] = await Promise.all([
+    devicesOf(c),
+    readTelegram(context),
+    whole((query) => listPairings(context, query)),
+  ]);
   const content = (
-    <div class="columns">
-      <Push devices={await devicesOf(c)} origin={c.var.context.origin} />
-    </div>
+    <>
+      <MadePairingLink />
+      <div class="columns">
+        <div>
+          <Push devices={devices} origin={context.origin} />
+          <Pairings bot={bot} pairings={pairings} />
+        </div>
+        {isAdmin(context.actor) && <Bot bot={bot} />}
+      </div>
+    </>
   );
   return settingsPage(c, "notifications", content, refusal);
 };
@@ -62,5 +86,40 @@ notificationRoutes.post(
   onSubmit(view, async (c) => {
     await unsubscribeFromPush(c.var.context, param(c));
     return done(c, HERE, "Notifications are off for that device.");
+  }),
+);
+
+notificationRoutes.post(
+  "/telegram",
+  onSubmit(view, async (c, form) => {
+    await connectTelegram(
+      c.var.context,
+      parseFields(TelegramInput, { botToken: field(form, "botToken") }, { botToken: "Bot token" }),
+    );
+    return done(c, HERE, "The bot is connected. Each member can now pair a chat.");
+  }),
+);
+
+notificationRoutes.post(
+  "/telegram/disconnect",
+  onSubmit(view, async (c) => {
+    await disconnectTelegram(c.var.context);
+    return done(c, HERE, "The bot is disconnected.");
+  }),
+);
+
+notificationRoutes.post(
+  "/telegram/pairings",
+  onSubmit(view, async (c) => {
+    const { url, command } = await newPairingLink(c.var.context);
+    return done(c, HERE, "Pair a chat", { secret: url, command, from: "pairing" });
+  }),
+);
+
+notificationRoutes.post(
+  "/telegram/pairings/:id/remove",
+  onSubmit(view, async (c) => {
+    await unpair(c.var.context, param(c));
+    return done(c, HERE, "The chat is unpaired.");
   }),
 );

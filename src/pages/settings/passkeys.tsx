@@ -2,11 +2,11 @@ import type { Passkey } from "../../contract/passkey.ts";
 import { RowAction } from "../manage/controls.tsx";
 import { Button } from "../ui/button.tsx";
 import { Icon } from "../ui/icon.tsx";
-import { Notice } from "../ui/notice.tsx";
+
 import { Panel, Row, Rows, Section } from "../ui/panel.tsx";
 import { Time } from "../ui/time.tsx";
 import { Fault } from "./fault.tsx";
-import { offersPasskeys, TunnelRoute } from "./reach.tsx";
+import { NeedsTunnel, offersPasskeys } from "./reach.tsx";
 
 /** The script shows the button where the browser can use it, and writes any refusal in the alert. */
 function PasskeyButton({ step, origin, label }: { step: "add" | "sign-in"; origin: string; label: string }) {
@@ -32,9 +32,11 @@ export function PasskeySignIn({ origin }: { origin: string }) {
 function AddPasskey({ origin }: { origin: string }) {
   if (!offersPasskeys(origin)) {
     return (
-      <Notice tone="warn">
-        Passkeys need HTTPS and a host name, and this server is at <code>{origin}</code>. <TunnelRoute />
-      </Notice>
+      <Panel>
+        <NeedsTunnel origin={origin}>
+          Passkeys need HTTPS and a host name, and this server is at {origin}.
+        </NeedsTunnel>
+      </Panel>
     );
   }
   return (

@@ -5,7 +5,7 @@ import { Notice } from "../ui/notice.tsx";
 import { Panel, Row, Rows, Section } from "../ui/panel.tsx";
 import { Time } from "../ui/time.tsx";
 import { Fault } from "./fault.tsx";
-import { offersPush, TunnelRoute } from "./reach.tsx";
+import { NeedsTunnel, offersPush } from "./reach.tsx";
 
 // Only the browser knows where it stands, so push.js shows the parts whose `data-when` names its state.
 
@@ -61,16 +61,13 @@ function ThisDevice({ origin }: { origin: string }) {
         </Notice>
       </div>
       <div data-when="insecure" hidden>
-        <Notice tone="warn">
-          Push needs HTTPS, and this page came without it.{" "}
-          {offersPush(origin) ? (
-            <>
-              Open Holdpoint at <a href={origin}>{origin}</a>.
-            </>
-          ) : (
-            <TunnelRoute />
-          )}
-        </Notice>
+        {offersPush(origin) ? (
+          <Notice tone="warn">
+            Push needs HTTPS. Open Holdpoint at <a href={origin}>{origin}</a>.
+          </Notice>
+        ) : (
+          <NeedsTunnel origin={origin}>Push needs HTTPS, and this server is at {origin}.</NeedsTunnel>
+        )}
       </div>
       <noscript>
         <Notice tone="warn">Turning them on needs JavaScript, and HTTPS.</Notice>

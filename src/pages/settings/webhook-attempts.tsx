@@ -8,15 +8,7 @@ import { Empty } from "../ui/notice.tsx";
 import { Row, Rows, Section } from "../ui/panel.tsx";
 import { Time } from "../ui/time.tsx";
 
-function AttemptRow({
-  path,
-  attempt,
-  resendable,
-}: {
-  path: string;
-  attempt: DeliveryAttempt;
-  resendable: boolean;
-}) {
+function AttemptRow({ path, attempt, newest }: { path: string; attempt: DeliveryAttempt; newest: boolean }) {
   const { eventId, type, at, durationMs, ok, status, error, retryAt } = attempt;
   const title = (
     <>
@@ -28,18 +20,18 @@ function AttemptRow({
   );
   const detail = (
     <>
-      <Time at={at} /> · {durationMs}&nbsp;ms{error && ` · ${error}`}
-      {retryAt && (
+      <Time at={at} /> · {durationMs}&nbsp;ms{status === null && ` · ${error}`}
+      {newest && retryAt && (
         <>
           {" "}
-          Next try <Time at={retryAt} due />.
+          · Next try <Time at={retryAt} due />
         </>
       )}
     </>
   );
   return (
     <Row title={title} detail={detail}>
-      {resendable && (
+      {newest && attempt.redeliverable && (
         <RowAction action={`${path}/events/${encodeURIComponent(eventId)}`} verb="Resend" of={type} />
       )}
     </Row>
@@ -64,11 +56,7 @@ export function Attempts({
       ) : (
         <Rows>
           {items.map((attempt) => (
-            <AttemptRow
-              path={path}
-              attempt={attempt}
-              resendable={attempt.redeliverable && newestOf(attempt.eventId) === attempt}
-            />
+            <AttemptRow path={path} attempt={attempt} newest={newestOf(attempt.eventId) === attempt} />
           ))}
         </Rows>
       )}

@@ -91,6 +91,11 @@ const view: View = async (c, refusal) => {
           {webhook.lastError} It is off, and is sent no events. Edit it to turn it on.
         </Notice>
       )}
+      {webhook.enabled && webhook.failingSince && (
+        <Notice tone="warn">
+          {webhook.lastError} Events are kept, and tried again for about three days.
+        </Notice>
+      )}
       <div class="columns">
         <Attempts path={webhookPath(webhook.id)} attempts={attempts} />
         <Management webhook={webhook} />

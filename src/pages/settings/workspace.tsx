@@ -2,7 +2,6 @@ import { Hono } from "hono";
 import { exportWorkspace } from "../../actions/export.ts";
 import { changeSettings } from "../../actions/workspace.ts";
 import { invalid } from "../../contract/errors.ts";
-import type { Door } from "../../contract/values.ts";
 import { type Settings, SettingsInput } from "../../contract/workspace.ts";
 import { jsonLines } from "../../http/json-lines.ts";
 import { requireAdmin } from "../../rules/access.ts";
@@ -14,16 +13,10 @@ import { Button } from "../ui/button.tsx";
 import { Choice, Field, TextArea } from "../ui/field.tsx";
 import { Panel, Section } from "../ui/panel.tsx";
 import type { Web } from "../web.ts";
+import { DOORS } from "./doors.ts";
 import { settingsPage, settingsPath } from "./frame.tsx";
 
 const HERE = settingsPath("workspace");
-
-const DOORS: Record<Door, { label: string; hint: string }> = {
-  web: { label: "Web", hint: "These pages, and embedded ones." },
-  api: { label: "API", hint: "The command line, the SDK and your own programs." },
-  mcp: { label: "MCP", hint: "A parent agent answering through its tools." },
-  telegram: { label: "Telegram", hint: "Paired chats." },
-};
 
 function SettingsForm({ settings }: { settings: Settings }) {
   const values = useValues(HERE, [

@@ -1,0 +1,56 @@
+// Runs in another site's frame: fetches the page with the link's secret, then hands it to the app's script.
+import { tellHost, warn } from "./embed/host.ts";
+import { fetchByLink, parsePage } from "./embed/link.ts";
+
+interface Changes {
+  lastSeq: number;
+  status: string;
+  waitingOn: string[];
+  finished: boolean;
+}
+
+const WAIT_SECONDS = 25;
+const RETRY_MS = 2000;
+
+const pause = (ms: number) => new Promise((resume) => setTimeout(resume, ms));
+
+async function follow(base: string): Promise<never> {
+  for (let seen = 0; ; ) {
+    try {
+      const response = await fetchByLink(`${base}/changes?after=${seen}&wait=${WAIT_SECONDS}`);
+      // The member has lost access to this session. Loaded again, the page says so and shows nothing.
+      if (response.status === 404) location.reload();
+      const { lastSeq, status, waitingOn, finished }: Changes = await response.json();
+      if (lastSeq !== seen) {
+        dispatchEvent(new Event("holdpoint:refresh"));
+        tellHost({ type: "holdpoint:changed", status, waitingOn });
+      } else if (finished) await pause(WAIT_SECONDS * 1000);
+      seen = lastSeq;
+    } catch {
+      await pause(RETRY_MS);
+    }
+  }
+}
+
+async function open(): Promise<void> {
+  const response = await fetchByLink(location.href).catch(() => null);
+  if (!response || response.status >= 500) {
+    warn("Holdpoint is out of reach. Still trying.");
+    return pause(RETRY_MS).then(open);
+  }
+  const page = await parsePage(response);
+  document.title = page.title;
+  document.body = document.adoptNode(page.body);
+  if (!response.ok) return;
+  window.fetch = fetchByLink;
+  document.head.append(...page.querySelectorAll('meta[name="htmx-config"]'));
+  // A script that was parsed with the page would never run, so each is made anew.
+  for (const { src } of page.querySelectorAll("script"))
+    await new Promise((onload) =>
+      document.head.append(Object.assign(document.createElement("script"), { src, onload })),
+    );
+  await follow(document.body.dataset.base ?? "");
+}
+
+if (parent === window) warn("This link works only inside the site that it was made for.");
+else open();

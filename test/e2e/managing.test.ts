@@ -1,0 +1,260 @@
+import { createECDH, randomBytes } from "node:crypto";
+import { afterAll, beforeAll, expect, it } from "vitest";
+import { audit } from "../support/audit.ts";
+import { startBotApi } from "../support/bot-api.ts";
+import { describeInBrowser, launchBrowser, PHONE, signedInPage } from "../support/browser.ts";
+import { furnish, localReceiver } from "../support/furnished.ts";
+import { startProcess, startServer } from "../support/server.ts";
+import { phoneOn } from "../support/telegram.ts";
+
+/** Leads to the test's own server, but is not a secure context. */
+const LAN_NAME = "laptop.test";
+const AWKWARD_NAMES = ["w".repeat(80), "مساعد الإصدارات لفريق الفوترة", "<img src=x onerror=alert(1)>"];
+
+const button = (page, name) => page.getByRole("button", { name, exact: true });
+const sees = (page, text) => page.getByText(text).first().waitFor();
+
+describeInBrowser("managing a workspace in a browser", () => {
+  let server;
+  let browser;
+  let page;
+  let bot;
+  let furnished;
+
+  beforeAll(async () => {
+    bot = await startBotApi();
+    [server, browser] = await Promise.all([
+      startServer({ flags: ["--allow-private-webhooks"], env: { HOLDPOINT_TELEGRAM_API: bot.url } }),
+      launchBrowser({ args: [`--host-resolver-rules=MAP ${LAN_NAME} 127.0.0.1`, "--no-proxy-server"] }),
+    ]);
+    furnished = await furnish(server, AWKWARD_NAMES);
+    page = await signedInPage(browser, server.owner);
+  });
+
+  afterAll(() => browser?.close());
+
+  it("has no fault of access or layout on any page, with every fold open", async () => {
+    const faults = [];
+    async function check(name) {
+      await page.evaluate(() => {
+        // The audit log's lines are all alike, and checking fifty of them is slow.
+        for (const fold of [...document.querySelectorAll("details")].slice(0, 8)) fold.open = true;
+      });
+      if (await page.locator('img[src="x"]').count()) faults.push(`${name}: a name became markup`);
+      faults.push(...(await audit(page)).map((fault) => `${name}: ${fault}`));
+    }
+    for (const [name, path] of Object.entries(furnished.pages)) {
+      expect((await page.goto(server.url + path)).status(), name).toBe(200);
+      if (name === "account") {
+        await button(page, "Show a QR code").click();
+        await page.getByRole("img", { name: "QR code of the sign-in link" }).waitFor();
+      }
+      await check(name);
+    }
+    expect(faults).toEqual([]);
+  });
+
+  it("creates an agent by keyboard, whose curl snippet works, and whose page shows and answers the ask", async () => {
+    await page.goto(`${server.url}/agents`);
+    await page.getByLabel("Name").focus();
+    await page.keyboard.type("scout");
+    await page.keyboard.press("Enter");
+    await sees(page, "Here is its key");
+    await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+    await page.keyboard.press("Tab");
+    await page.keyboard.press("Enter");
+    await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toMatch(/^hpa_\w{40}$/);
+    const command = await page.locator("pre", { hasText: "curl" }).textContent();
+
+    await page.getByRole("link", { name: "Activity" }).click();
+    await sees(page, "Nothing is waiting");
+    const curl = startProcess("sh", ["-c", command], { env: { no_proxy: "127.0.0.1" } });
+    await page.getByRole("radio", { name: "Yes" }).check();
+    await button(page, "Submit answer").click();
+    expect(JSON.parse((await curl.exited).stdout).outcome.answers.q1.labels).toEqual(["Yes"]);
+  });
+
+  it("refuses a rule in place, keeps what was typed, and then takes it", async () => {
+    const agent = await server.addAgent("guarded", { toolPolicy: [{ tool: "*", verdict: "deny" }] });
+    await page.goto(`${server.url}/agents/${agent.id}/policy`);
+    const form = page.locator("form", { has: button(page, "Add rule") });
+    await form.getByLabel("Tool").fill("Bash");
+    await form.getByLabel("Only with these arguments").fill("npm test");
+    await form.getByLabel("Allow").check();
+    await button(page, "Add rule").click();
+    await expect.poll(() => form.getByRole("alert").textContent()).toContain("Line 1 must read name = value");
+    expect(await form.getByLabel("Tool").inputValue()).toBe("Bash");
+
+    await form.getByLabel("Only with these arguments").fill("command = npm test");
+    await button(page, "Add rule").click();
+    await page.locator("summary", { hasText: "Bash" }).click();
+    await button(page, "Up").click();
+    await sees(page, "The rule is moved up.");
+    const call = { name: "Bash", arguments: { command: "npm test" } };
+    expect((await agent.request("POST", "/v1/tools/classify", call)).body.verdict).toBe("allow");
+  });
+
+  it("revokes a key and an agent only after a confirmation", async () => {
+    const agent = await server.addAgent("retiring");
+    const status = async () => (await agent.request("GET", "/v1/me")).status;
+    await page.goto(`${server.url}/agents/${agent.id}/connect`);
+    page.once("dialog", (dialog) => dialog.dismiss());
+    await button(page, "Revoke this key").click();
+    expect(await status()).toBe(200);
+    page.once("dialog", (dialog) => dialog.accept());
+    await button(page, "Revoke this key").click();
+    await sees(page, "It has no key");
+    expect(await status()).toBe(401);
+
+    await page.goto(`${server.url}/agents/${agent.id}/settings`);
+    expect(await button(page, "Revoke for good").isVisible()).toBe(false);
+    await page.getByText("Revoke this agent").click();
+    await button(page, "Revoke for good").click();
+    await sees(page, "retiring is revoked.");
+  });
+
+  it("invites a member with script off, and downloads the export", async () => {
+    const plain = await signedInPage(browser, server.owner, { ...PHONE, javaScriptEnabled: false });
+    await plain.goto(`${server.url}/settings/members`);
+    await plain.getByLabel("Name").fill("Cy");
+    await button(plain, "Make an invitation").click();
+    await plain.goto(await plain.locator(".made pre").textContent());
+    await sees(plain, "Welcome, Cy");
+
+    await plain.goto(`${server.url}/settings/workspace`);
+    const [download] = await Promise.all([
+      plain.waitForEvent("download"),
+      button(plain, "Download everything").click(),
+    ]);
+    expect(download.suggestedFilename()).toBe("holdpoint.jsonl");
+  });
+
+  it("adds a passkey, signs in with it on the way to a card, and refuses it once removed", async () => {
+    // A passkey needs a host name.
+    const local = (url) => url.replace("127.0.0.1", "localhost");
+    const own = await signedInPage(browser, { signInUrl: async () => local(await server.owner.signInUrl()) });
+    const devtools = await own.context().newCDPSession(own);
+    await devtools.send("WebAuthn.enable");
+    const options = {
+      protocol: "ctap2",
+      transport: "internal",
+      hasResidentKey: true,
+      hasUserVerification: true,
+      isUserVerified: true,
+    };
+    await devtools.send("WebAuthn.addVirtualAuthenticator", { options });
+    const settings = local(`${server.url}/settings`);
+    await own.goto(settings);
+    await button(own, "Add a passkey").click();
+    await sees(own, "The passkey is added.");
+    await button(own, "Add a passkey").click();
+    await sees(own, "already has a passkey");
+
+    await button(own, "Sign out here").click();
+    await own.waitForURL("**/sign-in");
+    await own.goto(local(furnished.ask.url));
+    expect(await audit(own)).toEqual([]);
+    await button(own, "Sign in with a passkey").click();
+    await own.waitForURL(local(furnished.ask.url));
+
+    await own.goto(settings);
+    own.once("dialog", (dialog) => dialog.accept());
+    await own.getByRole("button", { name: "Remove the passkey" }).click();
+    await sees(own, "The passkey is removed.");
+    await button(own, "Sign out here").click();
+    await button(own, "Sign in with a passkey").click();
+    await sees(own, "This passkey is not known here");
+  });
+
+  it("turns push on by one tap in the inbox, and a pushed notification opens its card", async () => {
+    const service = await localReceiver();
+    const keys = {
+      p256dh: createECDH("prime256v1").generateKeys("base64url"),
+      auth: randomBytes(16).toString("base64url"),
+    };
+    const phone = await signedInPage(browser, server.owner);
+    const context = phone.context();
+    await context.grantPermissions(["notifications"]);
+    // A browser's own push service cannot run here, so it is handed a subscription at a local one.
+    await context.addInitScript(
+      (subscription) => {
+        PushManager.prototype.getSubscription = async () => (localStorage.subscribed ? subscription : null);
+        PushManager.prototype.subscribe = async ({ applicationServerKey }) => {
+          localStorage.subscribed = applicationServerKey;
+          return subscription;
+        };
+      },
+      { endpoint: `${service.url}/push`, keys },
+    );
+    await phone.reload();
+    await button(phone, "Turn on notifications").click();
+    await button(phone, "Turn on notifications").waitFor({ state: "hidden" });
+    const { publicKey } = (await server.request("GET", "/v1/push/key")).body;
+    expect(await phone.evaluate(() => localStorage.subscribed)).toBe(publicKey);
+    const ask = (await furnished.agent.request("POST", "/v1/asks", { question: "Deploy now?" })).body;
+    await expect.poll(() => service.paths).toContain("/push");
+
+    const worker = context.serviceWorkers()[0];
+    const payload = {
+      title: "builder",
+      body: "Deploy now?",
+      url: ask.url,
+      tag: ask.id,
+      silent: true,
+      open: 1,
+    };
+    await worker.evaluate((data) => dispatchEvent(new PushEvent("push", { data })), JSON.stringify(payload));
+    const shown = () =>
+      worker.evaluate(async () =>
+        (await registration.getNotifications()).map(({ body, tag, silent }) => ({ body, tag, silent })),
+      );
+    await expect.poll(shown).toEqual([{ body: "Deploy now?", tag: ask.id, silent: true }]);
+    // Only a real tap may open a window, so the address that it would open is caught.
+    const opened = await worker.evaluate(async () => {
+      const [notification] = await registration.getNotifications();
+      return new Promise((resolve) => {
+        clients.openWindow = resolve;
+        dispatchEvent(new NotificationEvent("notificationclick", { notification }));
+      });
+    });
+    expect(opened).toBe(ask.url);
+
+    await phone.goto(`${server.url}/settings/notifications`);
+    await sees(phone, "Notifications are on for this device.");
+    await phone.getByRole("button", { name: "Turn off" }).click();
+    await button(phone, "Turn on for this device").waitFor();
+  });
+
+  it("connects a Telegram bot without showing its token again, pairs a chat, and unpairs it", async () => {
+    await page.goto(`${server.url}/settings/notifications`);
+    await page.getByLabel("Bot token").fill("1:wrong");
+    await button(page, "Connect").click();
+    await sees(page, "Telegram does not know this token");
+    await page.getByLabel("Bot token").fill(bot.token);
+    await button(page, "Connect").click();
+    await button(page, "Pair a chat").click();
+    const link = new URL(await page.getByRole("link", { name: "Open Telegram" }).getAttribute("href"));
+    expect(await page.content()).not.toContain(bot.token);
+    expect(await phoneOn(bot).says(`/start ${link.searchParams.get("start")}`)).toContain("Paired");
+
+    await sees(page, "Chat with Ben");
+    expect(await audit(page)).toEqual([]);
+    page.once("dialog", (dialog) => dialog.accept());
+    await button(page, "Unpair Chat with Ben").click();
+    await sees(page, "The chat is unpaired.");
+    await page.getByText("Disconnect", { exact: true }).click();
+    await button(page, "Disconnect the bot").click();
+    await sees(page, "An admin must connect a bot first.");
+  });
+
+  it("says that push needs HTTPS on a plain address, and shows the way there", async () => {
+    const onLan = (url) => url.replace("127.0.0.1", LAN_NAME);
+    const insecure = await signedInPage(browser, {
+      signInUrl: async () => onLan(await server.owner.signInUrl()),
+    });
+    await insecure.goto(onLan(`${server.url}/settings/notifications`));
+    await sees(insecure, "Push needs HTTPS");
+    await insecure.getByText("Get an HTTPS address").click();
+    await sees(insecure, "--public-url");
+  });
+});
