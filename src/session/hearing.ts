@@ -5,6 +5,7 @@ import { tellMessage, tellOutcome, tellRemark } from "../rules/session/hearing.t
 import type { Change } from "./change.ts";
 
 const EVENTS_AT_ONCE = 1000;
+const QUIET_EVENTS_REREAD = 30;
 const CHARS_AT_ONCE = 30_000;
 
 /** A child's question lives in the child's session, so the reader fetches it from there. */
@@ -43,6 +44,9 @@ export function readNews(change: Change): { entries: NewsEntry[]; through: numbe
       if (entry) size += JSON.stringify(entry).length;
     }
   }
+  // Nobody confirms an empty read, and a long run must not pay for its whole timeline at every call.
+  if (entries.length === 0 && through - (change.session.heard ?? 0) > QUIET_EVENTS_REREAD)
+    change.session = { ...change.session, heard: through };
   return { entries, through };
 }
 

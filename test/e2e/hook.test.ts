@@ -114,6 +114,9 @@ describe("Claude Code", () => {
     await ada.say(card, "Then the docs");
     expect((await fire(stop("Done.")).reply).reason).toMatch(/Holdpoint:\n\nAda says: Then the docs$/);
     expect(await fire(stop("Done.")).reply).toBeNull();
+    await ada.say(card, "Keep the table");
+    const { reason } = await fire(stop("Question for the operator: Drop the table?")).reply;
+    expect(reason).toMatch(/Keep the table.*has not been sent/s);
   });
 
   it("follows the operator's policy without a card", async () => {

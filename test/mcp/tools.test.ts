@@ -199,6 +199,15 @@ describe("news", () => {
     expect((await ada.read(asked)).delivery).toBe("consumed");
   });
 
+  it("is not lost after a long quiet stretch", async () => {
+    const { agent, model, say } = await setUp();
+    for (let count = 0; count < 16; count++)
+      await agent.cancel(await agent.ask({ ...shipIt, session: model.session }));
+    expect((await model.call("wait", { wait: 0 })).status).toBe("quiet");
+    await say("Use pnpm");
+    expect((await model.call("wait", { wait: 0 })).text).toContain("Use pnpm");
+  });
+
   it("tells a steering message once", async () => {
     const { ada, model, started } = await setUp();
     const { id } = await model.call("request_approval", deploy);

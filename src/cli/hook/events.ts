@@ -27,6 +27,9 @@ export const HOW_TO_ASK =
   "The user may be away from the terminal. If you must end your turn with a question for them, write each " +
   `on a line of its own, in this form, and it reaches their phone:\n${MARKER_INSTRUCTION}`;
 
+const ASK_AGAIN =
+  "Your question has not been sent. If you still need to ask it, end your turn with it again.";
+
 async function permission(of: Conversation, host: Host, gate: Gate, event: HookEvent): Promise<Permission> {
   const { tool_name: name, tool_input: input = {} } = event;
   if (typeof name !== "string") throw new Error("The event has no tool_name.");
@@ -50,12 +53,12 @@ export async function onGate(of: Conversation, host: Host, gate: Gate, event: Ho
 }
 
 export async function onStop(of: Conversation, event: HookEvent): Promise<HookReply> {
-  // News comes first: it may answer what the turn ended on.
-  const news = await of.news().catch(() => null);
-  if (news) return goOnReply(news);
   // `holdpoint run` catches markers itself, and may have been told not to wait.
   const said = fromEnvironment("HOLDPOINT_BRIEF") ? "" : (event.last_assistant_message ?? "");
   const markers = findMarkers(said).slice(0, limits.questions);
+  // News comes first: it may answer what the turn ended on.
+  const news = await of.news().catch(() => null);
+  if (news) return goOnReply(markers.length > 0 ? `${news}\n\n${ASK_AGAIN}` : news);
   if (markers.length === 0) return null;
   const { maskCredentials, maskedTail } = await import("../../rules/credentials/mask.ts");
   const { status, outcome } = await of.ask({

@@ -3,7 +3,7 @@
 import { MemorySaver } from "@langchain/langgraph";
 import { Agent, tool as openAiTool, RunState, setTracingDisabled } from "@openai/agents-core";
 import { assistantMessage, functionCall, ScriptedModel } from "@openai/agents-core/testing";
-import { tool as aiTool, generateText } from "ai";
+import { tool as aiTool, generateText, streamText } from "ai";
 import { MockLanguageModelV4 } from "ai/test";
 import { AIMessage, createAgent, fakeModel, humanInTheLoopMiddleware, tool } from "langchain";
 import { z } from "zod";
@@ -44,31 +44,38 @@ const openAiAgents = rigOf((calls, execute, hear) => async (options, saved) => {
   return { ...outcome, saved: outcome.state?.toString() };
 });
 
-const vercelAi = rigOf((calls, execute, hear) => async (options, saved) => {
-  const asks = calls.map(({ name, args, id }) => ({
-    type: "tool-call",
-    toolCallId: id,
-    toolName: name,
-    input: JSON.stringify(args),
-  }));
-  const model = new MockLanguageModelV4({
-    async doGenerate({ prompt }) {
+const vercelAi = (generator) =>
+  rigOf((calls, execute, hear) => async (options, saved) => {
+    const asks = calls.map(({ name, args, id }) => ({
+      type: "tool-call",
+      toolCallId: id,
+      toolName: name,
+      input: JSON.stringify(args),
+    }));
+    function reply({ prompt }) {
       hear(prompt);
       const first = prompt.length === 1;
+      const finishReason = { unified: first ? "tool-calls" : "stop" };
       return {
-        content: first ? asks : [{ type: "text", text: "Finished." }],
-        finishReason: { unified: first ? "tool-calls" : "stop" },
+        content: first ? asks : [],
+        finishReason,
         usage: { inputTokens: {}, outputTokens: {} },
         warnings: [],
       };
-    },
+    }
+    const model = new MockLanguageModelV4({
+      doGenerate: async (call) => reply(call),
+      async doStream(call) {
+        const { content, ...end } = reply(call);
+        return { stream: ReadableStream.from([...content, { type: "finish", ...end }]) };
+      },
+    });
+    const tools = { deploy: aiTool({ inputSchema: schema, execute }), ask_human: aiSdk.askHuman };
+    const generate = (step) =>
+      generator({ model, tools, toolApproval: { deploy: "user-approval" }, ...step });
+    const outcome = await aiSdk.holdpoint(options).run(saved ? JSON.parse(saved) : "Go", generate);
+    return { ...outcome, saved: JSON.stringify(outcome.messages) };
   });
-  const tools = { deploy: aiTool({ inputSchema: schema, execute }), ask_human: aiSdk.askHuman };
-  const generate = (step) =>
-    generateText({ model, tools, toolApproval: { deploy: "user-approval" }, ...step });
-  const outcome = await aiSdk.holdpoint(options).run(saved ? JSON.parse(saved) : "Go", generate);
-  return { ...outcome, saved: JSON.stringify(outcome.messages) };
-});
 
 const langChain = (middlewareOf) =>
   rigOf((calls, execute, hear) => async (options, saved) => {
@@ -99,4 +106,9 @@ export const editing = {
   "LangChain's middleware, per call": withTheirs("per_call"),
 };
 
-export const rigs = { "OpenAI Agents": openAiAgents, "AI SDK": vercelAi, ...editing };
+export const rigs = {
+  "OpenAI Agents": openAiAgents,
+  "AI SDK": vercelAi(generateText),
+  "AI SDK, streaming": vercelAi(streamText),
+  ...editing,
+};
