@@ -26,7 +26,8 @@ export function nextTryAt(
 /** A `Retry-After` header, in either of its forms, as milliseconds from now. */
 export function retryAfterOf(header: string | null, now: number): number | undefined {
   if (!header) return undefined;
-  const wait = /^\d+$/.test(header) ? Number(header) * SECOND : Date.parse(header) - now;
+  // `Date.parse` would take a stray number for a date.
+  const wait = header.endsWith("GMT") ? Date.parse(header) - now : Number(header) * SECOND;
   return wait > 0 ? wait : undefined;
 }
 

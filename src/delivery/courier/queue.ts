@@ -75,6 +75,11 @@ export class Queue {
     }
   }
 
+  dropCopies(upToSeq = Number.MAX_SAFE_INTEGER): void {
+    const kept = and(isNull(parcels.dueAt), lte(parcels.seq, upToSeq), isNotNull(parcels.mail));
+    this.db.update(parcels).set({ mail: null }).where(kept).run();
+  }
+
   /** Keeps what has gone within its bounds. True if nothing at all is left. */
   prune(now: number): boolean {
     const newest =
@@ -85,11 +90,7 @@ export class Queue {
     const gone = isNull(parcels.dueAt);
     const old = or(lte(parcels.seq, newest - KEPT_IDS), lt(parcels.touchedAt, now - KEPT_FOR));
     this.db.delete(parcels).where(and(gone, old)).run();
-    this.db
-      .update(parcels)
-      .set({ mail: null })
-      .where(and(gone, lte(parcels.seq, newest - KEPT_COPIES), isNotNull(parcels.mail)))
-      .run();
+    this.dropCopies(newest - KEPT_COPIES);
     return !this.db.select({ seq: parcels.seq }).from(parcels).limit(1).get();
   }
 }

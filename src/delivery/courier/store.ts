@@ -52,7 +52,8 @@ export class CourierStore {
   take(destinationId: string, mail: Mail[]): void {
     if (!this.exists && mail.length > 0 && mail.every(({ type }) => type === "ask.erased")) return;
     const now = Date.now();
-    const full = this.storage.sql.databaseSize > MOST_BYTES;
+    if (this.full) this.queue.dropCopies();
+    const { full } = this;
     this.database.transaction(() => {
       if (this.standing.destinationId === null) this.note({ destinationId, tidyAt: now + DAY });
       for (const item of mail) {
@@ -74,6 +75,10 @@ export class CourierStore {
 
   erase(): Promise<void> {
     return this.database.erase();
+  }
+
+  private get full(): boolean {
+    return this.storage.sql.databaseSize > MOST_BYTES;
   }
 
   private forget(erasure: Extract<Mail, { type: "ask.erased" }>, now: number): void {

@@ -59,9 +59,15 @@ export function answersOf(
   );
 }
 
+/** Space around one line would be missed, whereas the lines of a file are expected to have some. */
+function showsPlainly(value: Json): value is string {
+  if (typeof value !== "string" || value.trim() === "" || value !== safeText(value)) return false;
+  return value.includes("\n") || value === value.trim();
+}
+
 /** A string is shown as it is where that hides nothing. Anything else is JSON, and says so. */
 function argumentOf(name: string, value: Json): Span[] {
-  const literal = typeof value === "string" && value !== "" && value === safeText(value).trim();
+  const literal = showsPlainly(value);
   const label = /^[\w.-]+$/.test(name) ? name : safeJson(name);
   return lines(
     [bold(literal ? `${label}:` : `${label} (JSON):`)],

@@ -47,7 +47,9 @@ export function messageOf(spans: Span[], buttons: InlineKeyboardButton[][] = [])
 const brief = (text: string, max: number) => excerpt(shown(text).replace(/\s+/g, " "), max);
 
 function headingOf(ask: Ask, part = ""): Span[] {
-  const where = [ask.session.title, ask.task].flatMap((text) => (text ? brief(text, 60) : []));
+  const where = [ask.session.title, ask.task && `Task ${ask.task}`].flatMap((text) =>
+    text ? brief(text, 60) : [],
+  );
   return lines([bold(brief(headlineOf(ask.agent.name, ask), 110) + part)], [italic(where.join(" · "))]);
 }
 
