@@ -1,5 +1,6 @@
 import { Authenticator } from "../support/authenticator.ts";
-import { answerTo, deployCall, ORIGIN, ok, shipIt, stuck, unique } from "../support/workspace.ts";
+import { receiver } from "../support/receiver.ts";
+import { answerTo, deployCall, ORIGIN, ok, request, shipIt, stuck, unique } from "../support/workspace.ts";
 
 const admins = ["owner", "admin"];
 const managers = [...admins, "operator"];
@@ -49,6 +50,24 @@ async function deviceInput({ hookUrl }) {
 }
 const device = async (world) =>
   ok(await world.operator.post("/v1/push/subscriptions", await deviceInput(world)));
+
+/** Connects a bot whose API agrees to everything. */
+async function withBot({ owner }) {
+  const result = { id: 1, username: "example_bot" };
+  const api = receiver(() => Response.json({ ok: true, result }), "https://api.telegram.org");
+  const body = { botToken: "1:example" };
+  ok(await owner.put("/v1/telegram", body));
+  return { body, secret: api.requests.find(({ event }) => event.secret_token).event.secret_token };
+}
+
+async function pairing(world) {
+  const headers = { "X-Telegram-Bot-Api-Secret-Token": (await withBot(world)).secret };
+  const text = ok(await world.operator.post("/v1/telegram/pairings")).command;
+  const message = { message_id: 1, chat: { id: 7, type: "private" }, from: { id: 7 }, text };
+  world.updates = (world.updates ?? 0) + 1;
+  ok(await request("POST", "/telegram/updates", { headers, body: { update_id: world.updates, message } }));
+  return ok(await world.operator.get("/v1/telegram/pairings")).items[0];
+}
 
 /**
  * One row for each route: who may call it, the scope that a member needs, and what makes a request that
@@ -241,6 +260,13 @@ export const rows = {
   "GET /v1/push/subscriptions": [members, "admin"],
   "POST /v1/push/subscriptions/{id}/test": [managers, "admin", device],
   "DELETE /v1/push/subscriptions/{id}": [managers, "admin", device],
+
+  "PUT /v1/telegram": [admins, "admin", withBot],
+  "GET /v1/telegram": [members, "read"],
+  "DELETE /v1/telegram": [admins, "admin", withBot],
+  "POST /v1/telegram/pairings": [members, "admin", withBot],
+  "GET /v1/telegram/pairings": [members, "admin"],
+  "DELETE /v1/telegram/pairings/{id}": [managers, "admin", pairing],
 
   "GET /health": [anyone, "read"],
   "GET /v1/settings": [members, "read"],

@@ -1,4 +1,5 @@
 import { beforeAll, expect, it } from "vitest";
+import { refusal } from "../support/bot-api.ts";
 import { filesHolding } from "../support/data-folder.ts";
 import { PUBLIC_URL, phoneOn, startWithBot, until } from "../support/telegram.ts";
 
@@ -40,6 +41,21 @@ it("refuses to pair an anonymous admin, whom any admin could speak as", async ()
   const { command } = (await scene.ben.request("POST", "/v1/telegram/pairings")).body;
   const from = { id: 99, is_bot: true, first_name: "Group" };
   expect(await phoneOn(bot, { chatId: -99 }).says(command, null, { from })).toContain("anonymous");
+});
+
+it("decides nothing while the workspace has closed this door", async () => {
+  const [ask, message] = await scene.asked(shipIt);
+  await server.request("PATCH", "/v1/settings", { doors: ["web"] });
+  expect(await scene.phone.press(message, "Yes")).toContain("Use web instead");
+  expect((await scene.read(ask)).status).toBe("pending");
+  await server.request("PATCH", "/v1/settings", { doors: ["web", "api", "telegram"] });
+});
+
+it("sends a link when Telegram refuses an ask's own text", async () => {
+  const refusals = [refusal(400, "Bad Request: ENTITIES_TOO_LONG")];
+  bot.troubles.set(scene.phone.chatId, (method) => method === "sendMessage" && refusals.pop());
+  const [, message] = await scene.asked(shipIt);
+  expect([message.text, message.buttons]).toEqual([expect.stringContaining("Answer on the web"), []]);
 });
 
 it("does not spin when getUpdates returns at once", async () => {

@@ -254,20 +254,34 @@ describe.each([
     expect((await phone.sees("withdrew")).buttons).toEqual([]);
   });
 
-  it.concurrent("names one winner when a press races the API", async () => {
+  it.concurrent.each(["web", "api"])("names one winner when a press races the %s", async (door) => {
     const { phone, asked, settled } = await paired();
-    for (let round = 0; round < 3; round++) {
-      const [ask, message] = await asked(shipIt);
-      const [alert, api] = await Promise.all([
-        phone.send(phone.pressOf(message, "Yes")),
-        server.request("POST", `/v1/asks/${ask.id}/answer`, {
+    const post = (url, fields, headers) =>
+      fetch(server.url + new URL(url).pathname, {
+        method: "POST",
+        body: new URLSearchParams(fields),
+        headers,
+        redirect: "manual",
+      });
+    const [cookie] = (await post(await server.owner.signInUrl())).headers.getSetCookie()[0].split(";");
+    const answerNo = {
+      web: ({ url }) =>
+        post(`${url}/answer`, { action: "answer", "pick-0": "1" }, { cookie, origin: server.url }),
+      api: ({ id }) =>
+        server.request("POST", `/v1/asks/${id}/answer`, {
           action: "answer",
           answers: { q1: { selected: ["o2"] } },
         }),
-      ]);
+    }[door];
+    for (let round = 0; round < 3; round++) {
+      const [ask, message] = await asked(shipIt);
+      const press = phone.pressOf(message, "Yes");
+      // In the last round the press is known to come first.
+      if (round === 2) await phone.send(press);
+      const [alert, rival] = await Promise.all([phone.send(press), answerNo(ask)]);
       const { outcome } = await settled(ask);
-      expect([outcome.via, api.status, alert.includes("Ada answered")]).toEqual(
-        api.status === 200 ? ["api", 200, true] : ["telegram", 409, false],
+      expect([outcome.via, outcome.answers.q1.labels, alert.includes("Ada answered")]).toEqual(
+        rival.status === 409 ? ["telegram", ["Yes"], false] : [door, ["No"], true],
       );
       await until(() => message.text.includes(`${outcome.by.name} answered`));
     }

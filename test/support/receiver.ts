@@ -5,7 +5,7 @@ const receivers = new Map();
 
 // Never restored, so that no request leaves the test, even a retry that comes after it.
 globalThis.fetch = vi.fn(async (url, init) => {
-  const self = receivers.get(String(url));
+  const self = receivers.get(new URL(url).origin);
   if (!self) throw new Error("Nothing listens there.");
   const request = { ...init, event: typeof init.body === "string" ? JSON.parse(init.body) : null };
   self.requests.push(request);
@@ -14,15 +14,15 @@ globalThis.fetch = vi.fn(async (url, init) => {
 });
 
 /** A receiver inside workerd. `reply` gives a status or a Response, and may be replaced at any time. */
-export function receiver(reply = () => 204) {
+export function receiver(reply = () => 204, origin = `https://${unique("receiver")}.example.com`) {
   const self = {
-    url: `https://${unique("receiver")}.example.com/hook`,
+    url: `${origin}/hook`,
     reply,
     requests: [],
     events: (type) => self.requests.map(({ event }) => event).filter((event) => !type || event.type === type),
     types: () => self.events().map(({ type }) => type),
   };
-  receivers.set(self.url, self);
-  onTestFinished(() => receivers.delete(self.url));
+  receivers.set(origin, self);
+  onTestFinished(() => receivers.delete(origin));
   return self;
 }
