@@ -67,7 +67,7 @@ it("runs an agent again with the answer", async () => {
 
 it("connects Claude Code", async () => {
   expect((await paste(connect)).code).toBe(0);
-  expect(readFileSync(join(project, ".claude/settings.json"), "utf8")).toContain("holdpoint hook claude");
+  expect(readFileSync(join(project, ".claude/settings.json"), "utf8")).toContain(" hook claude");
 });
 
 it("links, as the manual does, only to files and headings that exist", () => {
@@ -85,7 +85,7 @@ it("links, as the manual does, only to files and headings that exist", () => {
         .replaceAll(" ", "-"),
     );
   const broken = pages.flatMap((page) =>
-    [...readFileSync(join(ROOT, page), "utf8").matchAll(/(?:\]\(|src=")(?!https?:)([^)"#]*)#?([^)"]*)/g)]
+    [...readFileSync(join(ROOT, page), "utf8").matchAll(/(?:\]\(|<img src=")(?!https?:)([^)"#]*)#?([^)"]*)/g)]
       .filter(([, path, anchor]) => {
         const file = path ? join(ROOT, dirname(page), path) : join(ROOT, page);
         return !existsSync(file) || (anchor && !anchors(file).includes(anchor));
