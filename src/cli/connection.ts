@@ -37,6 +37,10 @@ export function connectAgent(options: HoldpointOptions = {}): Holdpoint {
   return new Holdpoint({ ...agentSettings(), onRetry: reportRetry, ...options });
 }
 
+/** Hours of work must not be thrown away because the server is being restarted at its end. */
+export const connectSupervisor = (): Holdpoint =>
+  connectAgent({ session: null, task: null, retrySeconds: 3600 });
+
 export function connectMember(): Holdpoint {
   const { url, token } = settings();
   if (url && token) return new Holdpoint({ url, token, onRetry: reportRetry, retrySeconds: 20 });

@@ -1,6 +1,8 @@
 import { constants } from "node:os";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
+/** A signal to the process group comes twice when npm or the launcher passes its own on, and two mean "force" to many agents. */
+const ECHO_MS = 250;
 
 /** The shell's exit code for a program that a signal ended. */
 export const exitCodeAfter = (signal: NodeJS.Signals): number => 128 + constants.signals[signal];
@@ -16,7 +18,10 @@ export class Interrupt {
 
   constructor() {
     for (const name of SIGNALS) {
+      let lastAt = Number.NEGATIVE_INFINITY;
       process.on(name, () => {
+        if (performance.now() - lastAt < ECHO_MS) return;
+        lastAt = performance.now();
         this.exitCode ??= exitCodeAfter(name);
         this.forward?.(name);
         this.#controller.abort(new Error(`Stopped by ${name}.`));

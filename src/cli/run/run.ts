@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { nullOn } from "../../client/errors.ts";
 import { type Holdpoint, hasCode, type Resume, type Task } from "../../client/index.ts";
 import { readAsks } from "../answering/search.ts";
-import { connectAgent } from "../connection.ts";
+import { connectSupervisor } from "../connection.ts";
 import { EXIT } from "../exit.ts";
 import type { JsonFlag } from "../flags.ts";
 import { printJson, progress } from "../terminal.ts";
@@ -24,10 +24,6 @@ export interface RunFlags extends JsonFlag {
   resumeCommand?: string;
   lease: number;
 }
-
-/** Hours of work must not be thrown away because the server is being restarted at its end. */
-export const connectSupervisor = (): Holdpoint =>
-  connectAgent({ session: null, task: null, retrySeconds: 3600 });
 
 export async function run(command: string[], flags: RunFlags): Promise<number> {
   const { task, stage, role, json, wait, resumeCommand } = flags;

@@ -11,6 +11,7 @@ import { replaceFile } from "../files.ts";
 import { progress } from "../terminal.ts";
 import { composeBrief } from "./brief.ts";
 import { runChild } from "./child.ts";
+import { inheritable } from "./environment.ts";
 import type { Interrupt } from "./interrupt.ts";
 
 export interface Supervision {
@@ -22,8 +23,6 @@ export interface Supervision {
   json?: boolean;
 }
 
-/** With these, an agent could answer its own asks. */
-const WITHHELD = ["HOLDPOINT_TOKEN", "HOLDPOINT_SETUP_TOKEN", "HOLDPOINT_SECRET_KEY", "HOLDPOINT_RESUMED"];
 const TAIL_EVERY_MS = 2000;
 const TAIL_KEPT_CHARS = 8 * limits.outputTailChars;
 
@@ -108,11 +107,8 @@ export class Workbench {
   #environment(): NodeJS.ProcessEnv {
     const { run, task } = this.#of;
     const { url, key } = agentSettings();
-    const inherited = Object.entries(process.env).filter(
-      ([name, value]) => !WITHHELD.includes(name) && !/^hpm_\S{16,}$/.test(value ?? ""),
-    );
     return {
-      ...Object.fromEntries([...inherited, ...this.secrets]),
+      ...Object.fromEntries([...inheritable(process.env), ...this.secrets]),
       HOLDPOINT_URL: url,
       HOLDPOINT_KEY: key,
       HOLDPOINT_SESSION: run.session.name,

@@ -2,6 +2,7 @@ import { nullOn } from "../../client/errors.ts";
 import type { Ask, DueResume, Holdpoint } from "../../client/index.ts";
 import { sleep } from "../../client/transport.ts";
 import { readAsks } from "../answering/search.ts";
+import { connectSupervisor } from "../connection.ts";
 import { EXIT } from "../exit.ts";
 import type { JsonFlag } from "../flags.ts";
 import { printJson, progress } from "../terminal.ts";
@@ -9,7 +10,6 @@ import { NotRunnable } from "./child.ts";
 import { type Ending, endingAfter, endingAfterError, endSession } from "./ending.ts";
 import { Interrupt } from "./interrupt.ts";
 import { chainHasRun, completedStages, type Resumed } from "./resumed.ts";
-import { connectSupervisor } from "./run.ts";
 import { type Supervision, Workbench } from "./workbench.ts";
 
 export interface WorkerFlags extends JsonFlag {
@@ -37,6 +37,7 @@ export async function work(command: string[], flags: WorkerFlags): Promise<numbe
       for (const resume of due.toReversed()) {
         signal.throwIfAborted();
         const ending = await claimAndRun(client, resume, command, flags, interrupt);
+        if (ending && interrupt.exitCode !== null) return interrupt.exitCode;
         failed ||= ending?.reason === "failed";
       }
       if (flags.once) return interrupt.exitCode ?? (failed ? EXIT.error : EXIT.done);
@@ -45,7 +46,8 @@ export async function work(command: string[], flags: WorkerFlags): Promise<numbe
     }
   } catch (error) {
     if (interrupt.exitCode === null) throw error;
-    return interrupt.exitCode;
+    // No work was cut short, and a service manager counts any other status as a failure.
+    return flags.once ? interrupt.exitCode : EXIT.done;
   }
 }
 
