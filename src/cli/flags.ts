@@ -30,6 +30,13 @@ export function duration(text: string): number {
   return seconds;
 }
 
+export function wholeNumberUpTo(max: number, min = 0): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
+  };
+}
+
 /** An ask's id, alone or in the link to its page. */
 export function askId(text: string): string {
   return /\/asks\/([^/?#\s]+)/.exec(text)?.[1] ?? text.trim();

@@ -1,5 +1,6 @@
-import { Command, CommanderError } from "commander";
+import { CommanderError } from "commander";
 import { HoldpointError } from "../client/index.ts";
+import { TextCommand } from "./command.ts";
 import { registerAnswer } from "./commands/answer.ts";
 import { registerApproveAndReject } from "./commands/approve.ts";
 import { registerAsk } from "./commands/ask.ts";
@@ -26,10 +27,11 @@ import { packageVersion } from "./package.ts";
 import { messageOf, progress, safeJson } from "./terminal.ts";
 
 // Commands made with `program.command()` inherit these settings.
-const program = new Command("holdpoint")
+const program = new TextCommand("holdpoint")
   .description("Where an AI agent stops and a person decides.")
   .version(packageVersion())
   .showHelpAfterError("Add --help to see how it is used.")
+  .enablePositionalOptions()
   .exitOverride();
 
 program.commandsGroup("For agents:");

@@ -15,9 +15,7 @@ export async function workThroughInbox(client: Holdpoint, filters: Filters): Pro
   let prompt: Prompt | undefined;
   try {
     for (;;) {
-      const fresh = (await Array.fromAsync(findAsks(client, filters)))
-        .filter(({ id }) => !seen.has(id))
-        .reverse();
+      const fresh = (await findAsks(client, filters)).items.filter(({ id }) => !seen.has(id)).reverse();
       if (fresh.length === 0) break;
       const total = seen.size + fresh.length;
       for (const { id } of fresh) {

@@ -1,9 +1,9 @@
 import { nullOn } from "../../client/errors.ts";
-import { type Agent, type Ask, everyItem, type Holdpoint, type Page } from "../../client/index.ts";
+import type { Agent, Ask, Holdpoint, Page } from "../../client/index.ts";
 import type { AskQuery } from "../../contract/ask.ts";
+import { limits } from "../../contract/limits.ts";
 import { questionKey } from "../../rules/markers.ts";
 import { listEntry } from "../cards.ts";
-import { print, printJson, progress } from "../terminal.ts";
 
 export interface Filters {
   agent?: string;
@@ -27,39 +27,29 @@ async function agentIdOf(client: Holdpoint, given: string): Promise<string> {
   );
 }
 
-/** The asks that match, newest first. An agent or a session may be given by name or by id. */
-export async function* findAsks(
+/** The newest asks that match, and the cursor of the rest. An agent or a session may be given by name or by id. */
+export async function findAsks(
   client: Holdpoint,
   { agent, session, status = "pending", task, kind }: Filters,
-) {
+  most = Number.POSITIVE_INFINITY,
+): Promise<Page<Ask>> {
   const query = {
     task,
     kind,
     status: status === "all" ? undefined : status,
     agentId: agent === undefined ? undefined : await agentIdOf(client, agent),
     sessionId: session?.startsWith("ses_") ? session : undefined,
-    limit: 200,
   };
-  for await (const ask of everyItem((cursor) => client.asks.list({ ...query, cursor }))) {
-    if (session === undefined || session === ask.session.id || session === ask.session.name) yield ask;
-  }
-}
-
-export async function printAsks(
-  client: Holdpoint,
-  flags: Filters & { json?: boolean; limit?: number },
-): Promise<void> {
+  const inSession = (ask: Ask) =>
+    session === undefined || session === ask.session.id || session === ask.session.name;
   const items: Ask[] = [];
-  for await (const ask of findAsks(client, flags)) {
-    if (items.length === flags.limit) {
-      progress(`Showing the newest ${flags.limit}. Raise --limit for more.`);
-      break;
-    }
-    items.push(ask);
+  for (let cursor: string | undefined; ; ) {
+    const limit = Math.min(limits.pageSize, most - items.length);
+    const page = await client.asks.list({ ...query, cursor, limit });
+    items.push(...page.items.filter(inSession));
+    if (page.next === null || items.length >= most) return { items, next: page.next };
+    cursor = page.next;
   }
-  if (flags.json) await printJson({ items, next: null });
-  else if (items.length > 0) await print(items.map(listEntry).join("\n"));
-  else progress((flags.status ?? "pending") === "pending" ? "Nothing is waiting." : "No ask matches.");
 }
 
 /** Those of the asks that the caller may read, as they are now. */
@@ -77,7 +67,7 @@ function wordings(ask: Ask): string[] {
 export async function findByQuestion(client: Holdpoint, task: string, question: string): Promise<Ask> {
   // A list may be a moment behind, and the task's own blockers are not.
   const blockers = await readAsks(client, (await client.tasks.get(task)).blockedBy);
-  const listed = await Array.fromAsync(findAsks(client, { task, status: "all" }));
+  const { items: listed } = await findAsks(client, { task, status: "all" });
   const asks = [...blockers, ...listed.filter(({ id }) => !blockers.some((blocker) => blocker.id === id))];
   const open = asks.filter(({ status }) => status === "pending");
   const wanted = questionKey(question);

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { type Filters, printAsks } from "../answering/search.ts";
+import type { Filters } from "../answering/search.ts";
 import { connectMember } from "../connection.ts";
 import { examples, type JsonFlag, jsonOption } from "../flags.ts";
-import { withFilters } from "./list.ts";
+import { printAsks, withFilters } from "./list.ts";
 
 const KEYS = `
 At the prompt:

@@ -18,6 +18,7 @@ export function registerRun(program: Command): void {
     .command("run")
     .description("supervise a command-line agent, and put its questions to a person")
     .usage("--task <id> [options] -- <command...>")
+    .passThroughOptions()
     .argument(
       "<command...>",
       "{brief} in an argument becomes the brief, which is also in the file $HOLDPOINT_BRIEF",

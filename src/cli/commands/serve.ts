@@ -1,11 +1,12 @@
 import { type Command, Option } from "commander";
-import { dataOption, parseOrigin, type ServeFlags, wholeNumberUpTo } from "../server/flags.ts";
+import { examples, wholeNumberUpTo } from "../flags.ts";
+import { dataOption, parseOrigin, type ServeFlags } from "../server/flags.ts";
 
-const EXAMPLES = `
-Examples:
-  holdpoint serve
-  holdpoint serve --host 0.0.0.0                       reach it from a phone on your network
-  holdpoint serve --public-url https://hp.example.com  behind a tunnel or a proxy`;
+const EXAMPLES = examples(
+  "holdpoint serve",
+  "holdpoint serve --host 0.0.0.0                       reach it from a phone on your network",
+  "holdpoint serve --public-url https://hp.example.com  behind a tunnel or a proxy",
+);
 
 export function registerServe(program: Command): void {
   program

@@ -13,6 +13,7 @@ export function registerWorker(program: Command): void {
     .command("worker")
     .description("run a command for each task that an answer has made ready to resume")
     .usage("[options] -- <command...>")
+    .passThroughOptions()
     .argument("<command...>", "it gets HOLDPOINT_TASK, HOLDPOINT_STAGE, HOLDPOINT_BRANCH and HOLDPOINT_BRIEF")
     .option("--once", "run the resumes that are due now, then exit")
     .addOption(leaseOption())

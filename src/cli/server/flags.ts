@@ -16,13 +16,6 @@ export function dataOption(): Option {
     .default(".holdpoint");
 }
 
-export function wholeNumberUpTo(max: number): (text: string) => number {
-  return (text) => {
-    if (/^\d+$/.test(text) && Number(text) <= max) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number from 0 to ${max}.`);
-  };
-}
-
 export function parseOrigin(text: string): string {
   const url = URL.parse(text);
   if (url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`) return url.origin;
