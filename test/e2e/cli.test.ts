@@ -1,7 +1,10 @@
+import { once } from "node:events";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { describe, expect, it } from "vitest";
-import { choose, clientFor } from "../support/people.ts";
+import { choose, clientFor, eventually } from "../support/people.ts";
 import { BIN, runCli, startCli, startProcess, startServer, tempFolder } from "../support/server.ts";
 
 const server = await startServer();
@@ -25,7 +28,7 @@ function fileWith(content) {
   return file;
 }
 
-describe("holdpoint ask", () => {
+describe.concurrent("holdpoint ask", () => {
   it("prints the answer that a person gives from their own terminal, and confirms it", async () => {
     const { id, exited } = await asking(["Which database?", "--option", "Postgres", "--option", "SQLite"]);
     const answered = await asAda(["answer", id, "--choice", "2", "--comment", "For now"]);
@@ -91,6 +94,15 @@ describe("holdpoint ask", () => {
     expect(stderr).toContain("export HOLDPOINT_URL=http://127.0.0.1:8787 HOLDPOINT_KEY=");
   });
 
+  it("takes text that starts with a dash, and still refuses an unknown flag", async () => {
+    const [asked, mistaken] = await Promise.all([
+      asAgent(["ask", "- or +?", "--no-wait", "--json"]),
+      asAgent(["ask", "--no-wiat"]),
+    ]);
+    expect(JSON.parse(asked.stdout).questions[0].question).toBe("- or +?");
+    expect(mistaken).toMatchObject({ code: 2, stderr: expect.stringContaining("unknown option") });
+  });
+
   it("leaves a note from standard input", async () => {
     const { stdout } = await asAgent(
       ["note", "-", "--json"],
@@ -100,7 +112,7 @@ describe("holdpoint ask", () => {
   });
 });
 
-describe("a person's commands", () => {
+describe.concurrent("a person's commands", () => {
   it("log in once, keep the token private, and send it to no other server", async () => {
     const env = { HOME: tempFolder() };
     expect((await runCli(["login", await server.owner.signInUrl()], { env })).stdout).toContain(
@@ -122,7 +134,7 @@ describe("a person's commands", () => {
       session: "odd",
       task: "ODD",
     });
-    await expect.poll(async () => (await ada.asks.list({ task: "ODD" })).items).toHaveLength(1);
+    await eventually(async () => expect((await ada.asks.list({ task: "ODD" })).items).toHaveLength(1));
     const commands = [
       ["list", "--agent", "builder", "--session", "odd"],
       ["inbox", "--task", "ODD"],
@@ -141,9 +153,41 @@ describe("a person's commands", () => {
     await hp.asks.create({ question: "Which queue should retries use?", task: "Q-1" });
     const args = ["answer", "--task", "Q-1", "--question", "which queue", "--text", "The slow one"];
     expect((await asAda([...args, "--key", "k1"])).code).toBe(0);
-    await expect.poll(async () => (await ada.asks.list({ task: "Q-1" })).items[0]?.status).toBe("answered");
+    await eventually(async () =>
+      expect((await ada.asks.list({ task: "Q-1" })).items[0]?.status).toBe("answered"),
+    );
     expect((await asAda([...args, "--key", "k1"])).code).toBe(0);
     expect(await asAda(args)).toMatchObject({ code: 1, stderr: expect.stringContaining("Ada answered") });
+  });
+
+  it("answer once when the reply is lost on its way back", async () => {
+    const keys = [];
+    const proxy = createServer(async (request, response) => {
+      const key = request.headers["idempotency-key"];
+      const sent = key && (await buffer(request)).toString();
+      const { status, body } = await server.request(
+        request.method,
+        request.url,
+        sent,
+        key && { "idempotency-key": key },
+      );
+      if (key && keys.push(key) === 1) response.destroy();
+      else response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
+    });
+    await once(proxy.listen(0, "127.0.0.1").unref(), "listening");
+    const env = { ...server.owner.env, HOLDPOINT_URL: `http://127.0.0.1:${proxy.address().port}` };
+    const { id } = await hp.asks.create(database);
+    const { code, stderr } = await runCli(["answer", id, "--choice", "1"], { env });
+    proxy.close();
+    const [, printed] = /Idempotency key: (\w+)/.exec(stderr);
+    expect([code, keys]).toEqual([0, [printed, printed]]);
+  });
+
+  it("list the API's own page, which says when there is more", async () => {
+    for (const question of ["One?", "Two?"]) await hp.asks.create({ question, task: "PAGED" });
+    await eventually(async () => expect((await ada.asks.list({ task: "PAGED" })).items).toHaveLength(2));
+    const { stdout } = await asAda(["list", "--task", "PAGED", "--limit", "1", "--json"]);
+    expect(JSON.parse(stdout)).toEqual(await ada.asks.list({ task: "PAGED", status: "pending", limit: 1 }));
   });
 
   it("refuse no answer, two answers and a choice that is not there", async () => {
@@ -156,7 +200,7 @@ describe("a person's commands", () => {
 
   it("export every record", async () => {
     const { id } = await hp.asks.create({ ...database, task: "EXPORT" });
-    await expect.poll(async () => (await ada.asks.list({ task: "EXPORT" })).items).toHaveLength(1);
+    await eventually(async () => expect((await ada.asks.list({ task: "EXPORT" })).items).toHaveLength(1));
     const file = join(tempFolder(), "all.jsonl");
     expect((await asAda(["export", "--output", file])).code).toBe(0);
     expect(readFileSync(file, "utf8")).toContain(id);
@@ -176,7 +220,7 @@ describe.runIf(process.platform === "linux")("holdpoint inbox in a terminal", ()
     ];
     const asks = [];
     for (const input of inputs) asks.push(await hp.asks.create({ ...input, task: "INBOX" }));
-    await expect.poll(async () => (await ada.asks.list({ task: "INBOX" })).items).toHaveLength(6);
+    await eventually(async () => expect((await ada.asks.list({ task: "INBOX" })).items).toHaveLength(6));
     const command = `'${process.execPath}' '${BIN}' inbox --task INBOX`;
     const inbox = startProcess("script", ["-qec", command, "/dev/null"], {
       env: server.owner.env,

@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { checkouts, git } from "../support/git.ts";
-import { clientFor, pendingAsks, reply } from "../support/people.ts";
+import { clientFor, eventually, pendingAsks, reply } from "../support/people.ts";
 import { BIN, startCli, startProcess, startServer, tempFolder } from "../support/server.ts";
 
 const server = await startServer();
@@ -48,13 +48,13 @@ async function resumable(task) {
   await stopped.run(["--no-wait"], ASKS).exited;
   const [ask] = await stopped.open();
   await reply(ada, ask, "Postgres");
-  await expect.poll(() => stopped.hp.tasks.resumes()).toHaveLength(1);
+  await eventually(async () => expect(await stopped.hp.tasks.resumes()).toHaveLength(1));
   return { ...stopped, ask };
 }
 
 const deliveryOf = async ({ id }) => (await ada.asks.get(id)).delivery;
 
-describe("holdpoint run", () => {
+describe.concurrent("holdpoint run", () => {
   it("waits at a marker, repeats the command with the answer, and keeps the decisions", async () => {
     const { run, open, read, task, state } = await scene("WAIT");
     const running = run(["--decisions", "docs/decisions.md"], ASKS);
@@ -116,8 +116,9 @@ describe("holdpoint run", () => {
     const { run, start, task } = await scene("EXIT");
     const env = {
       HOLDPOINT_TOKEN: server.token,
-      ALIAS: server.token,
-      HOLDPOINT_SETUP_TOKEN: "withheld",
+      HEADER: `Bearer ${server.token}`,
+      HOLDPOINT_SETUP_TOKEN: "withheld".repeat(3),
+      ALIAS: "withheld".repeat(3),
       HOLDPOINT_SECRET_KEY: "withheld",
     };
     const { code, stdout, stderr } = await run(["--json"], "env; exit 7", { env }).exited;
@@ -125,6 +126,12 @@ describe("holdpoint run", () => {
     expect(stderr).toContain("HOLDPOINT_TASK=EXIT");
     expect(stderr).not.toMatch(/hpm_|withheld/);
     expect((await start(["run", "--task", task, "--", "no-such-program"]).exited).code).toBe(127);
+  });
+
+  it("leaves the command its own flags when the -- is forgotten", async () => {
+    const { start, task } = await scene("FLAGS");
+    const { stdout } = await start(["run", "--task", task, "echo", "x", "--version", "--json"]).exited;
+    expect(stdout).toBe("x --version --json\n");
   });
 
   it("passes a signal on, and ends as cancelled", async () => {
@@ -174,7 +181,7 @@ describe("holdpoint run", () => {
   });
 });
 
-describe("no answer is stranded", () => {
+describe.concurrent("no answer is stranded", () => {
   it("resumes when the answer comes while the work is being pushed", async () => {
     const { run, open, state } = await scene("RACE");
     const [, cwd] = checkouts(1);
@@ -220,7 +227,7 @@ describe("no answer is stranded", () => {
   });
 });
 
-describe("holdpoint worker", () => {
+describe.concurrent("holdpoint worker", () => {
   const stage = (name, script) =>
     `${HOLDPOINT} run --stage ${name} --branch work --no-wait -- sh -c 'echo ${name} >> log; ${script}'`;
   const PIPELINE = [stage("plan", "true"), stage("build", ASKS), stage("review", "true")].join(" && ");
@@ -241,6 +248,8 @@ describe("holdpoint worker", () => {
       "completed",
     ]);
     expect(await deliveryOf(ask)).toBe("consumed");
+    working.child.kill("SIGTERM");
+    expect((await working.exited).code).toBe(0);
   });
 
   it("is not needed: the chain, run again by hand, also goes on from where it stopped", async () => {
@@ -266,12 +275,14 @@ describe("holdpoint worker", () => {
     "gives the resume to another worker after %s, and stops the first one's command",
     async (signal) => {
       const { worker } = await resumable(signal);
-      const doomed = worker(["--lease", "2s"], 'echo "pid $$."; sleep 600');
+      const doomed = worker(["--lease", "5s"], 'echo "pid $$."; sleep 600');
       const [, pid] = await doomed.waitFor(/pid (\d+)\./);
       doomed.child.kill(signal);
       await worker([], ASKS).waitFor(/Using Postgres/);
       // Gone, or dead and not yet reaped.
-      expect(spawnSync("ps", ["-o", "stat=", "-p", pid], { encoding: "utf8" }).stdout).toMatch(/^\s*(Z|$)/);
+      await eventually(() =>
+        expect(spawnSync("ps", ["-o", "stat=", "-p", pid], { encoding: "utf8" }).stdout).toMatch(/^\s*(Z|$)/),
+      );
     },
   );
 

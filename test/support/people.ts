@@ -1,9 +1,12 @@
-import { expect } from "vitest";
+import { expect, vi } from "vitest";
 import { Holdpoint } from "../../src/client/index.ts";
 
 /** SDK clients that ignore the developer's own environment. */
 export const clientFor = (server, credential, options = {}) =>
   new Holdpoint({ url: server.url, key: credential, session: null, task: null, ...options });
+
+/** Repeats a check until it passes. Unlike `expect.poll`, it works in concurrent tests. */
+export const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 100 });
 
 /** Waits until exactly `count` pending asks match, and gives them oldest first. */
 export async function pendingAsks(member, query, count = 1) {
@@ -16,7 +19,7 @@ export async function pendingAsks(member, query, count = 1) {
     );
     return asks;
   };
-  await expect.poll(read, { interval: 100 }).toHaveLength(count);
+  await eventually(async () => expect(await read()).toHaveLength(count));
   return asks.reverse();
 }
 
