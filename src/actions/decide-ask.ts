@@ -15,6 +15,9 @@ import { attemptOf } from "./attempts.ts";
 import { afresh, type Context, callerOf } from "./context.ts";
 import { readAsk } from "./read-asks.ts";
 
+/** A shorter value, such as "1" or "true", may be in a comment by chance. */
+const SHORTEST_RECOGNISED = 6;
+
 export const secretPurpose = (askId: string): string => `secret:${askId}`;
 
 /** Tells someone who may read an ask, but not decide it, who can. */
@@ -59,6 +62,15 @@ async function withoutSecret(
   if (isBlank(value)) throw invalid("value", "The secret cannot be blank.");
   if (value.includes("\0") || !value.isWellFormed())
     throw invalid("value", "The secret must be text that an environment variable can hold.");
+  if (value.trim().length >= SHORTEST_RECOGNISED && decision.comment?.includes(value.trim())) {
+    throw new Problem(
+      "credential_in_text",
+      "The comment repeats the secret, and a model would read it. Remove it.",
+      {
+        errors: [{ path: "comment", message: "This holds the secret's value. Remove it." }],
+      },
+    );
+  }
   return {
     decision: { ...decision, value: "" },
     attempt: attemptOf(key, { ...decision, value: keyedFingerprint(env, `${id}:${value}`) }),

@@ -2,6 +2,7 @@ import { unseal } from "../auth/sealing.ts";
 import type { Ask } from "../contract/ask.ts";
 import type { Receipt, ReleasedSecret } from "../contract/decision.ts";
 import { requireAgent } from "../rules/access.ts";
+import { sessionEnded } from "../rules/session/lifecycle.ts";
 import { sessionOf, sessionOfAsk } from "../session/stub.ts";
 import { type Context, callerOf } from "./context.ts";
 import { secretPurpose } from "./decide-ask.ts";
@@ -19,7 +20,14 @@ export async function releaseSecret(
   requireAgent(context.actor);
   const { env } = context;
   const home = sessionOfAsk(env, id);
-  const claimant = await sessionOf(env, sessionId).takeSecret(id, callerOf(context));
+  const run = sessionOf(env, sessionId);
+  const claimant = await run.takeSecret(id, callerOf(context));
   const { name, sealed } = await home.release(id, claimant, callerOf(context));
+  // An ending between those two calls found nothing of this run's to erase.
+  const session = await run.inspect();
+  if (session?.ending) {
+    await home.receive([{ type: "forget_secret", askId: id, owner: sessionId }]);
+    throw sessionEnded(session, "Only a running session can take a secret.");
+  }
   return { name, value: await unseal(env, secretPurpose(id), sealed) };
 }

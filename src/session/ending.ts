@@ -11,7 +11,8 @@ import type { Change } from "./change.ts";
 import { commandTo } from "./letters.ts";
 
 export function endSession(change: Change, cause: EndReason, act: Act, saved: boolean | null = null): void {
-  const unconfirmed = change.store.unconfirmedAskIds();
+  // The store does not yet hold what this same change has settled.
+  const unconfirmed = new Set([...change.store.unconfirmedAskIds(), ...change.asks.keys()]);
   const ended = end(change.session, cause, change.now);
   const { id, secretsTaken } = ended;
   change.session = { ...ended, saved, secretsTaken: [] };

@@ -116,7 +116,9 @@ export async function handOff(
   if (kind === TASK) await toTask(env, reported);
   else if (kind === PARENT) await toParent(env, reported);
   else if (kind === NOTES) {
-    for (const note of asks) await workspaceOf(env).noteLeft(session.agent.id, note.id, note.createdAt);
+    // Sent again, a replaced note could tie with its successor and replace that in turn.
+    for (const note of asks.filter(({ settlement }) => settlement?.reason !== "replaced"))
+      await workspaceOf(env).noteLeft(session.agent.id, note.id, note.createdAt);
   } else
     await courierOf(env, id).enqueue(
       id,

@@ -76,10 +76,13 @@ export class SessionObject extends SessionLedger {
     return { value: viewAsk(ask, caller), replayed };
   }
 
-  read(id: string, caller: Caller): Ask {
-    return this.transact(caller, "ask", (change) =>
-      viewAsk(handOver(change, readable(change, id, caller), caller), caller),
+  async read(id: string, caller: Caller): Promise<Ask> {
+    const ask = this.transact(caller, "ask", (change) =>
+      handOver(change, readable(change, id, caller), caller),
     );
+    // This read may be what found the deadline passed, and its reader may go straight to the gate.
+    if (ask.settlement?.status === "expired") await this.handOn();
+    return viewAsk(ask, caller);
   }
 
   /** A question as the timeline of this session's parent shows it. */

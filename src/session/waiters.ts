@@ -2,6 +2,7 @@ import { type Caller, isAgent } from "../rules/access.ts";
 import { markReturned } from "../rules/ask/delivery.ts";
 import { isPending } from "../rules/ask/state.ts";
 import { mayRead, viewAsk } from "../rules/ask/view.ts";
+import { renew } from "../rules/session/clock.ts";
 import { isFinished, maySeeSession } from "../rules/session/state.ts";
 import { acceptSocket, hangUp, openSockets, trySend } from "../storage/park.ts";
 import type { Change } from "./change.ts";
@@ -57,7 +58,11 @@ export class Waiters {
         const agent: Caller | null = socket.deserializeAttachment();
         const outcome = agent ? JSON.stringify(viewAsk(ask, agent)) : READ_AGAIN;
         const pushed = outcome !== READ_AGAIN && outcome.length <= LARGEST_PUSH;
-        if (pushed) change.save(markReturned(ask));
+        if (pushed) {
+          change.save(markReturned(ask));
+          // The agent was here until now, and makes no second call to say so.
+          change.session = renew(change.session, change.now);
+        }
         wakes.push([socket, pushed ? outcome : READ_AGAIN]);
       }
     }

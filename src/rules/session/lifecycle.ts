@@ -5,7 +5,7 @@ import type { EndReason, ReportedReason, StartInput } from "../../contract/sessi
 import type { Resume } from "../../contract/task.ts";
 import type { Named } from "../../contract/values.ts";
 import type { Attempt } from "../idempotency.ts";
-import type { SessionState } from "./state.ts";
+import type { SessionRecord, SessionState } from "./state.ts";
 
 export interface SessionIdentity {
   id: string;
@@ -44,7 +44,7 @@ export function openSession(identity: SessionIdentity, now: number): SessionStat
   };
 }
 
-export function sessionEnded({ name, ending }: SessionState, next: string): Problem {
+export function sessionEnded({ name, ending }: SessionRecord, next: string): Problem {
   return new Problem("session_ended", `The session "${name}" has ended (${ending?.reason}). ${next}`);
 }
 
