@@ -40,12 +40,12 @@ async function guarded(batch, run) {
   // A test's own queries are not the product's.
   if (!invocation) return run();
   for (const { statement, params } of batch) {
-    if (!statements.has(statement)) statements.set(statement, params);
     const breach = breachIn(statement, params, ++invocation.queries);
     if (breach) {
       breaches.push(`${breach}: ${statement.slice(0, 200)}`);
       throw new Error(`D1_ERROR: ${breach}`);
     }
+    if (!statements.has(statement)) statements.set(statement, params);
   }
   return d1.intercept
     ? d1.intercept(
@@ -56,6 +56,8 @@ async function guarded(batch, run) {
 }
 
 export const asInvocation = (work) => invocations.run({ queries: 0 }, work);
+/** For a test that does in one step what the product spreads over several alarms. */
+export const asManyInvocations = (work) => invocations.run({ queries: Number.NEGATIVE_INFINITY }, work);
 
 function wrap(target, name, around) {
   const original = target[name];

@@ -1,5 +1,6 @@
 import { createExecutionContext } from "cloudflare:test";
 import { env } from "cloudflare:workers";
+import { onTestFinished } from "vitest";
 import worker from "../../src/index.ts";
 
 export const ORIGIN = "https://holdpoint.example.com";
@@ -22,7 +23,7 @@ export async function request(method, path, { token, body, key, headers = {} } =
   });
   // Not `exports.default`: the pool nests one more proxy for each call to it, and a long file crawls.
   const response = await worker.fetch(sent, env, createExecutionContext());
-  const text = await response.text();
+  const text = new TextDecoder().decode(await response.arrayBuffer());
   const isJson = /json(;|$)/.test(response.headers.get("Content-Type") ?? "");
   return { status: response.status, headers: response.headers, text, body: isJson ? JSON.parse(text) : text };
 }
@@ -123,3 +124,17 @@ export const stuck = {
   needs: "A role that may create tables",
   unblocks: "The migration",
 };
+export const npmToken = { kind: "secret", name: "NPM_TOKEN", needs: "To publish the package" };
+
+/** A reply's status and, for a refusal, its code: "409 already_settled". */
+export const verdict = ({ status, body }) => (body?.code ? `${status} ${body.code}` : String(status));
+
+/** Shaped like a provider's token, and made at run time so that none is committed. */
+export const madeUpToken = () => `ghp_${crypto.randomUUID().replaceAll("-", "")}Ab3X`;
+
+/** Changes the workspace's settings until the test ends. */
+export async function withSettings(admin, change) {
+  const before = ok(await admin.get("/v1/settings"));
+  onTestFinished(() => admin.patch("/v1/settings", before));
+  ok(await admin.patch("/v1/settings", change));
+}

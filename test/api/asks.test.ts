@@ -1,0 +1,8 @@
+// These topics share one workerd, which takes longer to start than they take to run.
+import "./asks/questions.ts";
+import "./asks/retries.ts";
+import "./asks/approvals.ts";
+import "./asks/assists.ts";
+import "./asks/secrets.ts";
+import "./asks/notes.ts";
+import "./asks/review.ts";

@@ -1,0 +1,6 @@
+// These topics share one workerd, which takes longer to start than they take to run.
+import "./topics/lifecycle.ts";
+import "./topics/clock.ts";
+import "./topics/messages.ts";
+import "./topics/tasks.ts";
+import "./topics/resumes.ts";

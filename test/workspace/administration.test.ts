@@ -1,0 +1,6 @@
+// These topics share one workerd, which takes longer to start than they take to run.
+import "./topics/credentials.ts";
+import "./topics/settings.ts";
+import "./topics/audit.ts";
+import "./topics/outbox.ts";
+import "./topics/d1-limits.ts";
