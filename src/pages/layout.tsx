@@ -36,7 +36,10 @@ function Document({ title, assets = [], source, children }: Props) {
         <title>{`${title} · Holdpoint`}</title>
         <meta name="theme-color" media="(prefers-color-scheme:light)" content={CANVAS.light} />
         <meta name="theme-color" media="(prefers-color-scheme:dark)" content={CANVAS.dark} />
-        <meta name="htmx-config" content="includeIndicatorCSS:false,history:false,defaultTimeout:0" />
+        <meta
+          name="htmx-config"
+          content="includeIndicatorCSS:false,history:false,defaultTimeout:0,defaultSettleDelay:0"
+        />
         <link rel="icon" href={assetUrl("icon.svg")} />
         <link rel="apple-touch-icon" href={assetUrl("icon-180.png")} />
         {!base && <link rel="manifest" href="/manifest.webmanifest" />}

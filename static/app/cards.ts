@@ -64,6 +64,7 @@ export function updateCards(page: Document, strays: HTMLElement[]): void {
   const workingId = working?.parentElement === list ? working.id : undefined;
   for (const card of cardsIn(document)) {
     const fresh = known.get(card.id);
+    if (!working) card.style.minHeight = "";
     if (!wanted.some(({ id }) => id === card.id) && !lingers(card)) card.remove();
     else if (fresh) update(card, fresh);
   }

@@ -9,7 +9,9 @@ htmx.config.morphSkip = "[hx-morph-skip], .form-notice, [aria-busy]";
 export function updateRegions(regions: Iterable<Element>): void {
   for (const fresh of regions) {
     const target = document.getElementById(fresh.id);
-    if (target) void htmx.swap({ target, sourceElement: target, text: fresh.outerHTML, swap: "outerMorph" });
+    // htmx rewrites these tags wherever it sees them, and older browsers leave "<" unescaped in an attribute.
+    const text = fresh.outerHTML.replace(/<(?=hx-|head[\s>])/gi, "&lt;");
+    if (target) void htmx.swap({ target, sourceElement: target, text, swap: "outerMorph" });
   }
 }
 

@@ -24,7 +24,7 @@ function whyNot(steps: Element[], answers: string[]): string {
   if (steps.length > 1)
     return `Answer question${missing.length > 1 ? "s" : ""} ${missing.join(", ")} to submit`;
   const writing = !steps[0]?.querySelector("input") || steps[0]?.querySelector('[value="other"]:checked');
-  return writing ? "Write an answer to submit" : "Choose one to submit";
+  return writing ? "Write your answer first" : "Choose an answer first";
 }
 
 function show(form: Element, selector: string, shown: boolean): void {
@@ -70,7 +70,7 @@ export function goToStep(form: HTMLFormElement, where: string): void {
   if (form.getBoundingClientRect().top < 0) form.scrollIntoView();
 }
 
-/** Skipping a question and answering it rule each other out, and Other leads to its box. */
+/** Skipping a question and answering it rule each other out. */
 export function afterPick(control: HTMLInputElement | HTMLTextAreaElement): void {
   const step = control.closest(".step");
   if (!step) return;

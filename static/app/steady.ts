@@ -64,3 +64,9 @@ export function holdingStill(change: () => void): void {
   }
   guardButtons(cards().filter((card) => !(Math.abs(topOf(card) - (before.get(card) ?? Number.NaN)) < 2)));
 }
+
+// Closing one of a card's other ways brings its main buttons back, right where the finger is.
+document.addEventListener("click", ({ target }) => {
+  const card = (target as Element).closest(".alternatives > [open] > summary")?.closest(".card");
+  if (card) guardButtons([card]);
+});

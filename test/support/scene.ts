@@ -1,7 +1,7 @@
 // A believable morning's work, for the screenshots and for the audit of every page.
 
 export const storage = {
-  context: "The importer needs somewhere to keep **2 million** product rows. Reads outnumber writes 40 to 1.",
+  context: "The importer needs somewhere to keep **two million** products, read far more than written.",
   questions: [
     {
       header: "Storage",

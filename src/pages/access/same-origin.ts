@@ -4,7 +4,7 @@ import { visitFrom, type Web, type WebContext } from "../web.ts";
 
 function isOwnRequest(c: WebContext): boolean {
   const site = c.req.header("Sec-Fetch-Site");
-  if (site) return site === "same-origin";
+  if (site && !c.req.header("Upgrade")) return site === "same-origin";
   // Over plain HTTP, and for sockets, browsers say only where the request came from.
   const origin = c.req.header("Origin");
   if (origin === undefined) return c.req.header("Cookie") === undefined;

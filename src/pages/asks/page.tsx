@@ -6,7 +6,7 @@ import { isAdmin, isEntitled } from "../../rules/access.ts";
 import { taskUrl } from "../../rules/links.ts";
 import { Card } from "../card/card.tsx";
 import { Cards } from "../card/list.tsx";
-import { KIND_NAMES } from "../card/wording.ts";
+import { KIND_NAMES, sessionLabel } from "../card/wording.ts";
 import { page } from "../respond.tsx";
 import { Avatar } from "../ui/badge.tsx";
 import { Button, classes } from "../ui/button.tsx";
@@ -84,7 +84,7 @@ export async function askPage(
   const { context, frame } = c.var;
   const base = frame?.base ?? "";
   const entitled = isEntitled(context.actor, ask.agent.id);
-  const waiting = entitled && ask.status === "pending" && ask.kind !== "note";
+  const waiting = entitled && ask.status === "pending" && ask.held === null && ask.kind !== "note";
   const session = waiting ? await readSession(context, ask.session.id) : null;
   const title = `${KIND_NAMES[ask.kind]} from ${ask.agent.name}`;
   const sessionPath = `${base}/sessions/${ask.session.id}`;
@@ -113,7 +113,7 @@ export async function askPage(
               <Row
                 href={sessionPath}
                 lead={<Lead icon="play" />}
-                title={ask.session.title ?? ask.session.name}
+                title={sessionLabel(ask.session)}
                 detail="Session"
               />
             )}

@@ -78,6 +78,8 @@ function shapeOf({ status, held, heldAnswer, redacted, version }: Ask): string {
 
 export function Card(props: Props) {
   const { ask, notice, inRecord } = props;
+  // The page that asks for an update already has this one, and needs only its place.
+  if (useViewer().shown.includes(`${ask.id}.${ask.version}`)) return <article id={ask.id} />;
   return (
     <article
       id={ask.id}

@@ -3,7 +3,7 @@ import { taskUrl } from "../../rules/links.ts";
 import { Avatar, Badge } from "../ui/badge.tsx";
 import { Time } from "../ui/time.tsx";
 import { useViewer } from "../web.ts";
-import { KIND_NAMES, verdictOf } from "./wording.ts";
+import { KIND_NAMES, sessionLabel, verdictOf } from "./wording.ts";
 
 export function blocksTask(ask: Ask): boolean {
   const blocking = ask.kind === "question" ? ask.blocking : ask.kind === "assist" || ask.kind === "secret";
@@ -42,7 +42,7 @@ export function Heading({ ask, entitled, inRecord }: Props) {
         <Avatar name={ask.agent.name} />
         <span>
           <bdi class="label one-line">{ask.agent.name}</bdi>
-          <bdi class="hint">{ask.session.title ?? ask.session.name}</bdi>
+          <bdi class="hint">{sessionLabel(ask.session)}</bdi>
         </span>
       </Who>
       <a class="age hint" href={`${base}/asks/${ask.id}`}>

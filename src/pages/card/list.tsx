@@ -3,7 +3,7 @@ import { OPEN_PER_PAGE, type OpenAsks } from "../../actions/inbox.ts";
 import type { Ask } from "../../contract/ask.ts";
 import { LinkButton, Snippet } from "../ui/button.tsx";
 import { Live } from "../ui/panel.tsx";
-import { useViewer, type WebContext } from "../web.ts";
+import type { WebContext } from "../web.ts";
 import { Card } from "./card.tsx";
 
 /** In characters of JSON. They keep a list quick to load, however much its agents wrote. */
@@ -26,14 +26,11 @@ export const Cards = ({ children }: PropsWithChildren) => (
 );
 
 export function CardList({ asks, inRecord }: { asks: Ask[]; inRecord?: boolean }) {
-  const { shown } = useViewer();
   let room = ALL_CARDS;
   const cards = asks.map((ask) => {
     const size = JSON.stringify(ask).length;
     const brief = size > Math.min(ONE_CARD, room);
     if (!brief) room -= size;
-    // The page that asks for an update already has this one, and needs only its place.
-    if (shown.includes(`${ask.id}.${ask.version}`)) return <article id={ask.id} />;
     return <Card ask={ask} brief={brief} inRecord={inRecord} />;
   });
   return <Cards>{cards}</Cards>;

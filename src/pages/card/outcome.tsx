@@ -8,7 +8,7 @@ import { Call } from "./call.tsx";
 import { Request } from "./request.tsx";
 import { answerText, headlineOf, verdictOf } from "./wording.ts";
 
-const DOORS = { web: "on the web", api: "through the API", mcp: "through MCP", telegram: "in Telegram" };
+const DOORS = { api: "through the API", mcp: "through MCP", telegram: "in Telegram" };
 
 function Said({ label, text }: { label: string; text: string | undefined }) {
   if (!text) return null;
@@ -67,7 +67,8 @@ export function Decided({ ask, outcome }: { ask: Ask; outcome: Outcome }) {
         <p>
           <bdi class="label">{verdictOf(ask).sentence}</bdi>{" "}
           <span class="hint">
-            <Time at={outcome.at} /> {outcome.via && DOORS[outcome.via]}
+            · <Time at={outcome.at} />
+            {outcome.via && outcome.via !== "web" && `, ${DOORS[outcome.via]}`}
           </span>
         </p>
         {ask.kind !== "note" && (
@@ -92,10 +93,18 @@ export function Settled({ ask, outcome, alone }: { ask: Ask; outcome: Outcome; a
       </>
     );
   }
+  const asked = (
+    <>
+      {ask.context && <Markdown text={ask.context} />}
+      <Request ask={ask} />
+    </>
+  );
+  // Answers repeat their questions, and a list has room only for a headline.
+  const inFull = ask.kind === "note" || (alone && !outcome.answers);
   return (
     <>
-      {ask.kind === "note" && <Markdown text={ask.text} />}
-      {ask.kind !== "note" && !outcome.answers && (
+      {inFull && asked}
+      {!inFull && !outcome.answers && (
         <p class="label" dir="auto">
           <Written text={headlineOf(ask)} />
         </p>
@@ -108,12 +117,9 @@ export function Settled({ ask, outcome, alone }: { ask: Ask; outcome: Outcome; a
         </div>
       )}
       {decided}
-      {(ask.kind !== "note" || ask.context) && (
+      {!inFull && (
         <div class="alternatives">
-          <Disclosure summary="What was asked" open={alone && ask.kind !== "question"}>
-            {ask.context && <Markdown text={ask.context} />}
-            {ask.kind !== "note" && <Request ask={ask} />}
-          </Disclosure>
+          <Disclosure summary="What was asked">{asked}</Disclosure>
         </div>
       )}
     </>

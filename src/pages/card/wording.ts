@@ -114,3 +114,8 @@ export function tooLate(ask: Ask, memberId: string): string {
     return `${nameOf(by ?? null)} got there first, so your reply was not sent.`;
   return "This closed before your reply arrived, so it was not sent.";
 }
+
+/** A session's title, or else its name. One that the server made up is cut to what tells it from the others. */
+export function sessionLabel({ title, name }: Ask["session"]): string {
+  return title ?? name.replace(/^(?:ask|run)-([a-z2-7]{6})[a-z2-7]{10,14}$/, "Run $1");
+}

@@ -3,6 +3,7 @@ import type { Session, SessionDetail } from "../../contract/session.ts";
 import { Lead, Related } from "../asks/page.tsx";
 import { OpenCards, offsetOf } from "../card/list.tsx";
 import { withoutTerminalCodes } from "../card/request.tsx";
+import { sessionLabel } from "../card/wording.ts";
 import type { Refused } from "../refused.tsx";
 import { page } from "../respond.tsx";
 import { Code, Exact } from "../text/prose.tsx";
@@ -40,7 +41,7 @@ function MessageBox({ path, session, refused }: { path: string; session: Session
       <Form action={`${path}/messages`} draft={`${session.id}:message`} retries>
         <TextArea
           label="Message to this run"
-          hint="Steering closes its open questions and approvals, and gives it this instead."
+          hint="Steering also closes its open questions and approvals."
           name="text"
           value={refused.text}
           required
@@ -50,7 +51,7 @@ function MessageBox({ path, session, refused }: { path: string; session: Session
             Send and steer
           </Button>
           <Button name="steer" value="false">
-            Just tell it
+            Send only
           </Button>
         </Actions>
       </Form>
@@ -82,7 +83,7 @@ export async function sessionPage(c: WebContext, id: string, refused: Refused = 
   const from = offsetOf(c);
   const view = await viewSessionPage(context, id, { from, before: Number(c.req.query("before")) });
   const { session, open } = view;
-  const title = session.title ?? session.name;
+  const title = sessionLabel(session);
   const path = `${frame?.base ?? ""}/sessions/${session.id}`;
   const reachable = session.status !== "ended" || open.items.some(({ kind }) => kind === "question");
   const source = c.req.method === "GET" ? undefined : path;

@@ -4,6 +4,7 @@ import { listActivity, readTask } from "../../actions/tasks.ts";
 import type { Session } from "../../contract/session.ts";
 import { taskUrl } from "../../rules/links.ts";
 import { CardList } from "../card/list.tsx";
+import { sessionLabel } from "../card/wording.ts";
 import type { Refused } from "../refused.tsx";
 import { page } from "../respond.tsx";
 import { ENDINGS } from "../sessions/timeline.tsx";
@@ -28,7 +29,7 @@ function Runs({ sessions }: { sessions: Session[] }) {
           <Row
             href={`/sessions/${id}`}
             lead={<Avatar name={agent.name} />}
-            title={title ?? name}
+            title={sessionLabel({ id, title, name })}
             detail={
               <>
                 {stage && `${stage} · `}

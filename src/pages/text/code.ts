@@ -1,4 +1,4 @@
-import { diffLines } from "diff";
+import { diffLines } from "diff/lib/diff/line.js";
 
 const ESCAPES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
 

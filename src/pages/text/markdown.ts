@@ -6,7 +6,9 @@ const MOST_CELLS = 20_000;
 
 function createParser() {
   // A reference repeats its address at each use, which would let the output grow as the input's square.
-  const parser = new MarkdownIt({ html: false, linkify: true, breaks: true }).disable("reference");
+  const parser = new MarkdownIt({ html: false, linkify: true, breaks: true, maxNesting: 40 }).disable(
+    "reference",
+  );
   // Without this, a file such as setup.py becomes a link to a site in Paraguay.
   parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
   parser.validateLink = (url) => /^(https?:\/\/|mailto:)/i.test(url);
@@ -14,6 +16,7 @@ function createParser() {
   const { rules } = parser.renderer;
   rules.link_open = (tokens, index) => {
     const href = escapeHtml(String(tokens[index]?.attrGet("href") ?? ""));
+    if (!href) return "<a>";
     return `<a href="${href}" target="_blank" rel="noopener noreferrer nofollow">`;
   };
   // Fetching an image would tell its host who read the card, and when.

@@ -24,6 +24,7 @@ export function FeedItem({ icon, tone, at, title, children }: PropsWithChildren<
         <p>
           <bdi>{title}</bdi>{" "}
           <span class="hint">
+            ·&nbsp;
             <Time at={at} />
           </span>
         </p>
