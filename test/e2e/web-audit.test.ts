@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { expect, it } from "vitest";
 import { audit } from "../support/audit.ts";
 import { describeInBrowser, PHONE } from "../support/browser.ts";
@@ -94,6 +95,8 @@ describeInBrowser("every page", () => {
     await ask({ kind: "secret", name: "W".repeat(90), needs: text });
     await ask({
       kind: "assist",
+      session: "stuck",
+      task: text,
       tried: [{ command: text, exitCode: 1, output: text }],
       needs: text,
       unblocks: text,
@@ -116,7 +119,11 @@ describeInBrowser("every page", () => {
 
   it("loads an inbox of 1,000 open asks in under 50 KB, all from its own server, and can work through it", async () => {
     const ask = (index) =>
-      raise(web.agent, { ...storage, context: crypto.randomUUID().repeat(4), session: `bulk-${index % 12}` });
+      raise(web.agent, {
+        ...storage,
+        context: randomBytes(400).toString("hex"),
+        session: `bulk-${index % 12}`,
+      });
     for (let from = 0; from < 1000; from += 50)
       await Promise.all(Array.from({ length: 50 }, (_, index) => ask(from + index)));
     await web.page.goto(web.server.url);

@@ -8,7 +8,7 @@ import { Card } from "./card.tsx";
 
 /** In characters of JSON. They keep a list quick to load, however much its agents wrote. */
 const ONE_CARD = 16_000;
-const ALL_CARDS = 40_000;
+const ALL_CARDS = 28_000;
 
 /** Cards that the script keeps up to date one by one. A page has one such list. */
 export const Cards = ({ children }: PropsWithChildren) => (
