@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import { afterAll, beforeAll, expect, it } from "vitest";
+import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
 import { audit } from "../support/audit.ts";
 import { describeInBrowser, launchBrowser } from "../support/browser.ts";
 import { startProcess, startServer } from "../support/server.ts";
@@ -20,6 +20,8 @@ describeInBrowser("embedding, through the example", () => {
     ben = await server.addMember("Ben");
     agent = await server.addAgent("builder", { responders: [ben.id] });
   });
+
+  afterEach(() => Promise.all(browser.contexts().map((context) => context.close())));
 
   afterAll(() => browser?.close());
 
@@ -95,6 +97,19 @@ describeInBrowser("embedding, through the example", () => {
     await frame.getByRole("button", { name: "Submit answer" }).click();
     expect((await settled(question)).outcome.answers.q1.text).toBe("Frankfurt");
     expect(await frame.getByText("This link has expired").count()).toBe(0);
+  });
+
+  it("hands no draft to another member whose link takes the frame's place", async () => {
+    const question = await ask("run-5", "Which region?");
+    const { origin, page, frame } = await hostSite(question);
+    await page.goto(origin);
+    await frame.locator(`#${question.id} textarea`).first().fill("Ben's draft");
+    const { url } = (await server.request("POST", `/v1/sessions/${question.session.id}/embed-links`)).body;
+    await page
+      .locator("iframe")
+      .evaluate((iframe, src) => iframe.setAttribute("src", src), url.replace("127.0.0.1", "localhost"));
+    await frame.locator(`body[data-member="${server.owner.id}"]`).waitFor();
+    expect(await frame.locator(`#${question.id} textarea`).first().inputValue()).toBe("");
   });
 
   it("is refused by the browser on an origin that is not allowed, and shows nothing outside a frame", async () => {

@@ -1,5 +1,5 @@
 import { createECDH, randomBytes } from "node:crypto";
-import { afterAll, beforeAll, expect, it } from "vitest";
+import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
 import { audit } from "../support/audit.ts";
 import { startBotApi } from "../support/bot-api.ts";
 import { describeInBrowser, launchBrowser, PHONE, signedInPage } from "../support/browser.ts";
@@ -30,6 +30,11 @@ describeInBrowser("managing a workspace in a browser", () => {
     furnished = await furnish(server, AWKWARD_NAMES);
     page = await signedInPage(browser, server.owner);
   });
+
+  // Every open page follows every change, so one that is left open slows the tests after it.
+  afterEach(() =>
+    Promise.all(browser.contexts().map((context) => context !== page.context() && context.close())),
+  );
 
   afterAll(() => browser?.close());
 
@@ -111,6 +116,20 @@ describeInBrowser("managing a workspace in a browser", () => {
     await page.getByText("Revoke this agent").click();
     await button(page, "Revoke for good").click();
     await sees(page, "retiring is revoked.");
+  });
+
+  it("lists a phone as soon as it has used the QR code's link, and signs out that one alone", async () => {
+    const ben = await server.addMember("Ben");
+    const desktop = await signedInPage(browser, ben, { userAgent: "Firefox Windows" });
+    await desktop.goto(`${server.url}/settings`);
+    await button(desktop, "Show a QR code").click();
+    const link = await desktop.locator(".made pre").textContent();
+    const phone = await signedInPage(browser, { signInUrl: () => link }, { userAgent: "iPhone Safari" });
+
+    const asked = desktop.waitForEvent("dialog").then((dialog) => dialog.accept());
+    await Promise.all([asked, button(desktop, "Sign out Safari on iPhone").click()]);
+    await sees(desktop, "The device is signed out.");
+    await phone.waitForURL("**/sign-in");
   });
 
   it("invites a member with script off, and downloads the export", async () => {

@@ -1,5 +1,7 @@
+import { env } from "cloudflare:workers";
 import { afterEach, beforeAll, describe, expect, it, vi } from "vitest";
 import { readArguments, writeArguments } from "../../src/pages/agents/rule-text.ts";
+import { workspaceOf } from "../../src/workspace/stub.ts";
 import { receiver } from "../support/receiver.ts";
 import { Visitor, visitorFor } from "../support/visitor.ts";
 import { Agent, Member, ok, shipIt, unique, workspace } from "../support/workspace.ts";
@@ -267,6 +269,14 @@ describe("the settings, without script", () => {
     });
     expect(refused.text).toContain("Must be a full URL");
     expect(refused.html).toContain('value="hooks.example.com"');
+  });
+
+  it("shows admins an outbox that is behind, until it has caught up", async () => {
+    const lag = { since: new Date().toISOString(), error: "D1 is unreachable" };
+    await workspaceOf(env).noteLag("ses_slow", "records", lag);
+    expect((await page.get("/settings/health")).text).toMatch(/ses_slow → records.*D1 is unreachable/);
+    await workspaceOf(env).noteLag("ses_slow", "records", null);
+    expect((await page.get("/settings/health")).text).toContain("Nothing is behind");
   });
 
   it("filters, pages and downloads the audit log, and exports the workspace", async () => {

@@ -9,7 +9,7 @@ export function setups(origin: string, key: string): Setup[] {
   const exports = `export HOLDPOINT_URL=${origin}\nexport HOLDPOINT_KEY=${key}\n`;
   const connect = (title: string, host: string, hint: string) => ({
     title,
-    hint,
+    hint: `Run it in the project's folder, then restart ${title}. ${hint}`,
     text: `${exports}holdpoint connect ${host}`,
   });
   const mcp = { type: "http", url: `${origin}/mcp`, headers: { Authorization: `Bearer ${key}` } };

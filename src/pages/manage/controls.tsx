@@ -14,8 +14,10 @@ export function ManageForm(props: PropsWithChildren<{ action: string; buttons: C
       <Notice tone="danger">{explain(refusal.problem)}</Notice>
     </div>
   );
+  // By its id a live update keeps a form with its row, and never turns it into another row's.
+  const id = `form${props.action.replace(/\W/g, "-")}`;
   return (
-    <Form action={props.action} hx-confirm={props.confirm}>
+    <Form id={id} action={props.action} hx-confirm={props.confirm}>
       {props.children}
       <Actions notice={notice}>{props.buttons}</Actions>
     </Form>

@@ -5,7 +5,7 @@ import { useValues } from "../manage/submission.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Choice, Field } from "../ui/field.tsx";
-import { Panel, Row, Rows, Section } from "../ui/panel.tsx";
+import { Live, Panel, Row, Rows, Section } from "../ui/panel.tsx";
 import { Time } from "../ui/time.tsx";
 import { useViewer } from "../web.ts";
 
@@ -23,37 +23,39 @@ export function Devices({ credentials }: { credentials: Credential[] }) {
   const browsers = credentials.filter(({ kind }) => kind === "browser");
   return (
     <Section title="Signed-in devices">
-      <Rows>
-        {browsers.map(({ id, label, createdAt }) => (
-          <Row
-            title={
-              <>
-                {label} {id === current && <Badge tone="good">This one</Badge>}
-              </>
-            }
-            detail={
-              <>
-                Signed in <Time at={createdAt} />
-              </>
-            }
-          >
-            {id === current ? (
-              <form method="post" action="/sign-out">
-                <Button tone="quiet" aria-label="Sign out here">
-                  Sign out
-                </Button>
-              </form>
-            ) : (
-              <RowAction
-                action={revokePath(id)}
-                verb="Sign out"
-                of={label ?? "this device"}
-                ask="It will need a link or a passkey to get back in."
-              />
-            )}
-          </Row>
-        ))}
-      </Rows>
+      <Live id="devices">
+        <Rows>
+          {browsers.map(({ id, label, createdAt }) => (
+            <Row
+              title={
+                <>
+                  {label} {id === current && <Badge tone="good">This one</Badge>}
+                </>
+              }
+              detail={
+                <>
+                  Signed in <Time at={createdAt} />
+                </>
+              }
+            >
+              {id === current ? (
+                <form id="sign-out" method="post" action="/sign-out">
+                  <Button tone="quiet" aria-label="Sign out here">
+                    Sign out
+                  </Button>
+                </form>
+              ) : (
+                <RowAction
+                  action={revokePath(id)}
+                  verb="Sign out"
+                  of={label ?? "this device"}
+                  ask="It will need a link or a passkey to get back in."
+                />
+              )}
+            </Row>
+          ))}
+        </Rows>
+      </Live>
     </Section>
   );
 }

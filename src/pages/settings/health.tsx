@@ -4,7 +4,7 @@ import { listLags } from "../../actions/workspace.ts";
 import { whole } from "../manage/lists.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Empty } from "../ui/notice.tsx";
-import { Row, Rows, Section } from "../ui/panel.tsx";
+import { Live, Row, Rows, Section } from "../ui/panel.tsx";
 import { Time } from "../ui/time.tsx";
 import type { Web } from "../web.ts";
 import { settingsPage } from "./frame.tsx";
@@ -24,7 +24,7 @@ healthRoutes.get("/health", async (c) => {
   return settingsPage(
     c,
     "health",
-    <>
+    <Live id="health">
       <Section title="Webhooks">
         {failing.length === 0 ? (
           <Empty title="No webhook is failing" />
@@ -63,6 +63,6 @@ healthRoutes.get("/health", async (c) => {
           </>
         )}
       </Section>
-    </>,
+    </Live>,
   );
 });

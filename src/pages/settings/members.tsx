@@ -8,7 +8,7 @@ import { byName, counted, whole } from "../manage/lists.tsx";
 import { field, onSubmit, parseFields, useValues, type View } from "../manage/submission.tsx";
 import { Avatar, Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
-import { Panel, Row, Rows, Section } from "../ui/panel.tsx";
+import { Live, Panel, Row, Rows, Section } from "../ui/panel.tsx";
 import { Time } from "../ui/time.tsx";
 import type { Web } from "../web.ts";
 import { settingsPage, settingsPath } from "./frame.tsx";
@@ -33,24 +33,26 @@ const view: View = async (c, refusal) => {
     <>
       <MadeLink />
       <div class="columns">
-        <Section title={counted(members.length, "member")}>
-          <Rows>
-            {byName(members).map(({ id, name, role, createdAt }) => (
-              <Row
-                href={role !== "owner" || id === viewer.id ? `${HERE}/${id}` : undefined}
-                lead={<Avatar name={name} person />}
-                title={name}
-                detail={
-                  <>
-                    {id === viewer.id && "You · "}Added <Time at={createdAt} />
-                  </>
-                }
-              >
-                <Badge tone={role === "member" ? undefined : "info"}>{ROLES[role]}</Badge>
-              </Row>
-            ))}
-          </Rows>
-        </Section>
+        <Live id="members">
+          <Section title={counted(members.length, "member")}>
+            <Rows>
+              {byName(members).map(({ id, name, role, createdAt }) => (
+                <Row
+                  href={role !== "owner" || id === viewer.id ? `${HERE}/${id}` : undefined}
+                  lead={<Avatar name={name} person />}
+                  title={name}
+                  detail={
+                    <>
+                      {id === viewer.id && "You · "}Added <Time at={createdAt} />
+                    </>
+                  }
+                >
+                  <Badge tone={role === "member" ? undefined : "info"}>{ROLES[role]}</Badge>
+                </Row>
+              ))}
+            </Rows>
+          </Section>
+        </Live>
         <Section title="Invite someone">
           <Panel>
             <Invitation />

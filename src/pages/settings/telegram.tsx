@@ -2,10 +2,10 @@ import type { Pairing, TelegramStatus } from "../../contract/telegram.ts";
 import { FoldedForm, Irreversible, ManageForm, RowAction } from "../manage/controls.tsx";
 import { Made } from "../manage/made.tsx";
 import { useFlash } from "../manage/submission.tsx";
-import { Button, LinkButton } from "../ui/button.tsx";
+import { Button, LinkButton, Snippet } from "../ui/button.tsx";
 import { Field } from "../ui/field.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { Live, Panel, Row, Rows, Section } from "../ui/panel.tsx";
+import { Disclosure, Live, Panel, Row, Rows, Section } from "../ui/panel.tsx";
 import { Time } from "../ui/time.tsx";
 
 const PATH = "/settings/telegram";
@@ -13,16 +13,21 @@ const PATH = "/settings/telegram";
 export function MadePairingLink() {
   const flash = useFlash();
   const open = (
-    <div class="actions">
-      <LinkButton tone="primary" href={flash?.secret} target="_blank" rel="noreferrer">
-        Open Telegram
-      </LinkButton>
-    </div>
+    <>
+      <div class="actions">
+        <LinkButton tone="primary" href={flash?.secret} target="_blank" rel="noreferrer">
+          Open Telegram
+        </LinkButton>
+      </div>
+      <Disclosure summary="Pair a forum topic instead">
+        <p class="hint">Add the bot to the group, and send this in the topic.</p>
+        <Snippet text={flash?.command ?? ""} label="the pairing command" />
+      </Disclosure>
+    </>
   );
   return (
     <Made from="pairing" label="pairing link" qr more={open}>
-      Open or scan the link, then press Start. It works once, within 15 minutes. To pair a forum topic
-      instead, send <code>{flash?.command}</code> in it.
+      Open or scan the link, then press Start. It works once, within 15 minutes.
     </Made>
   );
 }

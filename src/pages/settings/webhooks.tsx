@@ -10,7 +10,7 @@ import { field, onSubmit, parseFields, useValues, type View } from "../manage/su
 import { Button } from "../ui/button.tsx";
 import { Select } from "../ui/field.tsx";
 import { Empty } from "../ui/notice.tsx";
-import { Disclosure, Panel, Rows, Section } from "../ui/panel.tsx";
+import { Disclosure, Live, Panel, Rows, Section } from "../ui/panel.tsx";
 import type { Web } from "../web.ts";
 import { settingsPage, settingsPath } from "./frame.tsx";
 import {
@@ -59,19 +59,21 @@ const view: View = async (c, refusal) => {
   if (isAdmin(context.actor)) follows.unshift(["", "Every agent"]);
   const content = (
     <div class="columns">
-      <Section title="Webhooks">
-        {webhooks.length === 0 ? (
-          <Empty title="No webhooks" icon="play">
-            A webhook tells your server what happened, such as that a blocked task is ready to resume.
-          </Empty>
-        ) : (
-          <Rows>
-            {webhooks.map((webhook) => (
-              <WebhookRow webhook={webhook} agents={agents} />
-            ))}
-          </Rows>
-        )}
-      </Section>
+      <Live id="webhooks">
+        <Section title="Webhooks">
+          {webhooks.length === 0 ? (
+            <Empty title="No webhooks" icon="play">
+              A webhook tells your server what happened, such as that a blocked task is ready to resume.
+            </Empty>
+          ) : (
+            <Rows>
+              {webhooks.map((webhook) => (
+                <WebhookRow webhook={webhook} agents={agents} />
+              ))}
+            </Rows>
+          )}
+        </Section>
+      </Live>
       <Section title="New webhook">
         <Panel>
           <NewWebhook follows={follows} />
