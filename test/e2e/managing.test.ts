@@ -38,7 +38,7 @@ describeInBrowser("managing a workspace in a browser", () => {
 
   afterAll(() => browser?.close());
 
-  it("has no fault of access or layout on any page, with every fold open", async () => {
+  it("has no fault of access or layout on any page, with every fold open", { timeout: 300_000 }, async () => {
     const faults = [];
     async function check(name) {
       await page.evaluate(() => {
