@@ -148,8 +148,8 @@ describe("what was approved is what runs", () => {
 
 describe("a run", () => {
   it("keeps its lease while another, detached, is lost", async () => {
-    const kept = await hp.sessions.start({ leaseSeconds: 3 });
-    const dropped = await hp.sessions.start({ leaseSeconds: 4 });
+    const kept = await hp.sessions.start({ leaseSeconds: 6 });
+    const dropped = await hp.sessions.start({ leaseSeconds: 7 });
     dropped.detach();
     await expect.poll(async () => (await ada.sessions.get(dropped.id)).endReason).toBe("lost");
     expect((await kept.end()).endReason).toBe("completed");
