@@ -149,22 +149,41 @@ describe.concurrent("holdpoint run", () => {
     go();
   });
 
-  it("hands a secret to the command, masks it, and never commits it", async () => {
-    const { run, open } = await scene("SECRET");
+  /** Runs a script on a branch, once a person has provided its secret. */
+  async function withSecret(task, script) {
+    const { run, open } = await scene(task);
     const [remote, cwd] = checkouts(1);
-    const script = `[ -z "$DB_PASS" ] && echo '${SECRET}' | ${HOLDPOINT} ask --no-wait && exit
-      echo "got $DB_PASS" | tee .env; exit 75`;
-    const running = run(["--branch", "work"], script, { cwd });
+    const onBranch = (text) => run(["--branch", "work"], text, { cwd }).exited;
+    const exited = onBranch(
+      `[ -z "$DB_PASS" ] && echo '${SECRET}' | ${HOLDPOINT} ask --no-wait && exit; ${script}`,
+    );
     const [ask] = await open();
     await ada.asks.answer(ask.id, { action: "provide", value: "open sesame" });
-    const { stdout, stderr } = await running.exited;
+    const output = await exited;
+    const session = await ada.sessions.get(ask.session.id);
+    return { ...output, session, onBranch, pushed: () => git(remote, "log", "--all", "--patch") };
+  }
+
+  it("hands a secret to the command, masks it, and keeps its file from a later run's commit", async () => {
+    const { stdout, session, onBranch, pushed } = await withSecret(
+      "SECRET",
+      `echo "got $DB_PASS" | tee '[a] .env'`,
+    );
     expect(stdout).toContain("got ***");
+    expect(session.output).toContain("got ***");
+    await onBranch("echo half > work.txt; exit 75");
+    expect(pushed()).toContain("half");
+    expect(pushed()).not.toContain("sesame");
+  });
+
+  it("pushes nothing if a tracked file holds a secret", async () => {
+    const { stderr, session, pushed } = await withSecret(
+      "TRACKED",
+      'echo "$DB_PASS" > .env; git add .env; exit 75',
+    );
     expect(stderr).toContain("NOT pushed");
-    expect(await ada.sessions.get(ask.session.id)).toMatchObject({
-      saved: false,
-      output: expect.stringContaining("got ***"),
-    });
-    expect(git(remote, "log", "--all", "--patch")).not.toContain("sesame");
+    expect(session.saved).toBe(false);
+    expect(pushed()).not.toContain("sesame");
   });
 
   it("saves the work and exits 75 after an assist", async () => {

@@ -1,25 +1,6 @@
-import { execFile } from "node:child_process";
 import { UsageError } from "../exit.ts";
-
-const GIT_TIMEOUT_MS = 600_000;
-/** A shorter value could be in a diff by chance. */
-const TELLING_SECRET_CHARS = 8;
-
-function git(...args: string[]): Promise<string> {
-  const env = { ...process.env, GIT_TERMINAL_PROMPT: "0" };
-  return new Promise((resolve, reject) => {
-    execFile("git", args, { env, timeout: GIT_TIMEOUT_MS, maxBuffer: 2 ** 28 }, (error, stdout, stderr) => {
-      if (error) reject(new Error(`git: ${stderr.trim() || error.message}`));
-      else resolve(stdout.trim());
-    });
-  });
-}
-
-const succeeds = (...args: string[]): Promise<boolean> =>
-  git(...args).then(
-    () => true,
-    () => false,
-  );
+import { git, succeeds } from "./git.ts";
+import { refuseSecrets } from "./secret-files.ts";
 
 /** The git branch on which a run's work is kept, so that another checkout can go on with it. */
 export class Branch {
@@ -79,14 +60,4 @@ export class Branch {
   get #fetched(): string {
     return `refs/remotes/${this.#remote}/${this.name}`;
   }
-}
-
-async function refuseSecrets(secrets: string[]): Promise<void> {
-  const telling = secrets.filter((secret) => secret.length >= TELLING_SECRET_CHARS);
-  if (telling.length === 0) return;
-  const diff = await git("diff", "--cached", "--no-color", "--no-ext-diff", "--text", "--unified=0");
-  const added = diff.replace(/^\+/gm, "");
-  if (!telling.some((secret) => added.includes(secret.trim()))) return;
-  await git("reset", "--quiet");
-  throw new Error("A changed file holds a provided secret. Remove it, or add the file to .gitignore.");
 }

@@ -2,6 +2,7 @@ import type { Holdpoint } from "../../client/index.ts";
 import { replaceFile } from "../files.ts";
 import { messageOf, progress } from "../terminal.ts";
 import type { Branch } from "./branch.ts";
+import { ignoreSecretFiles } from "./secret-files.ts";
 
 /** What a run keeps in its working folder: the task's decisions, and its work on a branch. */
 export class Checkout {
@@ -47,6 +48,17 @@ export class Checkout {
       .then((text) => replaceFile(file, text))
       .catch((error: unknown) => progress(`holdpoint: Could not update ${file}. ${messageOf(error)}`));
     return this.#writing;
+  }
+
+  /** Keeps new files that hold a secret out of this run's commits, and out of every later run's. */
+  async keepOut(secrets: string[]): Promise<void> {
+    if (this.#branch === null) return;
+    try {
+      for (const file of await ignoreSecretFiles(secrets))
+        progress(`holdpoint: ${file} holds a provided secret, so git now ignores it in this checkout.`);
+    } catch (error) {
+      progress(`holdpoint: Could not look for secrets in new files. ${messageOf(error)}`);
+    }
   }
 
   /** Whether the work was pushed. Undefined if there is no branch. */

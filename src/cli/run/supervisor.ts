@@ -95,6 +95,7 @@ export class Supervisor {
     const scanners = { stdout: new MarkerScanner(), stderr: new MarkerScanner() };
     const onText = (text: string, stream: "stdout" | "stderr") => scanners[stream].write(text);
     const exitCode = await this.#bench.launch(placed, { stop: this.#stop.signal, onText });
+    await this.#plan.checkout.keepOut([...this.#bench.secrets.values()]);
     return { exitCode, questions: [...scanners.stdout.end(), ...scanners.stderr.end()].map(maskCredentials) };
   }
 
