@@ -12,7 +12,7 @@ Object.assign(process.env, {
 });
 
 const IN_WORKERD =
-  "test/{api,session,task,workspace,records,outbox,delivery,pages,mcp,telegram,simulation,auth,actions,storage}/**/*.test.{ts,tsx}";
+  "test/{api,session,task,workspace,records,outbox,delivery,pages,mcp,telegram,auth,actions,storage}/**/*.test.{ts,tsx}";
 const END_TO_END = "test/e2e/**/*.test.ts";
 
 const workerd = cloudflareTest(async () => ({

@@ -1,0 +1,122 @@
+import { clock } from "./faults.ts";
+
+/** `about` is the id whose requests are shown with the violation. */
+export function must(holds, guarantee, about, detail) {
+  if (holds) return;
+  const shown = typeof detail === "string" ? detail : JSON.stringify(detail);
+  throw Object.assign(new Error(`${guarantee}: violated by ${about} ${shown?.slice(0, 1500)}`), { about });
+}
+
+const CONSENT = "Silence is never consent";
+const ONE_WINNER = "One answer wins, and everyone is told the truth";
+const WHAT_RUNS = "What was approved is what runs";
+
+export const isBlocker = (ask) =>
+  ask.task !== null && (ask.blocking || ask.kind === "assist" || ask.kind === "secret");
+
+/**
+ * What the clients did and were told. Requests overlap and may fail either way, so it predicts no
+ * single result: it holds every reply to what some order of those requests could have produced.
+ */
+export class Model {
+  /** What is known of each ask, by the key that it carries in its metadata. */
+  byKey = new Map();
+  /** The asks that a reply has shown, oldest first. */
+  asks = [];
+  sessions = [];
+  /** Each start that passed a gate, with the blockers that had been acknowledged before it. */
+  passages = [];
+  /** The reasons for cancelling that someone has given cause for, as "reason subject". */
+  causes = new Set();
+
+  intend(key, agent, body) {
+    const entry = {
+      key,
+      agent,
+      body,
+      id: null,
+      acknowledged: false,
+      decisions: [],
+      claims: new Set(),
+      owners: new Set(),
+      fetched: false,
+    };
+    this.byKey.set(key, entry);
+    return entry;
+  }
+
+  wasClosed(task) {
+    return this.causes.has(`task_completed ${task}`) || this.causes.has(`task_cancelled ${task}`);
+  }
+
+  see(ask) {
+    const entry = this.byKey.get(ask.metadata) ?? this.asks.find(({ id }) => id === ask.id);
+    must(entry && (entry.id ?? ask.id) === ask.id, "Retrying is safe", ask.id, "is a second ask for one key");
+    if (!entry.id) this.asks.push(entry);
+    if (!entry.latest || ask.version >= entry.latest.version) entry.latest = ask;
+    entry.id = ask.id;
+    if (!ask.outcome) return;
+    const result = `${ask.status} ${ask.outcome.digest}`;
+    if (!entry.result) this.justify(entry, ask);
+    entry.result ??= result;
+    must(entry.result === result, ONE_WINNER, ask.id, `was ${entry.result}, and is now ${result}`);
+  }
+
+  /** Every outcome has a cause. */
+  justify(entry, { id, status, outcome, expiresAt, session, task, redacted, kind }) {
+    const deadline = expiresAt ? Date.parse(expiresAt) : Number.POSITIVE_INFINITY;
+    if (status === "expired") return must(clock.now >= deadline && outcome.by === null, CONSENT, id, outcome);
+    must(Date.parse(outcome.at) < deadline, CONSENT, id, "was settled after its deadline");
+    if (status === "cancelled") {
+      const byItself =
+        outcome.reason === "session_ended" || (outcome.reason === "replaced" && kind === "note");
+      const caused = [id, session.id, task, entry.agent.id].some((subject) =>
+        this.causes.has(`${outcome.reason} ${subject}`),
+      );
+      return must(byItself || caused, "Nothing acknowledged is lost", id, outcome);
+    }
+    const decision = entry.decisions.find(
+      (made) =>
+        made.by === outcome.by?.id &&
+        made.status === status &&
+        (redacted || made.comment === outcome.comment),
+    );
+    must(decision, CONSENT, id, outcome);
+    if (redacted) return;
+    if (status === "approved")
+      must(
+        JSON.stringify(outcome.arguments) === JSON.stringify(decision.arguments ?? entry.body.tool.arguments),
+        WHAT_RUNS,
+        id,
+        outcome,
+      );
+    if (decision.text)
+      must((outcome.text ?? outcome.answers.q1.text) === decision.text, ONE_WINNER, id, outcome);
+  }
+
+  /** A 200 means that this decision won, and a 409 that it did not. */
+  decided(entry, decision, { status, verdict, body, retried }) {
+    const ask = body.ask ?? body;
+    // The replay of a held answer gives the ask as it is now, whoever has settled it since.
+    if (ask.redacted || (retried && entry.agent.review !== "none")) return;
+    const won = ask.outcome?.comment === decision.comment;
+    if (status === 200) must(won, ONE_WINNER, entry.id, `told ${decision.comment} that it won`);
+    else if (verdict === "409 already_settled")
+      must(ask.outcome && !won, ONE_WINNER, entry.id, `told ${decision.comment} that it lost`);
+    else must(["202", "409 answer_held", "503 unavailable"].includes(verdict), ONE_WINNER, entry.id, body);
+  }
+
+  claimed(entry, claim) {
+    must(entry.claims.add(claim).size === 1, WHAT_RUNS, entry.id, "was claimed twice");
+  }
+
+  released(entry, sessionId, value) {
+    const provided = entry.decisions.some((made) => made.value === value);
+    must(
+      provided && entry.owners.add(sessionId).size === 1,
+      "Credentials stay out of prompts",
+      entry.id,
+      "went to a second run",
+    );
+  }
+}

@@ -1,0 +1,18 @@
+import { expect, it } from "vitest";
+import { simulate } from "./simulate.ts";
+
+it("keeps every guarantee through random operations and faults, and ends with D1 equal to the objects", async () => {
+  const counts = await simulate({ seed: 1, operations: 1200 });
+  // A run that never reached these would prove little.
+  const reached = [
+    "answer 200",
+    "answer 409 already_settled",
+    "start 409 task_blocked",
+    "resume claimed",
+    "ask ended expired",
+    "fault d1",
+    "fault crash",
+    "alarm",
+  ];
+  expect(Object.keys(counts)).toEqual(expect.arrayContaining(reached));
+}, 300_000);
