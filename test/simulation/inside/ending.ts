@@ -133,7 +133,11 @@ function checkResumes(run, { asks, sessions, tasks }) {
       .filter(({ resume }) => resume?.asks.includes(ask.id))
       .map(({ endReason }) => endReason);
     const offered = task.resumes.flatMap((resume) => resume.asks).filter((id) => id === ask.id).length;
-    const carriers = offered + endings.filter((reason) => reason !== "lost" && reason !== "failed").length;
+    // A lost run's resume is offered again by itself, and a stopped run's only if a person asks.
+    const stopped = (reason) => reason === "failed" || reason === "cancelled";
+    const excused = (reason) =>
+      reason === "lost" || (stopped(reason) && run.model.causes.has(`run_again ${task.id}`));
+    const carriers = offered + endings.filter((reason) => !excused(reason)).length;
     const word = ["answered", "skipped"].includes(ask.status) || ask.outcome?.reason === "steered";
     must(
       carriers <= Number(word && ask.delivery !== "unconfirmed"),
@@ -141,7 +145,7 @@ function checkResumes(run, { asks, sessions, tasks }) {
       task.id,
       `resumed ${carriers} times for ${ask.id} (${endings})`,
     );
-    const givenUp = endings.includes("failed") || endings.length >= 4 || run.model.wasClosed(task.id);
+    const givenUp = endings.some(stopped) || endings.length >= 4 || run.model.wasClosed(task.id);
     const owed = word && ask.delivery === "interrupted" && task.status === "open" && !givenUp;
     must(!owed || carriers === 1, STRANDED, task.id, `never resumed for ${ask.id}`);
   }

@@ -87,9 +87,10 @@ export class Run {
       const reply = await send(this.env, who.token, method, path, body, key);
       const verdict = `${reply.status} ${reply.body.code ?? ""}`.trim();
       const sent = `${method} ${path} ${JSON.stringify(body) ?? ""}`;
-      if (name) this.transcript.push(
-        `${clock.now % 1e9} ${who.name}: ${sent} -> ${verdict} ${reply.body.id ?? ""} ${reply.body.task ?? ""} ${reply.body.resume?.id ?? ""}`,
-      );
+      if (name)
+        this.transcript.push(
+          `${clock.now % 1e9} ${who.name}: ${sent} -> ${verdict} ${reply.body.id ?? ""} ${reply.body.task ?? ""} ${reply.body.resume?.id ?? ""}`,
+        );
       must(reply.status < 500 || this.disturbed, "Only a fault causes a 503", "", reply.text);
       must(
         name === "release" || !/s3cret|ghp_/.test(reply.text),

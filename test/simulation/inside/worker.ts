@@ -30,7 +30,9 @@ export default {
       await checkEnding(run);
       return Response.json(run.counts);
     } catch (error) {
-      const story = run.transcript.filter((line) => line.startsWith("fault") || line.includes(error.about ?? "")).slice(-60);
+      const story = run.transcript
+        .filter((line) => line.startsWith("fault") || line.includes(error.about ?? ""))
+        .slice(-60);
       return new Response([error.about === undefined ? error.stack : error.message, ...story].join("\n  "), {
         status: 500,
       });

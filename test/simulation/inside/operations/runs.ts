@@ -55,8 +55,12 @@ export const runOperations = {
     run.call("comment", run.uma, "POST", `/tasks/${slot(run, a % 3).task}/comments`, {
       text: "@agent0, any news?",
     }),
-  runAgain: (run, { a }) =>
-    run.call("runAgain", run.ben, "POST", `/tasks/${slot(run, a % 3).task}/run-again`),
+
+  runAgain(run, { a }) {
+    const { task } = slot(run, a % 3);
+    run.model.causes.add(`run_again ${task}`);
+    return run.call("runAgain", run.ben, "POST", `/tasks/${task}/run-again`);
+  },
 
   async revoke(run, { a }) {
     const agent = run.agents[a % 2];
