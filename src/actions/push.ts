@@ -65,13 +65,11 @@ export async function subscribeToPush(
   const db = recordsOf(env);
   const id = `psh_${fingerprint([memberId, address, keys.p256dh, keys.auth].join("\n"), 16)}`;
   const known = await destinationsAt(db, channel, address);
+  const browserId = credential?.kind === "browser" ? credential.id : undefined;
   const same = known.find((destination) => destination.id === id);
-  if (same) return viewDevice(same);
-  const config: Device = {
-    keys,
-    label: label ?? null,
-    ...(credential?.kind === "browser" && { browserId: credential.id }),
-  };
+  // After a fresh sign-in it is made again, so that signing out of that one ends it.
+  if (same && (!browserId || (same.config as Device).browserId === browserId)) return viewDevice(same);
+  const config: Device = { keys, label: label ?? null, browserId };
   const row = {
     id,
     channel,

@@ -1,9 +1,11 @@
+import { runInDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { describe, expect, it } from "vitest";
 import { courierObject, handOver, settle } from "../support/couriers.ts";
 import { advanceClock } from "../support/objects.ts";
 import { pushBrowser } from "../support/push-browser.ts";
 import { receiver } from "../support/receiver.ts";
+import { signInPath, visitorFor } from "../support/visitor.ts";
 import { deployCall, ok, shipIt, workspace } from "../support/workspace.ts";
 
 const MINUTE = 60_000;
@@ -136,6 +138,54 @@ describe("a subscription", () => {
     expect((await ben.delete(`/v1/push/subscriptions/${taken.id}`)).status).toBe(404);
     ok(await cy.delete(`/v1/push/subscriptions/${taken.id}`));
     expect(ok(await cy.get("/v1/push/subscriptions")).items).toEqual([]);
+  });
+
+  it("leaves nothing stored when it is ended during a push", async () => {
+    const { ben, agent, service, device, courier } = await subscribed();
+    service.reply = async () => {
+      await env.DB.prepare("delete from destinations where id = ?").bind(device.id).run();
+      await runInDurableObject(courierObject(device.id), (object) => object.review(device.id));
+      return 201;
+    };
+    await handOver(await agent.ask(shipIt), courier);
+    await settle(courier);
+    expect(service.requests).toHaveLength(1);
+    expect(ok(await ben.get("/v1/push/subscriptions")).items).toEqual([]);
+    expect(await runInDurableObject(courier, ({ store }) => store.exists)).toBe(false);
+  });
+
+  it.each([
+    [
+      "is revoked from another device",
+      async ({ ben, signIn }) => ok(await ben.delete(`/v1/me/credentials/${signIn.id}`)),
+    ],
+    [
+      "signs in afresh, subscribes again and signs out",
+      async ({ ben, phone, turnOn }) => {
+        await phone.post(await signInPath(ben));
+        await turnOn();
+        await phone.post("/sign-out");
+      },
+    ],
+    [
+      "lets its sign-in lapse",
+      ({ signIn }) =>
+        env.DB.prepare("update credentials set expires_at = 1 where id = ?").bind(signIn.id).run(),
+    ],
+  ])("ends when its browser %s", async (_name, leave) => {
+    const { ben, agent, service, browser, courier } = await subscribed();
+    const phone = await visitorFor(ben);
+    const turnOn = () =>
+      phone.send("POST", "/settings/push/subscribe", JSON.stringify(browser.subscription), {
+        Origin: phone.origin,
+      });
+    await turnOn();
+    await handOver(await agent.ask(shipIt), courier);
+    const signIn = ok(await ben.get("/v1/me/credentials")).items.find(({ kind }) => kind === "browser");
+    await leave({ ben, phone, signIn, turnOn });
+    await handOver(await agent.ask(shipIt), courier);
+    expect(service.requests).toHaveLength(1);
+    expect(ok(await ben.get("/v1/push/subscriptions")).items).toEqual([]);
   });
 
   it("is refused with an endpoint that is not public HTTPS, or a key that is none", async () => {

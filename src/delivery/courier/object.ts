@@ -74,7 +74,8 @@ export abstract class Courier extends RemoteObject {
     this.clock.forget();
     try {
       const { destinationId, tidyAt } = this.store.standing;
-      if (destinationId === null) return;
+      // A delivery that was under way when its destination went may have stored something since.
+      if (destinationId === null) return await this.erase();
       const tidying = tidyAt <= Date.now();
       const route = tidying || this.dispatcher.hasWork() ? await this.route(destinationId) : null;
       if (route) this.dispatcher.launch(route);

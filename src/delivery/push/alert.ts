@@ -35,10 +35,10 @@ async function openCount({ env, identity }: Post): Promise<number> {
 
 async function pendingAmong({ env }: Post, ids: string[]): Promise<string[]> {
   const rows = await recordsOf(env)
-    .select({ id: asks.id, status: asks.status })
+    .select({ id: asks.id })
     .from(asks)
-    .where(inArray(asks.id, ids));
-  return rows.filter(({ status }) => status === "pending").map(({ id }) => id);
+    .where(and(pending, inArray(asks.id, ids)));
+  return rows.map(({ id }) => id);
 }
 
 /** What to show for a notice, or null if the moment for it has passed. */

@@ -1,5 +1,7 @@
 import { encryptNotification, vapidHeaders } from "@block65/webcrypto-web-push";
+import { findCredential } from "../../auth/credentials.ts";
 import type { PushPayload, PushSubscriptionInput } from "../../contract/push.ts";
+import { recordsOf } from "../../records/database.ts";
 import { fingerprint } from "../../rules/ids.ts";
 import { DAY, MINUTE, SECOND } from "../../rules/time.ts";
 import type { Channel, Post, Result } from "../channel.ts";
@@ -13,6 +15,14 @@ export interface Device {
   label: string | null;
   /** The signed-in browser that subscribed, if one did. */
   browserId?: string;
+}
+
+/** A sign-in that has lapsed is no longer listed, so nobody could sign it out to end its notifications. */
+async function isSignedOut({ env, destination }: Post): Promise<boolean> {
+  const { browserId } = destination.config as Device;
+  if (!browserId) return false;
+  const browser = await findCredential(recordsOf(env), destination.memberId, browserId);
+  return !browser || (browser.expiresAt !== null && Date.parse(browser.expiresAt) <= Date.now());
 }
 
 async function push({ env, destination, origin }: Post, payload: PushPayload): Promise<Result> {
@@ -47,6 +57,7 @@ export const pushChannel: Channel = {
   pace: () => ({ burst: 30, interval: SECOND }),
 
   async deliver(post, mail) {
+    if (await isSignedOut(post)) return { kind: "gone", error: "The browser is no longer signed in." };
     if (mail.type === "test") return push(post, await testAlert(post));
     if (!("ask" in mail)) return { kind: "skipped" };
     const payload = await alertFor(post, mail);
