@@ -9,7 +9,7 @@ import { SECOND } from "../rules/time.ts";
 import type { Gesture, Heard } from "./bot/update.ts";
 import type { Card } from "./card/cards.ts";
 import type { Draft } from "./card/draft.ts";
-import { callbackData, outcomeOf, WAITING_FOR_REVIEW } from "./card/messages.ts";
+import { callbackData, NOT_YOURS, outcomeOf, WAITING_FOR_REVIEW } from "./card/messages.ts";
 import { type Effect, pressed, replied } from "./card/moves.ts";
 import { screenOf } from "./card/screen.ts";
 import { excerpt } from "./card/text.ts";
@@ -18,6 +18,8 @@ import { type Chat, currentAsk } from "./chat.ts";
 const HOW = "Press a button on an ask, reply to its message, or send /answer <id> <text>.";
 const HELP = `${HOW}\n/open shows the asks that are waiting.\n/unpair stops sending them here.`;
 const NOTHING = `That answers nothing, so nothing was recorded. ${HOW}`;
+const UNKNOWN_ID =
+  "That answers nothing: no ask with that id was sent here. Send /open for those that are waiting.";
 const STALE = "That is out of date, so nothing was recorded. Use the ask's last message.";
 const RESENT = 10;
 
@@ -49,8 +51,8 @@ async function onCard(
   effectOf: (ask: Ask, draft: Draft) => Effect | Promise<Effect>,
 ): Promise<Remark> {
   const ask = await currentAsk(chat, card.askId);
-  if (!ask) return "That ask is gone, or is no longer yours to answer.";
   try {
+    if (!ask) return NOT_YOURS;
     if (ask.status !== "pending") return `${outcomeOf(ask)} Nothing more was recorded.`;
     if (ask.held) return `${WAITING_FOR_REVIEW} Nothing more was recorded.`;
     const draft = chat.cards.draft(ask.id);
@@ -59,7 +61,7 @@ async function onCard(
     if (!(error instanceof Problem) || error.code === "unavailable") throw error;
     return error.code === "credential_in_text" ? `${error.message} Delete your message too.` : error.message;
   } finally {
-    chat.queue({ show: ask.id });
+    chat.queue({ show: card.askId });
   }
 }
 
@@ -129,7 +131,8 @@ async function remarkOn(chat: Chat, heard: Heard): Promise<Remark> {
   if (gesture.command === "open") return onOpen(chat);
   if (gesture.command !== "answer") return HELP;
   const [, id = "", text = ""] = /^(\S*)\s*(.*)$/s.exec(gesture.rest) ?? [];
-  return onText(chat, heard, chat.cards.find(id.toLowerCase()), text, null);
+  const card = chat.cards.find(id.toLowerCase());
+  return id && !card ? UNKNOWN_ID : onText(chat, heard, card, text, null);
 }
 
 /** Acts on what the paired person did in the paired chat. */

@@ -3,20 +3,22 @@ import type { Result } from "../delivery/channel.ts";
 import { fingerprint } from "../rules/ids.ts";
 import type { Card } from "./card/cards.ts";
 import {
-  erasedMessage,
   linkMessage,
   type Message,
-  messageOf,
+  NOT_YOURS,
   openMessages,
+  placeholder,
   settledMessage,
 } from "./card/messages.ts";
-import { italic } from "./card/text.ts";
 import { type Chat, currentAsk, failureOf } from "./chat.ts";
 import { placeOf } from "./seat.ts";
 
 const SENT: Result = { kind: "sent" };
 const MORE: Result = { kind: "more" };
 const SKIPPED: Result = { kind: "skipped" };
+
+/** No draft has this turn, so nothing answers a message that does. */
+const CLOSED = -1;
 
 const printOf = (message: Message) => fingerprint(JSON.stringify(message), 16);
 
@@ -77,20 +79,20 @@ async function showOpen(chat: Chat, ask: Ask, card: Card): Promise<Result> {
   if (!live || !last) return sendNext(chat, ask, card, turn, messages);
   const inPlace = live.turn === turn || (messages.length === 1 && !draft.anew);
   if (inPlace && live.turn === turn && live.fingerprint === printOf(last)) return SKIPPED;
-  const result = await edit(chat, live.messageId, inPlace ? last : messageOf([italic("Continued below.")]));
+  const result = await edit(chat, live.messageId, inPlace ? last : placeholder("Continued below."));
   if (result.kind === "failed") return result;
   const done = inPlace && result.kind === "sent";
   chat.cards.save(done ? { ...card, live: { ...live, turn, fingerprint: printOf(last) } } : retired(card));
   return done ? SENT : MORE;
 }
 
-async function showSettled(chat: Chat, ask: Ask, card: Card): Promise<Result> {
+/** Leaves the card's last message saying this, with no buttons. */
+async function close(chat: Chat, card: Card, message: Message): Promise<Result> {
   const messageId = card.live?.messageId ?? card.earlier.at(-1);
-  const message = settledMessage(ask);
   if (messageId === undefined || card.live?.fingerprint === printOf(message)) return SKIPPED;
   const result = await edit(chat, messageId, message);
   if (result.kind === "failed") return result;
-  chat.cards.save({ ...card, live: { messageId, turn: -1, fingerprint: printOf(message) } });
+  chat.cards.save({ ...card, live: { messageId, turn: CLOSED, fingerprint: printOf(message) } });
   return SENT;
 }
 
@@ -101,7 +103,7 @@ export async function wipe(chat: Chat, askId: string): Promise<Result> {
   const card = known && retired(known);
   const messageId = card?.earlier.at(-1);
   if (!card || messageId === undefined) return SKIPPED;
-  const result = await edit(chat, messageId, erasedMessage());
+  const result = await edit(chat, messageId, placeholder("This ask has been erased."));
   if (result.kind === "failed") return result;
   chat.cards.save({ ...card, earlier: card.earlier.slice(0, -1) });
   return MORE;
@@ -113,10 +115,13 @@ export async function wipe(chat: Chat, askId: string): Promise<Result> {
  */
 export async function show(chat: Chat, askId: string): Promise<Result> {
   const ask = await currentAsk(chat, askId);
-  if (!ask || ask.held === "ask") return SKIPPED;
+  const known = chat.cards.find(askId);
+  if (!ask)
+    return known?.live && known.live.turn !== CLOSED ? close(chat, known, placeholder(NOT_YOURS)) : SKIPPED;
+  if (ask.held === "ask") return SKIPPED;
   if (ask.redacted) return wipe(chat, askId);
-  const card = chat.cards.find(askId) ?? { askId, live: null, earlier: [], progress: null, linkOnly: false };
+  const card = known ?? { askId, live: null, earlier: [], progress: null, linkOnly: false };
   if (ask.status === "pending") return showOpen(chat, ask, card);
   chat.cards.dropDraft(askId);
-  return showSettled(chat, ask, card);
+  return close(chat, card, settledMessage(ask));
 }

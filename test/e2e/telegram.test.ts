@@ -34,6 +34,7 @@ describe.each([
       answers: { q1: { labels: ["No"] } },
     });
     expect(await phone.sees("Ben answered.")).toBe(message);
+    expect(message.text).toBe(`Ben answered.\nbuilder\n\nShip it?\n"No"\n\n${ask.url}`);
     expect(message.buttons).toEqual([]);
   });
 
@@ -88,13 +89,14 @@ describe.each([
       unblocks: "It",
     });
     const [strict, choices] = await asked({ ...shipIt, allowOther: false });
-    for (const text of ["yes", "/answer", "/answer nonsense yes", `/answer ${first.id}`])
+    for (const text of ["yes", "/answer", `/answer ${first.id}`])
       expect(await phone.says(text)).toContain("answers nothing");
+    expect(await phone.says("/answer nonsense yes")).toContain("no ask with that id");
     expect(await phone.says("Maybe", choices)).toContain("buttons");
     expect((await read(strict)).status).toBe("pending");
     expect(await phone.says("/usr/bin", message)).toBe("Sent to builder.");
     expect((await settled(first)).outcome.answers.q1.text).toBe("/usr/bin");
-    await phone.write(`/answer@example_bot ${/Id: (\w+)/.exec(stuck.text)[1]} Use\nninja`);
+    await phone.write(`/answer@example_bot ${/\/answer (\w+)/.exec(stuck.text)[1]} Use\nninja`);
     expect((await settled(assist)).outcome.text).toBe("Use\nninja");
   });
 
@@ -108,12 +110,15 @@ describe.each([
     expect(await phone.send(doubleTap)).toContain("out of date");
     await phone.press(message, "Skip");
     await phone.write("It is Friday", await phone.sees("Question 3 of 3"));
-    await phone.press(message, "Edit 1");
-    await phone.press(message, "No");
+    const review = await phone.sees("Review your answers");
+    expect([message.text, message.buttons]).toEqual(["Continued below.", []]);
+    expect(await phone.says("I meant Monday", message)).toContain("out of date");
+    await phone.press(review, "Edit 1");
+    await phone.press(review, "No");
     await phone.sees("Review your answers");
-    expect(message.text).toContain("It is Friday");
+    expect(review.text).toContain("It is Friday");
     expect((await read(ask)).status).toBe("pending");
-    await phone.press(message, "Submit");
+    await phone.press(review, "Submit");
     expect((await settled(ask)).outcome.answers).toEqual({
       q1: { selected: ["o2"], labels: ["No"] },
       q2: { skipped: true },
@@ -226,16 +231,26 @@ describe.each([
     ],
     ["/unpair", ({ phone }) => phone.says("/unpair")],
     ["a removed member", ({ ben }) => server.request("DELETE", `/v1/members/${ben.id}`)],
-    [
-      "a former responder",
-      ({ agent }) => server.request("PATCH", `/v1/agents/${agent.id}`, { responders: [] }),
-    ],
   ])("settles nothing after %s", async (_name, undo) => {
     const scene = await paired();
     const [ask, message] = await scene.asked(shipIt);
     await undo(scene);
-    expect(await scene.phone.press(message, "Yes")).toMatch(/not paired|no longer yours/);
+    expect(await scene.phone.press(message, "Yes")).toMatch(/not paired/);
     expect((await scene.read(ask)).status).toBe("pending");
+  });
+
+  it.concurrent("takes the buttons from a former responder, and gives them back with the role", async () => {
+    const { phone, asked, settled, agent, ben } = await paired();
+    const [ask, message] = await asked(shipIt);
+    const setResponders = (responders) => server.request("PATCH", `/v1/agents/${agent.id}`, { responders });
+    await setResponders([]);
+    expect(await phone.press(message, "Yes")).toContain("no longer yours");
+    expect(await phone.sees("no longer yours")).toBe(message);
+    expect(message.buttons).toEqual([]);
+    await setResponders([ben.id]);
+    await phone.write("/open");
+    await phone.press(await phone.sees("Ship it?"), "No");
+    expect((await settled(ask)).outcome.answers.q1.labels).toEqual(["No"]);
   });
 
   it.concurrent("spends a pairing link once", async () => {

@@ -1,6 +1,6 @@
 import { Problem } from "../../contract/errors.ts";
 import type { Env } from "../../env.ts";
-import { MINUTE, SECOND } from "../../rules/time.ts";
+import { HOUR, MINUTE, SECOND } from "../../rules/time.ts";
 import { Alarm } from "../../storage/alarm.ts";
 import { describeError, log } from "../../storage/log.ts";
 import { RemoteObject } from "../../storage/remote.ts";
@@ -8,11 +8,12 @@ import { type Account, apiOf, readAccount } from "../account.ts";
 import { explain, retryAfterOf } from "../api.ts";
 import { greet } from "./greeter.ts";
 import { Poller } from "./poller.ts";
-import { circumstancesOf, type Reception, register } from "./registration.ts";
+import { circumstancesOf, isSelfHosted, type Reception, register } from "./registration.ts";
 import { BotStore, type PairingCode } from "./store.ts";
 import { readUpdate } from "./update.ts";
 
 const STANDING = "standing";
+const FAILING_SINCE = "failingSince";
 /** Something in the way may answer a long poll at once, and must not be asked in a tight loop. */
 const SHORTEST_POLL = SECOND / 2;
 
@@ -28,7 +29,6 @@ export class TelegramObject extends RemoteObject {
   private readonly clock: Alarm;
   private readonly turns = new Map<string, Promise<unknown>>();
   private poller: Poller | null = null;
-  private failures = 0;
 
   constructor(state: DurableObjectState, env: Env) {
     super(state, env);
@@ -47,6 +47,7 @@ export class TelegramObject extends RemoteObject {
 
   /** The bot has been connected, replaced or disconnected. */
   async reconnect(): Promise<Reception> {
+    this.recovered();
     this.wake();
     await this.registered();
     return this.reception();
@@ -84,7 +85,10 @@ export class TelegramObject extends RemoteObject {
   private async listen(): Promise<number | null> {
     const account = await this.registered();
     const { mode, lastError } = this.standing;
-    if (!account || mode === "webhook") return null;
+    if (!account || mode === "webhook") {
+      this.recovered();
+      return null;
+    }
     if (mode === null) return this.failed(lastError);
     const { poller } = this;
     if (!poller) return Date.now();
@@ -93,7 +97,7 @@ export class TelegramObject extends RemoteObject {
     if (poller.stopped) return Date.now();
     if (typeof result !== "number")
       return Math.max(this.failed(explain(result)), Date.now() + retryAfterOf(result));
-    this.failures = 0;
+    this.recovered();
     this.noteError(null);
     return result > 0 ? Date.now() : began + SHORTEST_POLL;
   }
@@ -127,9 +131,18 @@ export class TelegramObject extends RemoteObject {
     this.ctx.storage.kv.put(STANDING, { ...this.standing, lastError });
   }
 
+  /** When to try again. The failure's start is stored, since an object that waits is soon evicted. */
   private failed(error: string | null): number {
     this.noteError(error);
-    return Date.now() + Math.min(SECOND * 1.5 ** this.failures++, MINUTE / 2);
+    const now = Date.now();
+    const since = this.ctx.storage.kv.get<number>(FAILING_SINCE) ?? now;
+    if (since === now) this.ctx.storage.kv.put(FAILING_SINCE, now);
+    const longest = isSelfHosted(this.env) ? MINUTE / 2 : HOUR;
+    return now + Math.min(SECOND + (now - since) / 2, longest);
+  }
+
+  private recovered(): void {
+    this.ctx.storage.kv.delete(FAILING_SINCE);
   }
 
   private inTurn<Result>(line: string, work: () => Promise<Result>): Promise<Result> {

@@ -1,5 +1,6 @@
 import type { ApiError } from "@grammyjs/types";
 import { DAY, SECOND } from "../../rules/time.ts";
+import { log } from "../../storage/log.ts";
 import type { BotApi } from "../api.ts";
 import { UPDATE_KINDS } from "./update.ts";
 
@@ -39,7 +40,8 @@ export class Poller {
     let fresh = 0;
     for (const update of reply.result) {
       if (this.stopped) break;
-      if (this.tries++ < MOST_TRIES && (await take(update))) fresh++;
+      if (this.tries++ >= MOST_TRIES) log("error", "telegram.update_dropped", { updateId: update.update_id });
+      else if (await take(update)) fresh++;
       this.tries = 0;
       this.confirmed = { offset: update.update_id + 1, at: Date.now() };
     }

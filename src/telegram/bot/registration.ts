@@ -14,6 +14,8 @@ const COMMANDS = [
   { command: "help", description: "How to answer" },
 ];
 
+export const isSelfHosted = (env: Env): boolean => Boolean(env.HOLDPOINT_STARTED_AT);
+
 /** Changes whenever Telegram should be told again where updates go. */
 export function circumstancesOf(env: Env, account: Account): string {
   return [account.sealedToken, env.HOLDPOINT_PUBLIC_URL, env.HOLDPOINT_STARTED_AT].join(" ");
@@ -22,7 +24,7 @@ export function circumstancesOf(env: Env, account: Account): string {
 /** Tells Telegram how to deliver updates. A null `mode` means that it must be tried again. */
 export async function register(env: Env, account: Account): Promise<Reception> {
   const api = await apiOf(env, account);
-  const selfHosted = Boolean(env.HOLDPOINT_STARTED_AT);
+  const selfHosted = isSelfHosted(env);
   await api("setMyCommands", { commands: COMMANDS }, { timeout: 3 * SECOND });
   if (env.HOLDPOINT_PUBLIC_URL || !selfHosted) {
     const set = await api("setWebhook", {

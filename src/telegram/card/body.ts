@@ -54,7 +54,8 @@ export function answersOf(
     ...questions.map((question, index) => {
       const answer = answers[index];
       const said = answer ? excerpt(shown(describeAnswer(question, answer)), share) : "";
-      return lines([bold(`${index + 1}. ${excerpt(shown(question.question), share)}`)], [plain(said)]);
+      const number = questions.length > 1 ? `${index + 1}. ` : "";
+      return lines([bold(number + excerpt(shown(question.question), share))], [plain(said)]);
     }),
   );
 }
@@ -92,13 +93,16 @@ export function assistOf({ needs, unblocks, tried, work }: AskOf<"assist">): Spa
   const commands = tried.slice(-COMMANDS_SHOWN).map(({ command, exitCode, output }) => {
     const tail = output.length > OUTPUT_CHARS ? `…${output.slice(-OUTPUT_CHARS)}` : output;
     return lines(
-      [plain(`Exit code ${exitCode}:`)],
+      [plain(`Tried, with exit code ${exitCode}:`)],
       [pre(`$ ${excerpt(shown(command), OUTPUT_CHARS)}\n${shown(tail)}`.trim())],
     );
   });
   return paragraphs(
-    [bold("It says that it needs: "), plain(shown(needs))],
-    [bold("And that this unblocks: "), plain(shown(unblocks))],
+    lines(
+      [italic("In the agent's own words")],
+      [bold("Needs: "), plain(shown(needs))],
+      [bold("Unblocks: "), plain(shown(unblocks))],
+    ),
     tried.length > COMMANDS_SHOWN
       ? [italic(`The last ${COMMANDS_SHOWN} of the ${tried.length} commands that it tried:`)]
       : [],

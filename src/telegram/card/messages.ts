@@ -46,11 +46,12 @@ export function messageOf(spans: Span[], buttons: InlineKeyboardButton[][] = [])
 
 const brief = (text: string, max: number) => excerpt(shown(text).replace(/\s+/g, " "), max);
 
-function headingOf(ask: Ask, part = ""): Span[] {
-  const where = [ask.session.title, ask.task && `Task ${ask.task}`].flatMap((text) =>
+/** A bold line, and under it which of the agent's runs this is. */
+function headingOf({ session, task }: Ask, title: string, agentName?: string): Span[] {
+  const where = [agentName, session.title, task && `Task ${task}`].flatMap((text) =>
     text ? brief(text, 60) : [],
   );
-  return lines([bold(brief(headlineOf(ask.agent.name, ask), 110) + part)], [italic(where.join(" · "))]);
+  return lines([bold(title)], [italic(where.join(" · "))]);
 }
 
 /** One sentence on how it ended. */
@@ -61,6 +62,7 @@ export function outcomeOf(ask: Ask): string {
   return describeOutcome({ content: ask, settlement });
 }
 
+export const NOT_YOURS = "This ask is gone, or is no longer yours to answer.";
 export const WAITING_FOR_REVIEW = "An answer is waiting for an admin's review.";
 
 /** The messages that show an open ask. Only the last has buttons. */
@@ -70,8 +72,11 @@ export function openMessages(ask: Ask, draft: Draft): Message[] {
   const footer = lines(
     draft.comment ? [bold("Your comment: "), plain(brief(draft.comment, 120))] : [],
     [italic(held ? WAITING_FOR_REVIEW : hint)],
+    // One tap copies code, whereas it would send a bare command.
+    reply === "answer" && !held
+      ? [italic("Or send "), code(`/answer ${shortId(ask.id)}`), italic(" and your text.")]
+      : [],
     [plain(ask.expiresAt ? `Expires ${ask.expiresAt.slice(0, 16).replace("T", " ")} UTC` : "")],
-    reply === "answer" && !held ? [plain("Id: "), code(shortId(ask.id))] : [],
     [plain(ask.url)],
   );
   const buttons = rows
@@ -83,7 +88,8 @@ export function openMessages(ask: Ask, draft: Draft): Message[] {
       })),
     );
   return pages.map((page, index) => {
-    const heading = headingOf(ask, pages.length > 1 ? ` (${index + 1}/${pages.length})` : "");
+    const part = pages.length > 1 ? ` (${index + 1}/${pages.length})` : "";
+    const heading = headingOf(ask, brief(headlineOf(ask.agent.name, ask), 110) + part);
     return index < pages.length - 1
       ? messageOf(paragraphs(heading, page))
       : messageOf(paragraphs(heading, page, footer), buttons);
@@ -95,7 +101,8 @@ export function linkMessage(ask: Ask): Message {
   return messageOf([plain(`An agent is waiting for you. Answer on the web.\n${ask.url}`)]);
 }
 
-export const erasedMessage = (): Message => messageOf([italic("This ask has been erased.")]);
+/** Stands in for an ask's words. */
+export const placeholder = (text: string): Message => messageOf([italic(text)]);
 
 function recordOf(ask: Ask): Span[] {
   if (ask.kind !== "question") return screenOf(ask, BLANK).pages.at(-1) ?? [];
@@ -106,9 +113,11 @@ function recordOf(ask: Ask): Span[] {
   return answersOf(ask.questions, given, PAGE_CHARS - 200);
 }
 
+/** The outcome comes first, so that nobody who scrolls past takes it for an open ask. */
 export function settledMessage(ask: Ask): Message {
   const { text, comment, message } = ask.outcome ?? {};
   const said = [text, comment, message].filter(Boolean).join("\n");
-  const outcome = lines([bold(brief(outcomeOf(ask), 140))], [plain(excerpt(shown(said), 300))]);
-  return messageOf(paragraphs(headingOf(ask), recordOf(ask), outcome, [plain(ask.url)]));
+  const heading = headingOf(ask, brief(outcomeOf(ask), 140), ask.agent.name);
+  const words = said ? [bold(text ? "Answer: " : "Comment: "), plain(excerpt(shown(said), 300))] : [];
+  return messageOf(paragraphs(heading, recordOf(ask), words, [plain(ask.url)]));
 }

@@ -55,9 +55,13 @@ export function pressed(ask: Ask, draft: Draft, move: Move): Effect {
     : { fault: "That button does nothing here." };
 }
 
-/** Beside ticked options, the text is a remark on them. */
+/**
+ * Beside ticked options, the text is a remark on them. The next step comes as a new message: an edit above the
+ * reply would go unseen, and a second reply to this question would be taken for an answer to the next.
+ */
 export function replied(ask: Ask, draft: Draft, text: string): Effect {
   if (ask.kind !== "question") return { decision: { action: "answer", text } };
   const selected = ask.questions[draft.step]?.type === "multi" ? draft.ticked : [];
-  return answered(ask, draft, { selected, text });
+  const effect = answered(ask, draft, { selected, text });
+  return "draft" in effect ? { draft: { ...effect.draft, anew: true } } : effect;
 }

@@ -5,6 +5,7 @@ import { maskCredentials } from "../../rules/credentials/mask.ts";
 import { answersOf, assistOf, callOf, contextOf, questionOf, shown } from "./body.ts";
 import type { Draft } from "./draft.ts";
 import {
+  bold,
   clipped,
   code,
   excerpt,
@@ -102,7 +103,7 @@ function approvalScreen(ask: AskOf<"approval">): Screen {
       pages,
       rows,
       reply: "comment",
-      hint: `${whole}Reply first to add a comment or a reason.${edit}`,
+      hint: `${whole}To add a comment or a reason, reply before you press.${edit}`,
     };
   }
   const why = masked === text ? "is too long to show here" : "seems to hold a credential";
@@ -130,7 +131,11 @@ export function screenOf(ask: Ask, draft: Draft): Screen {
         hint: "Reply to this message with your answer.",
       };
     case "secret": {
-      const pages = pagesOf(contextOf(ask), [code(ask.name)], [plain(shown(ask.needs))]);
+      const pages = pagesOf(
+        contextOf(ask),
+        [bold("Name: "), code(ask.name)],
+        [bold("Why: "), plain(shown(ask.needs))],
+      );
       return { pages, rows: [], reply: null, hint: "Never send a secret in a chat. Provide it on the web." };
     }
     case "note": {
