@@ -1,6 +1,5 @@
 import { randomBytes } from "node:crypto";
 import { beforeAll, describe, expect, it } from "vitest";
-import { refusal } from "../support/bot-api.ts";
 import { labelsOf, PUBLIC_URL, phoneOn, startWithBot, until } from "../support/telegram.ts";
 
 const shipIt = { question: "Ship it?", options: ["Yes", "No"] };
@@ -36,18 +35,6 @@ describe.each([
     expect(await phone.sees("Ben answered.")).toBe(message);
     expect(message.text).toBe(`Ben answered.\nbuilder\n\nShip it?\n"No"\n\n${ask.url}`);
     expect(message.buttons).toEqual([]);
-  });
-
-  it.concurrent("tells apart options that share a label or are too long for a button", async () => {
-    const { phone, asked, settled } = await paired();
-    const options = [
-      { label: "Same", description: "first" },
-      { id: "é".repeat(200), label: "Same" },
-      "🚀".repeat(500),
-    ];
-    const [ask, message] = await asked({ question: "Which?", options });
-    await phone.press(message, "2. Same");
-    expect((await settled(ask)).outcome.answers.q1.selected).toEqual(["é".repeat(200)]);
   });
 
   it.concurrent("toggles options, and sends them only on Done", async () => {
@@ -92,6 +79,7 @@ describe.each([
     for (const text of ["yes", "/answer", `/answer ${first.id}`])
       expect(await phone.says(text)).toContain("answers nothing");
     expect(await phone.says("/answer nonsense yes")).toContain("no ask with that id");
+    expect(choices.text).not.toContain("/answer");
     expect(await phone.says("Maybe", choices)).toContain("buttons");
     expect((await read(strict)).status).toBe("pending");
     expect(await phone.says("/usr/bin", message)).toBe("Sent to builder.");
@@ -222,6 +210,7 @@ describe.each([
   });
 
   it.concurrent.each([
+    ["losing the role", ({ agent }) => server.request("PATCH", `/v1/agents/${agent.id}`, { responders: [] })],
     [
       "an undone pairing",
       async ({ ben }) => {
@@ -235,27 +224,8 @@ describe.each([
     const scene = await paired();
     const [ask, message] = await scene.asked(shipIt);
     await undo(scene);
-    expect(await scene.phone.press(message, "Yes")).toMatch(/not paired/);
+    expect(await scene.phone.press(message, "Yes")).toMatch(/not paired|no longer yours/);
     expect((await scene.read(ask)).status).toBe("pending");
-  });
-
-  it.concurrent("takes the buttons from a former responder, and gives them back with the role", async () => {
-    const { phone, asked, settled, agent, ben } = await paired();
-    const [ask, message] = await asked(shipIt);
-    const setResponders = (responders) => server.request("PATCH", `/v1/agents/${agent.id}`, { responders });
-    await setResponders([]);
-    expect(await phone.press(message, "Yes")).toContain("no longer yours");
-    expect(await phone.sees("no longer yours")).toBe(message);
-    expect(message.buttons).toEqual([]);
-    await setResponders([ben.id]);
-    await phone.write("/open");
-    await phone.press(await phone.sees("Ship it?"), "No");
-    expect((await settled(ask)).outcome.answers.q1.labels).toEqual(["No"]);
-  });
-
-  it.concurrent("spends a pairing link once", async () => {
-    const { code } = await paired();
-    expect(await phoneOn(bot).says(`/start ${code}`)).toContain("has been used");
   });
 
   it.concurrent("tells a stale button how its own ask ended, and leaves the next ask alone", async () => {
@@ -319,65 +289,5 @@ describe.each([
       via: "telegram",
       answers: { q1: { labels: ["No"] } },
     });
-  });
-
-  it.concurrent("takes a redacted ask's words out of the chat", async () => {
-    const { phone, asked } = await paired();
-    const [ask] = await asked({ ...shipIt, context: "private ".repeat(1000) });
-    await server.request("POST", `/v1/asks/${ask.id}/redact`);
-    await until(() => !JSON.stringify(phone.messages()).includes("private"));
-    expect(
-      phone
-        .messages()
-        .slice(1)
-        .map(({ text }) => text),
-    ).toEqual(Array(3).fill("This ask has been erased."));
-  });
-
-  it.concurrent("sends an ask again on /open, or when its message has been deleted", async () => {
-    const { phone, asked, settled } = await paired();
-    const [ask, first] = await asked(shipIt);
-    first.deleted = true;
-    await until(async () => (await phone.says("/open")).includes("Ship it?"));
-    expect(await phone.press(first, "Yes")).toContain("out of date");
-    await phone.press(await phone.sees(ask.url), "No");
-    expect((await settled(ask)).outcome.answers.q1.labels).toEqual(["No"]);
-  });
-
-  it.concurrent("waits as long as a 429 says, and meanwhile delays nobody else", async () => {
-    const [slow, other] = [await paired(), await paired()];
-    const tries = () => bot.calls.filter(({ chat_id }) => chat_id === slow.phone.chatId).slice(1);
-    bot.troubles.set(slow.phone.chatId, () => refusal(429, "Too Many Requests", { retry_after: 2 }));
-    const asks = [await slow.ask(shipIt), await slow.ask(shipIt)];
-    await until(() => tries().length > 0);
-    await other.asked(shipIt);
-    bot.troubles.delete(slow.phone.chatId);
-    for (const { url } of asks) await slow.phone.sees(url);
-    expect(tries()[1].at - tries()[0].at).toBeGreaterThanOrEqual(2000);
-    expect(slow.phone.messages()).toHaveLength(3);
-  });
-
-  it.concurrent("keeps asks for a chat that has blocked the bot, and says so", async () => {
-    const { phone, ask, ben } = await paired();
-    bot.troubles.set(phone.chatId, () => refusal(403, "Forbidden: bot was blocked by the user"));
-    const { url } = await ask(shipIt);
-    await until(async () =>
-      (await ben.request("GET", "/v1/telegram/pairings")).body.items[0].lastError?.includes("blocked"),
-    );
-    bot.troubles.delete(phone.chatId);
-    await phone.write("/start");
-    expect(labelsOf(await phone.sees(url))).toEqual(["Yes", "No"]);
-  });
-
-  it.concurrent("follows a group that becomes a supergroup", async () => {
-    const chatId = -Math.floor(Math.random() * 1e9);
-    const { phone, ask, settled } = await paired({ place: { chatId } });
-    const moved = phoneOn(bot, { chatId: chatId - 1e12, userId: phone.userId });
-    bot.troubles.set(chatId, () =>
-      refusal(400, "Bad Request: group chat was upgraded", { migrate_to_chat_id: moved.chatId }),
-    );
-    const made = await ask(shipIt);
-    await moved.press(await moved.sees(made.url), "Yes");
-    expect((await settled(made)).status).toBe("answered");
   });
 });

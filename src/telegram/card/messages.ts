@@ -67,13 +67,13 @@ export const WAITING_FOR_REVIEW = "An answer is waiting for an admin's review.";
 
 /** The messages that show an open ask. Only the last has buttons. */
 export function openMessages(ask: Ask, draft: Draft): Message[] {
-  const { pages, rows, reply, hint } = screenOf(ask, draft);
+  const { pages, rows, takesText, hint } = screenOf(ask, draft);
   const held = ask.held === "answer";
   const footer = lines(
     draft.comment ? [bold("Your comment: "), plain(brief(draft.comment, 120))] : [],
     [italic(held ? WAITING_FOR_REVIEW : hint)],
     // One tap copies code, whereas it would send a bare command.
-    reply === "answer" && !held
+    takesText && !held
       ? [italic("Or send "), code(`/answer ${shortId(ask.id)}`), italic(" and your text.")]
       : [],
     [plain(ask.expiresAt ? `Expires ${ask.expiresAt.slice(0, 16).replace("T", " ")} UTC` : "")],

@@ -34,6 +34,8 @@ export interface Screen {
   rows: Button[][];
   /** What a reply would be. Null if it would be nothing. */
   reply: "answer" | "comment" | null;
+  /** A reply alone would be a whole answer. */
+  takesText?: boolean;
   hint: string;
 }
 
@@ -70,6 +72,7 @@ function questionScreen(ask: AskOf<"question">, question: Question, { step, tick
     pages: pagesOf(step === 0 ? contextOf(ask) : [], questionOf(ask, question, numbered)),
     rows: [...options, controls],
     reply: "answer",
+    takesText: question.type === "text" || question.allowOther,
     hint: hintFor(question),
   };
 }
@@ -128,6 +131,7 @@ export function screenOf(ask: Ask, draft: Draft): Screen {
         pages: pagesOf(contextOf(ask), assistOf(ask)),
         rows: [],
         reply: "answer",
+        takesText: true,
         hint: "Reply to this message with your answer.",
       };
     case "secret": {
