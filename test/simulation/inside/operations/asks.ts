@@ -1,4 +1,5 @@
-import { must } from "../model.ts";
+import { clock } from "../faults.ts";
+import { isBlocker, must } from "../model.ts";
 import { among, follow, onAsk, recent, slot } from "./choosing.ts";
 
 const question = { question: "Which?", allowSkip: true };
@@ -55,7 +56,15 @@ async function sendAsk(run, name, entry) {
   const reply = await run.call(name, entry.agent, "POST", "/asks", entry.body, entry.key);
   entry.fetched ||= name === "repeatAsk" || reply.retried;
   entry.acknowledged ||= reply.status < 300;
+  if (reply.status < 300 && run.disturbed && isBlocker(reply.body)) await probeGate(run, entry);
   return reply;
+}
+
+/** A start sent the moment that a blocker is acknowledged. One at random is seldom that quick. */
+async function probeGate(run, entry) {
+  const { task } = entry.latest;
+  const { status } = await run.call("start", entry.agent, "POST", "/sessions", { task }, run.fresh("key"));
+  if (status < 300) run.model.passages.push({ task, blockers: [entry], at: clock.now });
 }
 
 export const askOperations = {
