@@ -39,9 +39,9 @@ const operation = fc.record({
 });
 
 const fault = fc.record({
-  kind: fc.constantFrom("d1", "call", "crash", "crash of the caller", "lost reply"),
+  kind: fc.constantFrom("d1", "call", "crash", "crash of the caller", "report", "report", "lost reply"),
   when: fc.constantFrom("before", "after"),
-  skip: fc.nat(3),
+  skip: fc.constantFrom(0, 0, 0, 1, 2, 3),
   times: fc.constantFrom(1, 1, 2, 100),
 });
 

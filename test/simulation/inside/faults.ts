@@ -37,6 +37,9 @@ export function controlled(Base, binding) {
       const caller = binding === "TASKS" && (args[1]?.sessionId ?? args[1]?.session?.id);
       const ofCaller = caller && striking("crash of the caller");
       if (ofCaller) return under(ofCaller, work, () => evict(this.env.SESSIONS.getByName(caller)));
+      // The gate and the resumes rest on what sessions report, so those calls have a fault of their own.
+      const ofReport = method === "report" && striking("report");
+      if (ofReport) return under(ofReport, work);
       const crash = striking("crash");
       return crash ? under(crash, work, () => this.crash()) : under(striking("call"), work);
     }
