@@ -14,6 +14,9 @@ export const mcpHeaders = {
   receipts: "Holdpoint-Receipts",
 } as const;
 
+/** The status of an approval that is the caller's once it calls `wait` with the result's `id` and `claim`. */
+export const UNCLAIMED = "unclaimed";
+
 /** Where in a result's `_meta` such a client finds them. */
 export const RECEIPTS_META = "holdpoint/receipts";
 

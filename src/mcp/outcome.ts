@@ -1,6 +1,7 @@
 import { consumeAsk } from "../actions/receipts.ts";
 import type { Ask, AskOf, Outcome } from "../contract/ask.ts";
 import { Problem } from "../contract/errors.ts";
+import { UNCLAIMED } from "../contract/mcp.ts";
 import { randomChars } from "../rules/ids.ts";
 import type { Call } from "./call.ts";
 import type { Reply } from "./tool.ts";
@@ -20,10 +21,18 @@ function pending(call: Call, ask: Ask, given: string | undefined): Reply {
   if (ask.kind === "secret") next = SECRET_ROUTE;
   if (ask.kind === "assist") next = "Stop here, and end your turn. A later run gets the answer.";
   if (ask.kind === "question" && !ask.blocking) {
-    const how = call.session ? "" : ` that gives "session": ${JSON.stringify(ask.session.name)}`;
+    const { name } = ask.session;
+    const how = call.session === name ? "" : ` that gives "session": ${JSON.stringify(name)}`;
     next = `Go on working. The answer will come with the result of a later call${how}, or ${callWait(ask.id)}.`;
   }
   return { status: "pending", message: `Pending: nobody has decided yet. ${next}`, ask, facts: { claim } };
+}
+
+function alreadyUsed(ask: Ask): Reply {
+  const message =
+    "This approval was already taken, so the call may have run. Do not run it now. " +
+    "If it has not run and must, request approval again.";
+  return { status: "already_used", message, ask };
 }
 
 /**
@@ -37,9 +46,10 @@ async function approved(
   given: string | undefined,
 ): Promise<Reply> {
   if (given === undefined && call.parked) {
-    const claim = newClaim();
+    // A retry of this call claims under its key too, so the two cannot shut each other out.
+    const claim = call.key ?? newClaim();
     const message = `${outcome.summary}\n\nDo not run it yet. To take the approval, ${callWait(ask.id, claim)}.`;
-    return { status: "unclaimed", message, ask, facts: { claim } };
+    return { status: UNCLAIMED, message, ask, facts: { claim } };
   }
   try {
     await consumeAsk(call.context, ask.id, {
@@ -48,10 +58,7 @@ async function approved(
     });
   } catch (error) {
     if (!(error instanceof Problem && error.code === "already_consumed")) throw error;
-    const message =
-      "This approval was already taken, so the call may have run. Do not run it now. " +
-      "If it has not run and must, request approval again.";
-    return { status: "already_used", message, ask };
+    return alreadyUsed(ask);
   }
   const again =
     ask.delivery === "consumed" ? " You have taken it before: if you ran it then, do not again." : "";
@@ -60,6 +67,22 @@ async function approved(
   const message = `${outcome.summary}${again}\n\n${leave}`;
   return { status: "approved", message, ask, facts: { arguments: args, edited, comment } };
 }
+
+/** The model meant to drop the ask, so an approval is not taken for it, and must not read as leave to run. */
+export async function tellTooLate(call: Call, ask: Ask): Promise<Reply> {
+  if (ask.status !== "approved") return tellOf(call, ask);
+  if (ask.delivery === "consumed") return alreadyUsed(ask);
+  const message =
+    "It was approved before you withdrew it. Do not run the call on this result. " +
+    `If you no longer need it, do nothing. If you do, ${callWait(ask.id)}.`;
+  return { status: "too_late", message, ask };
+}
+
+export const tellOfNote = (ask: Ask): Reply => ({
+  status: "sent",
+  message: "The note is sent, and nobody replies to one. Go on.",
+  ask,
+});
 
 /** What a model is told of an ask. `claim` is the one that an earlier result gave it. */
 export async function tellOf(call: Call, ask: Ask, claim?: string): Promise<Reply> {

@@ -1,5 +1,6 @@
+import { readFileSync } from "node:fs";
 import { createServer, request } from "node:http";
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { describe, expect, it, onTestFinished } from "vitest";
@@ -52,7 +53,7 @@ describe.each(Object.keys(transports))("the official client, through %s", (way) 
   );
 
   it("cancels nothing by giving up on a call, and can still take the approval", async () => {
-    const { call, ada } = await connect(way);
+    const { client, call, ada } = await connect(way);
     const giveUp = new AbortController();
     const asking = call(
       "request_approval",
@@ -62,6 +63,8 @@ describe.each(Object.keys(transports))("the official client, through %s", (way) 
     const card = await ada.nextCard();
     giveUp.abort();
     await expect(asking).rejects.toThrow();
+    // The bridge reads in order, so it has seen the cancellation by the time that it replies to this.
+    await client.ping();
     await ada.approve(card);
     expect((await call("wait", { id: card.id })).status).toBe("approved");
     expect((await call("wait", { id: card.id })).status).toBe("already_used");
@@ -80,6 +83,44 @@ describe("the bridge", () => {
     expect((await asking).message).toMatch(/Answer: Later.*Ada says: Use pnpm/s);
     expect((await call("leave_note", { text: "Done" })).message).not.toContain("News");
     expect((await ada.read(card)).delivery).toBe("consumed");
+  });
+
+  it.each(["2025-11-25", "2026-07-28"])(
+    "takes an approval for a client that is waiting, in %s",
+    async (revision) => {
+      const { call, ada } = await connect("the bridge", revision);
+      const asking = call("request_approval", { tool: { name: "deploy", arguments: { env: "production" } } });
+      const card = await ada.nextCard();
+      await ada.approve(card, { comment: "Watch the logs" });
+      expect(await asking).toMatchObject({
+        status: "approved",
+        arguments: { env: "production" },
+        comment: "Watch the logs",
+      });
+      expect((await call("wait", { id: card.id })).status).toBe("already_used");
+    },
+  );
+
+  it("requests a secret that reaches the repeated command, and no result", async () => {
+    const agent = await server.addAgent();
+    const ada = phoneOf(server, agent);
+    const cwd = tempFolder();
+    const tool = (name, args) => {
+      const message = { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name, arguments: args } };
+      return `echo '${JSON.stringify(message)}' | "$0" "$1" mcp >> results`;
+    };
+    const script = `
+      if [ -z "$DB_PASS" ]; then ${tool("request_secret", { name: "DB_PASS", needs: "To migrate" })}; exit; fi
+      printf %s "$DB_PASS" > received
+      ${tool("read_task_answers", {})}`;
+    const command = ["sh", "-c", script, process.execPath, BIN];
+    const running = runCli(["run", "--task", "MIGRATE", "--", ...command], { env: agent.env, cwd });
+    await ada.decide(await ada.nextCard(), { action: "provide", value: "open sesame" });
+    expect((await running).code).toBe(0);
+    expect(readFileSync(join(cwd, "received"), "utf8")).toBe("open sesame");
+    const results = readFileSync(join(cwd, "results"), "utf8");
+    expect(results).toMatch(/DB_PASS.*"status":"read"/s);
+    expect(results).not.toContain("sesame");
   });
 
   it("rides out a crash of the server without asking twice", async () => {

@@ -14,7 +14,7 @@ async function setUp(settings) {
   const say = (text) => ada.post(`/v1/sessions/${started.id}/messages`, { text, steer: false });
   const sockets = () =>
     runInDurableObject(env.SESSIONS.getByName(started.id), (_object, state) => state.getWebSockets().length);
-  const parked = () => expect.poll(sockets).toBe(1);
+  const parked = () => expect.poll(sockets, { timeout: 20_000 }).toBe(1);
   return { ada, agent, model, started, say, parked };
 }
 
@@ -103,6 +103,14 @@ describe("a question", () => {
     expect(await model.call("withdraw", { id })).toMatchObject({ status: "cancelled", reason: "withdrawn" });
   });
 
+  it("that is answered just before it is withdrawn gives its answer", async () => {
+    const { ada, model } = await setUp();
+    const { id } = await model.call("ask_question", { ...shipIt, wait: 0 });
+    await ada.answer(await ada.read({ id }), "No");
+    expect(await model.call("withdraw", { id })).toMatchObject({ status: "answered", isError: false });
+    expect((await ada.read({ id })).delivery).toBe("consumed");
+  });
+
   it("gets a session of its own if a default session has ended", async () => {
     const { agent, model, started } = await setUp();
     await agent.end(started);
@@ -110,7 +118,9 @@ describe("a question", () => {
       session: null,
       headers: { "Holdpoint-Default-Session": model.session },
     });
-    expect((await byDefault.call("ask_question", { ...shipIt, wait: 0 })).status).toBe("pending");
+    const asked = await byDefault.call("ask_question", { ...shipIt, blocking: false });
+    expect(asked.session).not.toBe(model.session);
+    expect(asked.text).toContain(`a later call that gives "session": "${asked.session}"`);
     expect((await model.call("ask_question", { ...shipIt, wait: 0 })).code).toBe("session_ended");
   });
 });
@@ -140,6 +150,30 @@ describe("an approval", () => {
     expect((await model.call("wait", { id })).status).toBe("approved");
   });
 
+  it("that was claimed for a lost reply is still given to the retry of that call", async () => {
+    const { ada, agent, model, started, parked } = await setUp();
+    const request = () => model.call("request_approval", { tool: deploy.tool }, { "Idempotency-Key": "k" });
+    const first = request();
+    await parked();
+    const [id] = (await agent.session(started)).waitingOn;
+    await ada.decide({ id }, { action: "approve" });
+    await model.call("wait", { id, claim: (await first).claim });
+    expect(await request()).toMatchObject({
+      status: "approved",
+      text: expect.stringContaining("taken it before"),
+    });
+  });
+
+  it("that is given just before it is withdrawn is neither spent nor leave to run", async () => {
+    const { ada, model } = await setUp();
+    const { id } = await model.call("request_approval", deploy);
+    await ada.decide({ id }, { action: "approve" });
+    const late = await model.call("withdraw", { id });
+    expect(late).toMatchObject({ status: "too_late", text: expect.stringContaining("Do not run") });
+    expect((await model.call("wait", { id })).status).toBe("approved");
+    expect((await model.call("withdraw", { id })).status).toBe("already_used");
+  });
+
   it("follows the operator's policy", async () => {
     const { ada, agent, model } = await setUp();
     const toolPolicy = [
@@ -157,6 +191,12 @@ describe("an approval", () => {
     expect((await model.call("answer_child_question", { id, action: "approve" })).code).toBe("forbidden");
     expect((await ada.read({ id })).status).toBe("pending");
   });
+});
+
+it("does not keep a model waiting on a note", async () => {
+  const { model } = await setUp();
+  const { id } = await model.call("leave_note", { text: "Halfway" });
+  expect((await model.call("wait", { id })).status).toBe("sent");
 });
 
 it("never shows a secret, and leaves it for the run to take", async () => {

@@ -1,40 +1,17 @@
 import { createInterface } from "node:readline";
-import { fromEnvironment, randomKey } from "../../client/options.ts";
-import { type DueReceipts, mcpHeaders, RECEIPTS_META } from "../../contract/mcp.ts";
+import { randomKey } from "../../client/options.ts";
+import { type DueReceipts, RECEIPTS_META, UNCLAIMED } from "../../contract/mcp.ts";
 import { agentSettings, connectAgent } from "../connection.ts";
 import { messageOf, printJson } from "../terminal.ts";
-import { sessionOfConversation, titleOf } from "../workplace.ts";
+import { headersFor, placement } from "./headers.ts";
 import { Refusal, type RpcMessage, Upstream } from "./upstream.ts";
 
-const VERSION_META = "io.modelcontextprotocol/protocolVersion";
 const PARSE_ERROR = -32700;
 const INVALID_REQUEST = -32600;
 const INTERNAL_ERROR = -32603;
 /** A client that is starting up gives its servers less time than a tool call gets. */
 const HANDSHAKE_SECONDS = 8;
-
-/** Where the calls of this process belong. */
-function placement(): Record<string, string | undefined> {
-  const session = fromEnvironment("HOLDPOINT_SESSION");
-  const conversation = fromEnvironment("CLAUDE_CODE_SESSION_ID");
-  return {
-    [mcpHeaders.session]: session,
-    [mcpHeaders.task]: fromEnvironment("HOLDPOINT_TASK"),
-    [mcpHeaders.defaultSession]: conversation
-      ? sessionOfConversation("claude", conversation)
-      : `mcp-${randomKey().slice(0, 12)}`,
-    [mcpHeaders.title]: session ? undefined : titleOf(process.cwd()),
-    [mcpHeaders.receipts]: "client",
-  };
-}
-
-function encoded(headers: Record<string, unknown>): Record<string, string> {
-  return Object.fromEntries(
-    Object.entries(headers).flatMap(([name, value]) =>
-      typeof value === "string" ? [[name, encodeURI(value.toWellFormed())]] : [],
-    ),
-  );
-}
+const CLAIM_TIMEOUT_MS = 5000;
 
 /** Carries JSON-RPC between standard input and output and the server, in whichever revision the client speaks. */
 export class Bridge {
@@ -101,6 +78,7 @@ export class Bridge {
     try {
       await this.#receipts;
       reply = await this.#upstream.send(line, { ...this.#headers(request), "idempotency-key": key }, signal);
+      reply = await this.#claimed(request, reply, signal);
     } catch (error) {
       if (error instanceof Refusal) throw error;
       this.#unanswered.set(call, key);
@@ -118,18 +96,31 @@ export class Bridge {
     await this.#receipts;
   }
 
+  /** The server cannot see whether a caller that waited is still there. The bridge can, so it takes the approval. */
+  async #claimed(request: RpcMessage, reply: RpcMessage, signal: AbortSignal): Promise<RpcMessage> {
+    const { status, id, claim, session } = reply.result?.structuredContent ?? {};
+    if (status !== UNCLAIMED) return reply;
+    const wait = {
+      ...request,
+      params: { ...request.params, name: "wait", arguments: { id, claim, session } },
+    };
+    const briefly = AbortSignal.any([signal, AbortSignal.timeout(CLAIM_TIMEOUT_MS)]);
+    const taken = await this.#upstream
+      .send(JSON.stringify(wait), this.#headers(wait), briefly)
+      .catch(() => null);
+    signal.throwIfAborted();
+    // The first reply holds the same claim, so after a failure the model can take it itself.
+    return taken?.result?.structuredContent?.id === id && taken ? taken : reply;
+  }
+
   async #confirm({ ask, heard }: DueReceipts = {}): Promise<void> {
     const post = (route: string, body: unknown) => this.#client.request("POST", route, { body, once: false });
     if (ask) await post(`/v1/asks/${ask.id}/consumed`, { digest: ask.digest });
     if (heard) await post("/v1/news/heard", heard);
   }
 
-  #headers({ method, params }: RpcMessage): Record<string, string> {
-    const version = params?._meta?.[VERSION_META];
-    const protocol = version
-      ? { "mcp-protocol-version": version, "mcp-method": method, "mcp-name": params?.name }
-      : { "mcp-protocol-version": method === "initialize" ? undefined : this.#agreedVersion };
-    return encoded({ ...this.#placement, ...protocol });
+  #headers(request: RpcMessage): Record<string, string> {
+    return headersFor(request, this.#placement, this.#agreedVersion);
   }
 
   #fail(id: RpcMessage["id"], code: number, message: string): Promise<void> {

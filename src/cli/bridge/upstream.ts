@@ -14,7 +14,7 @@ export interface RpcMessage {
   params?: { name?: unknown; arguments?: unknown; requestId?: unknown; _meta?: Record<string, unknown> };
   result?: {
     protocolVersion?: string;
-    structuredContent?: { code?: string };
+    structuredContent?: { status?: string; code?: string; id?: string; claim?: string; session?: string };
     _meta?: Record<string, unknown>;
   };
   error?: { code: number; message: string };

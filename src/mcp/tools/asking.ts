@@ -4,7 +4,7 @@ import { kindFields, Option, Question, sharedFields, ToolCall } from "../../cont
 import { limits } from "../../contract/limits.ts";
 import { repairAsk } from "../../rules/repair/ask.ts";
 import type { Call } from "../call.ts";
-import { tellOf, withWarnings } from "../outcome.ts";
+import { tellOf, tellOfNote, withWarnings } from "../outcome.ts";
 import { described, type Reply, type Tool, taskField, waitField } from "../tool.ts";
 
 const { question, approval, assist, secret, note } = kindFields;
@@ -115,7 +115,6 @@ export const askingTools: Tool[] = [
       "Tell people something that needs no answer: progress, a result, or an assumption that you made. It " +
       "replaces your last note, and nobody replies.",
     input: { text: note.text, task: taskField },
-    run: async (call) =>
-      withWarnings({ status: "sent", message: "The note is sent. Go on.", ask: await call.create("note") }),
+    run: async (call) => withWarnings(tellOfNote(await call.create("note"))),
   },
 ];

@@ -2,12 +2,12 @@ import { z } from "zod";
 import { cancelAsk, decideAsk } from "../../actions/decide-ask.ts";
 import { readAsk } from "../../actions/read-asks.ts";
 import { AnswerInput, Decision } from "../../contract/decision.ts";
-import { invalid, parse } from "../../contract/errors.ts";
+import { invalid, Problem, parse } from "../../contract/errors.ts";
 import { Name } from "../../contract/values.ts";
 import { sessionIdOf } from "../../rules/ids.ts";
 import { unstringified } from "../../rules/repair/coerce.ts";
 import type { Call } from "../call.ts";
-import { tellOf } from "../outcome.ts";
+import { tellOf, tellOfNote, tellTooLate } from "../outcome.ts";
 import { described, type Tool, waitField } from "../tool.ts";
 
 const ID = ["id", "askId", "ask"] as const;
@@ -40,6 +40,7 @@ export const waitingTools: Tool[] = [
           : { status: "quiet", message: "There is no news. To wait for an ask, give its id." };
       }
       const ask = await readAsk(call.context, askId(call));
+      if (ask.kind === "note") return tellOfNote(ask);
       return tellOf(call, await call.settled(ask), call.name(["claim"]));
     },
   },
@@ -50,7 +51,14 @@ export const waitingTools: Tool[] = [
       "Take back a pending ask that you no longer need, so that nobody spends time on it. Do not withdraw one " +
       "because the answer is slow. If someone has decided already, you are told what.",
     input: { id: idField },
-    run: async (call) => tellOf(call, await cancelAsk(call.context, askId(call))),
+    async run(call) {
+      try {
+        return await tellOf(call, await cancelAsk(call.context, askId(call)));
+      } catch (error) {
+        if (!(error instanceof Problem && error.code === "already_settled" && error.body.ask)) throw error;
+        return tellTooLate(call, error.body.ask);
+      }
+    },
   },
   {
     name: "answer_child_question",
