@@ -48,6 +48,17 @@ async function setUp(host = "claude") {
   return { agent, env, fire, ada: phoneOf(server, agent) };
 }
 
+/** The environment of a process in which SIGUSR2 fires the timers due in the minute before `seconds`. */
+function skippingTo(seconds) {
+  const preload = `
+    const real = setTimeout;
+    globalThis.setTimeout = (fire, ms, ...rest) => {
+      if (ms > ${(seconds - 60) * 1000} && ms <= ${seconds * 1000}) process.once("SIGUSR2", () => fire(...rest));
+      return real(fire, ms, ...rest);
+    };`;
+  return { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(preload)}` };
+}
+
 const decided = (decision) => ({ hookSpecificOutput: { hookEventName: "PermissionRequest", decision } });
 const denied = (reason) => ({
   hookSpecificOutput: {
@@ -187,6 +198,16 @@ describe.each([
     expect((await ada.read(card)).outcome.reason).toBe("withdrawn");
   });
 
+  it("30 seconds before the host's timeout, having withdrawn its ask", async () => {
+    const { ada, fire } = await setUp();
+    const hook = fire(event, { flags: ["--timeout", "1h"], more: skippingTo(3570) });
+    const card = await ada.nextCard();
+    hook.child.kill("SIGUSR2");
+    expect(await hook.reply).toEqual(expected);
+    expect((await hook.exited).stderr).toContain("time ran out");
+    expect((await ada.read(card)).outcome.reason).toBe("withdrawn");
+  });
+
   it("with no key, a wrong one, a broken event or a number that parsing would change", async () => {
     const { ada, fire } = await setUp();
     const whole = JSON.stringify({ session_id: "s", ...event });
@@ -199,13 +220,6 @@ describe.each([
     for (const { reply } of hooks) expect(await reply).toEqual(expected);
     expect(await ada.list()).toEqual([]);
   });
-});
-
-it("withdraws and replies before the host's timeout: PreToolUse denies, PermissionRequest falls back", async () => {
-  const { ada, fire } = await setUp();
-  const replies = [preToolUse, permission].map((event) => fire(event, { flags: ["--timeout", "9"] }).reply);
-  expect(await Promise.all(replies)).toEqual([denied("time ran out"), null]);
-  for (const _ of replies) expect((await ada.read(await ada.nextCard())).outcome.reason).toBe("withdrawn");
 });
 
 it("`away off` hands a waiting prompt, and every later one, to the terminal", async () => {

@@ -1,11 +1,12 @@
 import { once } from "node:events";
-import { createServer } from "node:net";
+import { createServer } from "node:http";
 import { resolve } from "node:path";
+import { text } from "node:stream/consumers";
 import { Annotation, interrupt, MemorySaver, START, StateGraph } from "@langchain/langgraph";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import * as claude from "../../../src/client/adapters/claude.ts";
 import * as langgraph from "../../../src/client/adapters/langgraph.ts";
-import { Holdpoint } from "../../../src/client/index.ts";
+import { Holdpoint, verifyWebhook } from "../../../src/client/index.ts";
 import { phoneOf } from "../../support/phone.ts";
 import { startProcess, startServer, tempFolder } from "../../support/server.ts";
 import { editing, rigs } from "./rigs.ts";
@@ -18,6 +19,23 @@ async function setUp() {
   const agent = await server.addAgent();
   const holdpoint = new Holdpoint({ url: server.url, key: agent.key, session: "release", task: null });
   return { agent, ada: phoneOf(server, agent), options: { holdpoint }, exiting: { holdpoint, wait: false } };
+}
+
+/** Registers a webhook for the agent's settled asks, and calls `resume` for each one that it verifies. */
+async function onSettled(agent, resume) {
+  const receiver = createServer(async (request, response) => {
+    await verifyWebhook({ body: await text(request), headers: request.headers, secret });
+    response.writeHead(204).end();
+    await resume();
+  });
+  await once(receiver.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => receiver.close().closeAllConnections());
+  const secret = await register(agent, receiver.address().port);
+}
+
+async function register(agent, port) {
+  const webhook = { url: `http://127.0.0.1:${port}/`, events: ["ask.settled"], agentId: agent.id };
+  return (await server.request("POST", "/v1/webhooks", webhook)).body.secret;
 }
 
 describe.each(Object.entries(rigs))("%s", (_name, rigOf) => {
@@ -38,13 +56,12 @@ describe.each(Object.entries(rigs))("%s", (_name, rigOf) => {
   });
 
   it.each([
-    ["rejected", {}, (ada, card) => ada.reject(card, "Not on a Friday"), "Not on a Friday"],
-    ["expired", { expiresIn: 1 }, () => {}, "Nobody decided"],
-    ["steered", {}, (ada, card) => ada.say(card, "Fix the tests first", true), "Fix the tests first"],
-  ])("never runs a call that was %s", async (_fate, more, act, told) => {
+    ["rejected", (ada, card) => ada.reject(card, "Not on a Friday"), "Not on a Friday"],
+    ["steered", (ada, card) => ada.say(card, "Fix the tests first", true), "Fix the tests first"],
+  ])("never runs a call that was %s", async (_fate, act, told) => {
     const { ada, options } = await setUp();
     const rig = rigOf([deploy]);
-    const running = rig.go({ ...options, ...more });
+    const running = rig.go(options);
     await act(ada, await ada.nextCard());
     expect((await running).status).toBe("done");
     expect(rig.ran).toEqual([]);
@@ -69,6 +86,21 @@ describe.each(Object.entries(rigs))("%s", (_name, rigOf) => {
     expect(rig.ran.sort()).toEqual(["production", "staging"]);
   });
 
+  it("exits, and goes on from each webhook", async () => {
+    const { ada, agent, exiting } = await setUp();
+    const rig = rigOf([deploy, region]);
+    const outcomes = [await rig.go(exiting)];
+    await onSettled(agent, async () => outcomes.push(await rig.go(exiting, outcomes.at(-1).saved)));
+    for (const turn of [0, 1]) {
+      const [card] = outcomes[turn].asks;
+      await (card.kind === "approval" ? ada.approve(card) : ada.answer(card, { text: "Antarctica" }));
+      await expect.poll(() => outcomes.length).toBe(turn + 2);
+    }
+    expect(outcomes.map(({ status }) => status)).toEqual(["waiting", "waiting", "done"]);
+    expect(rig.ran).toEqual(["production"]);
+    expect(rig.told).toContain("Antarctica");
+  });
+
   it("follows the operator's policy, and tells a model that its question was malformed", async () => {
     const { ada, agent, options } = await setUp();
     const toolPolicy = [
@@ -83,6 +115,16 @@ describe.each(Object.entries(rigs))("%s", (_name, rigOf) => {
     expect(rig.told).toContain("Nobody was asked");
     expect(await ada.list()).toEqual([]);
   });
+});
+
+it("no framework runs a call that expired", async () => {
+  const expiring = Object.entries(rigs).map(async ([name, rigOf]) => {
+    const { options } = await setUp();
+    const rig = rigOf([deploy]);
+    expect((await rig.go({ ...options, expiresIn: 1 })).status, name).toBe("done");
+    expect(rig, name).toMatchObject({ ran: [], told: expect.stringContaining("Nobody decided") });
+  });
+  await Promise.all(expiring);
 });
 
 it.each(Object.entries(editing))(
@@ -178,8 +220,8 @@ describe("the Claude Agent SDK", () => {
     expect((await ada.read(await ada.nextCard())).outcome.reason).toBe("withdrawn");
   });
 
-  it("defers a call, and allows it to one resumed query", async () => {
-    const { ada, exiting } = await setUp();
+  it("defers a call, and on the webhook allows it to one resumed query", async () => {
+    const { ada, agent, exiting } = await setUp();
     const decision = async () => {
       const reply = await fire(claude.holdpoint(exiting).hooks, "PreToolUse", {
         tool_name: "Bash",
@@ -188,8 +230,10 @@ describe("the Claude Agent SDK", () => {
       return reply.hookSpecificOutput.permissionDecision;
     };
     expect([await decision(), await decision()]).toEqual(["defer", "defer"]);
+    const resumed = [];
+    await onSettled(agent, async () => resumed.push(...(await Promise.all([decision(), decision()])).sort()));
     await ada.approve(await ada.nextCard());
-    expect((await Promise.all([decision(), decision()])).sort()).toEqual(["allow", "defer"]);
+    await expect.poll(() => resumed).toEqual(["allow", "defer"]);
   });
 });
 
@@ -222,8 +266,7 @@ describe("the examples", () => {
     const cwd = tempFolder();
     expect((await start("resume-from-webhook", ["start"], { env: agent.env, cwd }).exited).code).toBe(0);
     const port = await freePort();
-    const register = { url: `http://127.0.0.1:${port}/`, events: ["ask.settled"], agentId: agent.id };
-    const { secret } = (await server.request("POST", "/v1/webhooks", register)).body;
+    const secret = await register(agent, port);
     const receiver = start("resume-from-webhook", [`${port}`], {
       env: { ...agent.env, WEBHOOK_SECRET: secret },
       cwd,
