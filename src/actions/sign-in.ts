@@ -40,7 +40,7 @@ export async function admit(
   return { member, token: secret };
 }
 
-export function requireSetupToken({ env }: Visit, token: string): void {
+function requireSetupToken({ env }: Visit, token: string): void {
   if (env.HOLDPOINT_SETUP_TOKEN && sameSecret(token, env.HOLDPOINT_SETUP_TOKEN)) return;
   throw new Problem(
     "unauthenticated",

@@ -1,6 +1,6 @@
 import { eq, sql } from "drizzle-orm";
 import type { Agent } from "../contract/access.ts";
-import { invalid } from "../contract/errors.ts";
+import { invalid, Problem } from "../contract/errors.ts";
 import type { StartedSession, StartInput } from "../contract/session.ts";
 import { findAgent } from "../records/agents.ts";
 import { recordsOf } from "../records/database.ts";
@@ -29,23 +29,31 @@ async function findParent(
   return { id: parent.id, agentId: parent.agent.id };
 }
 
-/** A key sent again under another name would reach another object, which has never seen it. */
-async function requireKeyUnused(
-  { env }: Context,
-  agent: Agent,
+/**
+ * A key sent again under another name would reach another object, which has never seen it. So the key
+ * is tied to its session first, and freed if that start is refused.
+ */
+async function underKey<Result>(
+  { env, actor }: Context,
   key: string,
   sessionId: string,
-): Promise<void> {
+  start: () => Promise<Result>,
+): Promise<Result> {
   const db = recordsOf(env);
-  const hash = fingerprint(`${agent.id}\n${key}`);
+  const hash = fingerprint(`${actor.id}\n${key}`);
   const [first] = await db
     .insert(startKeys)
     .values({ hash, sessionId })
     .onConflictDoUpdate({ target: startKeys.hash, set: { sessionId: sql`session_id` } })
     .returning();
-  if (!first || first.sessionId === sessionId) return;
-  if (await sessionOf(env, first.sessionId).wasStartedBy(key)) throw keyReused();
-  await db.update(startKeys).set({ sessionId }).where(eq(startKeys.hash, hash));
+  if (first?.sessionId !== sessionId) throw keyReused();
+  try {
+    return await start();
+  } catch (error) {
+    const refused = error instanceof Problem && error.code !== "unavailable" && error.code !== "key_reused";
+    if (refused) await db.delete(startKeys).where(eq(startKeys.hash, hash));
+    throw error;
+  }
 }
 
 export async function startSession(
@@ -58,7 +66,6 @@ export async function startSession(
   const attempt = attemptOf(key, input);
   const name = input.name ?? `run-${fingerprint(attempt.key, 16)}`;
   const id = sessionIdOf(agent.id, name);
-  if (key !== undefined) await requireKeyUnused(context, agent, key, id);
   const start: Start = { input, attempt, parent: null, refusal: null };
   try {
     if (input.parentId != null) start.parent = await findParent(context, agent, id, input.parentId);
@@ -66,6 +73,6 @@ export async function startSession(
     start.refusal = deferred(error);
   }
   const identity = { id, name, agent: { id: agent.id, name: agent.name }, solo: false };
-  const { value, replayed } = await sessionOf(context.env, id).start(identity, start, callerOf(context));
-  return { value, replayed: replayed && key !== undefined };
+  const begin = () => sessionOf(context.env, id).start(identity, start, callerOf(context));
+  return key === undefined ? { ...(await begin()), replayed: false } : underKey(context, key, id, begin);
 }

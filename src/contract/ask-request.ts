@@ -58,6 +58,7 @@ export const kindFields = {
     questions: z.array(Question).min(1).max(limits.questions),
     blocking: z.boolean().default(true),
     allowSkip: z.boolean().default(false),
+    noDeadline: z.boolean().optional().meta({ description: "No default deadline applies to it." }),
     expiresIn: ExpiresIn.optional(),
   },
   approval: {

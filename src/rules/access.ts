@@ -55,7 +55,7 @@ export function reachesSession(actor: Actor, sessionId: string): boolean {
   return actor.type === "agent" || actor.onlySession === undefined || actor.onlySession === sessionId;
 }
 
-export function hasScope(member: MemberActor, needed: Scope): boolean {
+function hasScope(member: MemberActor, needed: Scope): boolean {
   return Scope.options.indexOf(member.scope) >= Scope.options.indexOf(needed);
 }
 

@@ -22,7 +22,7 @@ import {
   type SessionMail,
   TASK,
 } from "./letters.ts";
-import { auditEventOf, noticeOf } from "./news.ts";
+import { auditEventOf, noticeOf } from "./publishing.ts";
 import type { SessionStore } from "./store.ts";
 import { sessionOf } from "./stub.ts";
 

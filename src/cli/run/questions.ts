@@ -54,6 +54,7 @@ export async function askMarkers(
     session,
     type: "text",
     humanOnly: true,
+    noDeadline: true,
     metadata: { marker: { stage: run.session.stage } },
   } as const;
   const asks: Ask[] = [];

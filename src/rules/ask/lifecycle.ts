@@ -21,8 +21,7 @@ export interface NewAsk {
 export function openAsk(input: NewAsk, session: SessionState, now: number): AskState {
   const { session: _name, sessionTitle: _title, task: _task, ...content } = input.request;
   const takesDeadline = content.kind === "question" || content.kind === "approval";
-  // A human-only blocker waits for its person however long that takes, unless it asks for a deadline.
-  const waitsForGood = content.kind === "question" && content.humanOnly && content.blocking;
+  const waitsForGood = content.kind === "question" && content.noDeadline;
   const expiresIn = takesDeadline
     ? (content.expiresIn ?? (waitsForGood ? null : input.defaultExpiresIn))
     : null;

@@ -17,6 +17,7 @@ const kindReaders: Record<AskKind, (ask: Fields) => Record<string, unknown>> = {
     questions: repairQuestions(ask),
     blocking: flag(ask.take(["blocking", "isBlocking"])),
     allowSkip: flag(ask.take(["allowSkip", "skippable"])),
+    noDeadline: flag(ask.take(["noDeadline"])),
   }),
   approval: (ask) => ({ tool: repairToolCall(ask), allowEdit: flag(ask.take(["allowEdit", "editable"])) }),
   assist: (ask) => ({

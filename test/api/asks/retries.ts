@@ -59,6 +59,12 @@ describe("an idempotency key", () => {
       expect(verdict(await agent.post("/v1/sessions", other, "k"))).toBe("409 key_reused");
   });
 
+  it("starts one session when a key is sent under two names at once", async () => {
+    const { agent } = await workspace();
+    const replies = await Promise.all(["a", "b"].map((name) => agent.post("/v1/sessions", { name }, "k")));
+    expect(replies.map(verdict).sort()).toEqual(["201", "409 key_reused"]);
+  });
+
   it("starts one unnamed session", async () => {
     const { agent } = await workspace();
     const [first, second] = await Promise.all([agent.start({}, "k"), agent.start({}, "k")]);

@@ -45,8 +45,10 @@ describe("the settings", () => {
       await hasty.ask(deployCall),
       await hasty.ask({ ...shipIt, expiresIn: 900 }),
       await hasty.ask(npmToken),
+      await hasty.ask({ ...shipIt, humanOnly: true }),
+      await hasty.ask({ ...shipIt, no_deadline: true }),
     ];
-    expect(asks.map(secondsLeft)).toEqual([300, 200, 900, null]);
+    expect(asks.map(secondsLeft)).toEqual([300, 200, 900, null, 200, null]);
   });
 
   it("close a door to answers, steers and cancellations, but not to a withdrawal", async () => {
