@@ -51,7 +51,7 @@ function update(card: HTMLElement, fresh: HTMLElement): void {
   card.replaceWith(fresh);
   activate(fresh);
   if (hadFocus) fresh.focus({ preventScroll: true });
-  if (working === card) announce(fresh.querySelector(".decided, .notice")?.textContent ?? "");
+  if (working === card) announce(fresh.querySelector(".notice, .decided .label")?.textContent ?? "");
 }
 
 /** `page` is the page as the server has it now, and `strays` the lingering cards, each fetched alone. */

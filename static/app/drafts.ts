@@ -83,7 +83,10 @@ export function forgetDraft(form: HTMLFormElement): void {
 /** Puts what was typed on a card that can no longer take it, where it can be copied. */
 export function showOrphanedDraft(card: Element): void {
   const names = namesFor(card.id);
-  const text = names.flatMap((name) => drafts.get(name)?.typed.map(([, value]) => value) ?? []).join("\n\n");
+  const typed = names.flatMap((name) => drafts.get(name)?.typed.map(([, value]) => value) ?? []);
+  // Some may have been sent after all, if the page was left before the reply came.
+  const sent = [...card.querySelectorAll(".answers dd")].map(({ textContent }) => textContent);
+  const text = typed.filter((value) => !sent.includes(value)).join("\n\n");
   if (!card.matches(".open")) for (const name of names) stored((storage) => storage.removeItem(own + name));
   const kept = document.querySelector<HTMLTemplateElement>("#kept-draft")?.content.cloneNode(true) as Element;
   if (!text.trim()) return;

@@ -1,4 +1,5 @@
 // A question form: its stepper, its review, and whether it may be sent. Without this, the form is one page.
+import { guardButtons } from "./steady.ts";
 
 const all = <Found extends HTMLElement>(root: Element, selector: string) => [
   ...root.querySelectorAll<Found>(selector),
@@ -67,6 +68,8 @@ export function goToStep(form: HTMLFormElement, where: string): void {
   updateQuestions(form);
   const step = form.querySelector<HTMLElement>(".step:not([hidden])");
   step?.focus({ preventScroll: true });
+  // Submit has taken the place of Next, where a double tap would skip the review.
+  if (step?.matches(".review")) guardButtons([form.closest(".card") ?? form]);
   if (form.getBoundingClientRect().top < 0) form.scrollIntoView();
 }
 

@@ -92,6 +92,6 @@ document.addEventListener("htmx:before:settle", ({ target }) => {
   enhance(card);
   card.focus({ preventScroll: true });
   if (card.getBoundingClientRect().top < 0) card.scrollIntoView();
-  announce(card.querySelector(".notice, .decided")?.textContent ?? "Sent");
+  announce(card.querySelector(".notice, .decided .label")?.textContent ?? "Sent");
   guardButtons(document.querySelectorAll(".card.open"));
 });

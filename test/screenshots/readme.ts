@@ -18,7 +18,7 @@ it("draws docs/images/phone.png and docs/images/desktop.png", async () => {
   await phone.screenshot({ path: "docs/images/phone.png" });
 
   const desktop = await signedInPage(browser, server.owner, {
-    viewport: { width: 1280, height: 1100 },
+    viewport: { width: 1280, height: 1068 },
     deviceScaleFactor: 1.5,
   });
   await desktop.getByRole("button", { name: "Not now" }).click();

@@ -22,6 +22,8 @@ import { askPage } from "./page.tsx";
 /** A form spends up to three bytes on each byte of an edited call. */
 const FORM_BYTES = 2 * limits.bodyBytes;
 
+const REVIEWED_MEANWHILE = "This changed while you were reading it. Here it is as it stands now.";
+
 async function refuse(
   c: WebContext,
   problem: Problem,
@@ -39,9 +41,11 @@ async function refuse(
   }
   // The ask has moved on, so the person is shown it as it is now.
   const ask = settled ?? (await readAsk(context, before.id));
+  const late = form.has("version") ? REVIEWED_MEANWHILE : tooLate(ask, context.actor.id);
+  const reason = settled ? late : problem.message;
   const notice = (
     <div role="alert">
-      <Notice tone="warn">{settled ? tooLate(settled, context.actor.id) : problem.message}</Notice>
+      <Notice tone="warn">{reason}</Notice>
     </div>
   );
   return isHtmx(c)

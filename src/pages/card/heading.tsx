@@ -26,7 +26,7 @@ function TaskChip({ ask, task }: { ask: Ask; task: string }) {
 interface Props {
   ask: Ask;
   entitled: boolean;
-  /** Among settled cards, an open one says so. */
+  /** In its task's record, where an open card says so and none need name the task. */
   inRecord?: boolean;
 }
 
@@ -53,7 +53,7 @@ export function Heading({ ask, entitled, inRecord }: Props) {
         <Badge icon={ask.kind}>{KIND_NAMES[ask.kind]}</Badge>
         {(!open || inRecord) && <Badge tone={tone}>{word}</Badge>}
         {ask.held && <Badge tone="info">In review</Badge>}
-        {ask.task !== null && <TaskChip ask={ask} task={ask.task} />}
+        {ask.task !== null && (!inRecord || blocksTask(ask)) && <TaskChip ask={ask} task={ask.task} />}
         {open && ask.expiresAt && (
           <Badge icon="clock">
             <span>

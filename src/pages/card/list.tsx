@@ -18,7 +18,7 @@ export const Cards = ({ children }: PropsWithChildren) => (
     </div>
     <template id="kept-draft">
       <div class="field">
-        <p class="hint">Your draft, which was not sent</p>
+        <p class="hint">Your draft, kept here to copy</p>
         <Snippet label="your draft" text="" />
       </div>
     </template>

@@ -8,7 +8,7 @@ import { Call } from "./call.tsx";
 import { Request } from "./request.tsx";
 import { answerText, headlineOf, verdictOf } from "./wording.ts";
 
-const DOORS = { api: "through the API", mcp: "through MCP", telegram: "in Telegram" };
+const DOORS = { api: "via API", mcp: "via MCP", telegram: "via Telegram" };
 
 function Said({ label, text }: { label: string; text: string | undefined }) {
   if (!text) return null;
@@ -46,7 +46,7 @@ export function Answers({ ask, words }: { ask: Ask; words: Words }) {
 function deliveryOf({ delivery, agent }: Ask): string {
   if (delivery === "consumed") return `Consumed: ${agent.name} has it.`;
   if (delivery === "interrupted") return `Interrupted: the run ended before ${agent.name} could use it.`;
-  return `Unconfirmed: ${agent.name} has not said that it has it.`;
+  return `Unconfirmed: no receipt from ${agent.name} yet.`;
 }
 
 export function VerdictMark({ ask }: { ask: Ask }) {

@@ -106,8 +106,6 @@ export function outcomeLine(ask: Ask): string {
 /** For someone whose decision arrived after the ask had closed. */
 export function tooLate(ask: Ask, memberId: string): string {
   const by = ask.outcome?.by;
-  if (ask.status === "pending")
-    return "This changed while you were reading it, so nothing was done. Look again.";
   if (ask.status === "expired") return "Sorry, this expired before your reply arrived, so it was not sent.";
   if (by?.id === memberId) return "You had already settled this, so nothing changed.";
   if (by?.type === "member" || ask.status === "answered")

@@ -22,8 +22,6 @@ const LINES: Record<string, [IconName, (who: string) => string]> = {
   "session.started": ["play", (who) => `${who} started a run`],
   "session.ended": ["dash", () => "A run ended"],
   "session.message": ["note", (who) => `${who} sent a run a message`],
-  "task.blocked": ["alert", () => "The task was blocked"],
-  "task.unblocked": ["check", () => "The task was unblocked"],
   "task.resume": ["play", () => "A resume was offered"],
   "task.run_again": ["play", (who) => `${who} asked for another run`],
   "task.completed": ["check", (who) => `${who} completed the task`],
