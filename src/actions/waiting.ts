@@ -27,7 +27,8 @@ async function parkUntil<Result>(
   const release = parkedRequests.hold();
   const message = await parked.next(until - Date.now());
   release();
-  parked.close();
+  // An object that sends the result also hangs up, and closing from here too would delay the reply.
+  if (!(message && wait.fromMessage)) parked.close();
   return message;
 }
 

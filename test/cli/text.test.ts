@@ -15,9 +15,9 @@ describe("text for a terminal", () => {
     expect(safeText("👩‍💻 ❤️ ❤️‍🔥 می‌خواهم\r\n")).toBe("👩‍💻 ❤️ ❤️‍🔥 می‌خواهم\n");
   });
 
-  it("holds no control character, and as JSON keeps its value", () => {
+  it("holds no control character, and as JSON keeps its value", async () => {
     const char = fc.oneof(fc.integer({ min: 0, max: 0xa0 }), fc.integer({ min: 0, max: 0x10ffff }));
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(char), (points) => {
         const text = String.fromCodePoint(...points);
         expect(safeText(text) + safeJson(text)).not.toMatch(/[^\P{Cc}\t\n]/u);
@@ -50,9 +50,9 @@ describe("masking secrets in output", () => {
     return Buffer.concat([...chunks.map((chunk) => mask.write(Buffer.from(chunk))), mask.end()]);
   }
 
-  it("hides secrets that overlap, the same however the stream is cut", () => {
+  it("hides secrets that overlap, the same however the stream is cut", async () => {
     const word = (minLength) => fc.string({ unit: fc.constantFrom("a", "b", "é"), minLength, maxLength: 6 });
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(word(2), { minLength: 1, maxLength: 3 }), fc.array(word(0)), (secrets, chunks) => {
         const whole = masked(secrets, [chunks.join("")]).toString();
         expect(

@@ -55,7 +55,7 @@ describe("repairAsk", () => {
     .tuple(sound, fc.dictionary(key, value, { maxKeys: 3 }))
     .map(([base, noise]) => ({ ...base, ...noise }));
 
-  it("refuses with a 422, or gives a valid ask that needs no second repair", () => {
+  it("refuses with a 422, or gives a valid ask that needs no second repair", async () => {
     const seen = { accepted: 0, refused: 0 };
     const holds = fc.property(body, (given) => {
       const outcome = outcomeOf(() => repairAsk(given));
@@ -67,7 +67,7 @@ describe("repairAsk", () => {
           warnings: [],
         });
     });
-    fc.assert(holds, { ...seeded, numRuns: 5000 });
+    await fc.assert(holds, { ...seeded, numRuns: 5000 });
     expect(Math.min(seen.accepted, seen.refused)).toBeGreaterThan(500);
   });
 
@@ -78,24 +78,24 @@ describe("repairAsk", () => {
 });
 
 describe("parseJson", () => {
-  it("reads back any value, numbers included", () => {
+  it("reads back any value, numbers included", async () => {
     const holds = fc.property(fc.jsonValue(), (value) => {
       const text = JSON.stringify({ metadata: value });
       expect(JSON.stringify(parseJson(Buffer.from(text)))).toBe(text);
       expect(JSON.parse(canonicalJson(value))).toEqual(JSON.parse(text).metadata);
     });
-    fc.assert(holds, seeded);
+    await fc.assert(holds, seeded);
   });
 
-  it("refuses exactly the integers that would not be printed back", () => {
+  it("refuses exactly the integers that would not be printed back", async () => {
     const holds = fc.property(fc.bigInt({ min: 2n ** 52n, max: 2n ** 58n }), (integer) => {
       const refused = outcomeOf(() => parseJsonText(`{"metadata": ${integer}}`)) instanceof Problem;
       expect(refused).toBe(String(Number(integer)) !== String(integer));
     });
-    fc.assert(holds, seeded);
+    await fc.assert(holds, seeded);
   });
 
-  it("gives a value or a position for any bytes", () => {
+  it("gives a value or a position for any bytes", async () => {
     const nearJson = madeOf(oneOf('{ } [ ] " "a" : , \\ \\u 1 - . e null /*'), anyText).map((text) =>
       Buffer.from(text),
     );
@@ -104,7 +104,7 @@ describe("parseJson", () => {
       const outcome = outcomeOf(() => parseJson(bytes));
       if (outcome instanceof Problem) expect(outcome.message).toMatch(/at line [1-9]\d*, column [1-9]/);
     });
-    fc.assert(holds, seeded);
+    await fc.assert(holds, seeded);
   });
 });
 
@@ -136,8 +136,8 @@ describe("the credential check", () => {
     await fc.assert(holds, seeded);
   });
 
-  it("finds nothing added to arguments that were not edited", () => {
-    fc.assert(
+  it("finds nothing added to arguments that were not edited", async () => {
+    await fc.assert(
       fc.property(fc.jsonValue(), (value) => addedText(value, structuredClone(value)) === ""),
       seeded,
     );
@@ -145,7 +145,7 @@ describe("the credential check", () => {
 });
 
 describe("checkOutboundUrl", () => {
-  it("refuses with a Problem, or gives a URL that it accepts unchanged", () => {
+  it("refuses with a Problem, or gives a URL that it accepts unchanged", async () => {
     const url = madeOf(oneOf("example .com . 8 127 0x [ ] :: : @ / # % xn--"), anyText).map(
       (rest) => `https://${rest}`,
     );
@@ -154,6 +154,6 @@ describe("checkOutboundUrl", () => {
       const outcome = check(given);
       if (!(outcome instanceof Problem)) expect(check(outcome)).toBe(outcome);
     });
-    fc.assert(holds, seeded);
+    await fc.assert(holds, seeded);
   });
 });

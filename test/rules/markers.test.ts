@@ -35,8 +35,8 @@ function scanInChunks(output, cuts) {
 }
 
 describe("the marker scanner", () => {
-  it.each([...cases, ...more])("reads $name, however the stream is cut", ({ output, questions }) => {
-    fc.assert(
+  it.each([...cases, ...more])("reads $name, however the stream is cut", async ({ output, questions }) => {
+    await fc.assert(
       fc.property(fc.array(fc.nat(), { maxLength: 40 }), (cuts) => {
         expect(scanInChunks(output, cuts)).toEqual(questions);
       }),
@@ -44,7 +44,7 @@ describe("the marker scanner", () => {
     );
   });
 
-  it("finds the same well-formed questions in any output, whole or in chunks", () => {
+  it("finds the same well-formed questions in any output, whole or in chunks", async () => {
     const piece = fc.constantFrom(
       M,
       "\n",
@@ -60,7 +60,7 @@ describe("the marker scanner", () => {
       "😀",
     );
     const output = fc.array(fc.oneof(piece, piece, fc.string({ unit: "binary" })), { size: "medium" });
-    fc.assert(
+    await fc.assert(
       fc.property(output, fc.array(fc.nat()), (pieces, cuts) => {
         const whole = findMarkers(pieces.join(""));
         expect(scanInChunks(pieces.join(""), cuts)).toEqual(whole);

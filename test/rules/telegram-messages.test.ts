@@ -5,7 +5,7 @@ import { BLANK } from "../../src/telegram/card/draft.ts";
 import { openMessages, settledMessage } from "../../src/telegram/card/messages.ts";
 import { formatted, paginate, plain, pre } from "../../src/telegram/card/text.ts";
 
-it("splits any text into pages that fit, losing nothing and cutting no character in two", () => {
+it("splits any text into pages that fit, losing nothing and cutting no character in two", async () => {
   const text = fc.string({ unit: fc.constantFrom("a", " ", "\n", "🚀", "<"), maxLength: 300, size: "max" });
   const property = fc.property(fc.array(text), fc.integer({ min: 2, max: 120 }), (texts, size) => {
     const spans = texts.map((each, index) => (index % 2 ? pre(each) : plain(each)));
@@ -13,7 +13,7 @@ it("splits any text into pages that fit, losing nothing and cutting no character
     expect(pages.join("")).toBe(texts.join(""));
     expect(Math.max(...pages.map(({ length }) => length))).toBeLessThanOrEqual(size);
   });
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });
 
 it("keeps the largest ask within Telegram's limits at every step, with its link whole", () => {

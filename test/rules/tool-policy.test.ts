@@ -17,12 +17,12 @@ describe("classifyTool", () => {
     expect(classify("fsXread")).toEqual({ verdict: "ask", rule: null });
   });
 
-  it("matches whole names, as a regular expression would", () => {
+  it("matches whole names, as a regular expression would", async () => {
     const text = (...units) => fc.string({ unit: fc.constantFrom(...units), maxLength: 6 });
     const agrees = fc.property(text("a", "b", "*"), text("a", "b"), (tool, name) => {
       expect(allows({ tool }, name)).toBe(new RegExp(`^${tool.replaceAll("*", ".*")}$`).test(name));
     });
-    fc.assert(agrees, { seed: 1, numRuns: 2000 });
+    await fc.assert(agrees, { seed: 1, numRuns: 2000 });
   });
 
   it("does not backtrack over many stars", () => {
