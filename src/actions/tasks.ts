@@ -11,6 +11,7 @@ import { dueResumes, pageOfTasks } from "../records/tasks.ts";
 import { requireAgent, requireMember, requireScope, requireWholeWorkspace } from "../rules/access.ts";
 import { refuseCredentials } from "../rules/credentials/check.ts";
 import { maskCredentials } from "../rules/credentials/mask.ts";
+import type { Replayable } from "../rules/idempotency.ts";
 import { fingerprint, newId } from "../rules/ids.ts";
 import { viewTask } from "../rules/task/state.ts";
 import { taskOf } from "../task/stub.ts";
@@ -60,12 +61,12 @@ export async function commentOnTask(
   id: string,
   text: string,
   key?: string,
-): Promise<Comment> {
+): Promise<Replayable<Comment>> {
   requireScope(context.actor, "answer");
   const task = taskFor(context, id);
   // A comment goes into the brief. A person can rewrite theirs; an agent's is masked.
   if (context.actor.type === "member") await refuseCredentials({ text });
-  const commentId = key ? `cmt_${fingerprint(`${context.actor.id}\n${key}\n${text}`, 16)}` : newId("cmt");
+  const commentId = key ? `cmt_${fingerprint(`${context.actor.id}\n${id}\n${key}`, 16)}` : newId("cmt");
   return task.comment(id, commentId, context.agent ? maskCredentials(text) : text, callerOf(context));
 }
 

@@ -7,6 +7,7 @@ import type { Letter } from "../outbox/outbox.ts";
 import { SenderObject } from "../outbox/sender.ts";
 import { actOf, type Caller, notFound } from "../rules/access.ts";
 import type { AskRecord } from "../rules/ask/state.ts";
+import { keyReused, type Replayable } from "../rules/idempotency.ts";
 import { renderDecisions } from "../rules/task/brief.ts";
 import { describe, requireMayMove, requireNotClosed, taskBlocked } from "../rules/task/lifecycle.ts";
 import { mentions } from "../rules/task/mentions.ts";
@@ -120,24 +121,26 @@ export class TaskObject extends SenderObject<TaskMail> {
     return this.read(caller);
   }
 
-  async comment(id: string, commentId: string, text: string, caller: Caller): Promise<Comment> {
+  async comment(id: string, commentId: string, text: string, caller: Caller): Promise<Replayable<Comment>> {
     const act = actOf(caller);
-    const event = this.transact(id, (change) => {
+    const { event, replayed } = this.transact(id, (change) => {
       const first = change.store.eventByKey(commentId);
-      if (first) return first;
+      if (first && "text" in first && first.text !== text) throw keyReused();
+      if (first) return { event: first, replayed: true };
       const told = change.store.runs().filter(({ agentName }) => mentions(text, agentName));
       const message = { text, ...act, steer: false, cancelled: [], mentionedOn: id };
       for (const { sessionId } of told) change.tell(sessionId, { type: "mention", commentId, message });
       const agents = new Map(
         told.map(({ agentId, agentName }) => [agentId, { id: agentId, name: agentName }]),
       );
-      return change.record(
+      const event = change.record(
         { type: "task.comment", ...act, commentId, text, mentions: [...agents.values()] },
         commentId,
       );
+      return { event, replayed: false };
     });
     await this.tellSessions();
-    return {
+    const value = {
       id: commentId,
       task: id,
       text,
@@ -145,6 +148,7 @@ export class TaskObject extends SenderObject<TaskMail> {
       at: iso(event.at),
       mentions: "mentions" in event ? event.mentions : [],
     };
+    return { value, replayed };
   }
 
   runAgain(caller: Caller): Task {

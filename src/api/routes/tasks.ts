@@ -12,7 +12,7 @@ import {
 import { AuditEvent } from "../../contract/audit.ts";
 import { Comment, CommentInput, DueResume, Task, TaskInput, TaskQuery } from "../../contract/task.ts";
 import { PageQuery, pageOf, WaitQuery } from "../../contract/values.ts";
-import { endpoint } from "../endpoint.ts";
+import { created, endpoint } from "../endpoint.ts";
 
 const everyone = "every member and agent.";
 const MARKDOWN = "text/markdown";
@@ -88,10 +88,12 @@ export const taskRoutes = [
       summary: "Comment, and mention running agents",
       access: "a member (`answer`), or an agent.",
       body: CommentInput,
-      statuses: [201],
+      idempotent: true,
+      statuses: [201, 200],
       reply: Comment,
     },
-    (context, { params, body }) => commentOnTask(context, params.id, body.text),
+    async (context, { params, body, key }) =>
+      created(await commentOnTask(context, params.id, body.text, key)),
   ),
   endpoint(
     {

@@ -32,7 +32,8 @@ export const taskTools: Tool[] = [
     },
     async run(call) {
       const { text } = parse(CommentInput, { text: call.fields.take(["text", "comment", "message"]).value });
-      const { id, task, mentions } = await commentOnTask(call.context, taskOf(call), text, call.key);
+      const { value } = await commentOnTask(call.context, taskOf(call), text, call.key);
+      const { id, task, mentions } = value;
       const told = mentions.map(({ name }) => ` ${name} was told.`).join("");
       return { status: "sent", message: `The comment is on ${task}.${told}`, facts: { id } };
     },

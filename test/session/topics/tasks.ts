@@ -103,6 +103,18 @@ describe("a task", () => {
     expect((await agent.events(ask.session)).map(({ type }) => type)).toEqual(["ask.created", "message"]);
     expect((await other.events(bystander)).map(({ type }) => type)).toEqual(["session.started"]);
   });
+
+  it("takes a comment once for its idempotency key, and refuses the key with other words", async () => {
+    const { ada, agent } = await workspace();
+    const { session, task } = await agent.ask({ ...shipIt, task: unique() });
+    const comment = (who, text) => who.post(`${taskPath(task)}/comments`, { text }, "once");
+    const first = await comment(ada, "@builder go on");
+    expect(first.status).toBe(201);
+    expect(await comment(ada, "@builder go on")).toMatchObject({ status: 200, body: first.body });
+    expect((await comment(ada, "@builder stop")).body.code).toBe("key_reused");
+    expect((await comment(agent, "Going on")).status).toBe(201);
+    expect((await agent.events(session)).map(({ type }) => type)).toEqual(["ask.created", "message"]);
+  });
 });
 
 describe("a task's record", () => {
