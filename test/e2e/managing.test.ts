@@ -4,6 +4,7 @@ import { audit } from "../support/audit.ts";
 import { startBotApi } from "../support/bot-api.ts";
 import { describeInBrowser, launchBrowser, PHONE, signedInPage } from "../support/browser.ts";
 import { furnish, localReceiver } from "../support/furnished.ts";
+import { must } from "../support/scene.ts";
 import { startProcess, startServer } from "../support/server.ts";
 import { phoneOn } from "../support/telegram.ts";
 
@@ -57,6 +58,60 @@ describeInBrowser("managing a workspace in a browser", () => {
       await check(name);
     }
     expect(faults).toEqual([]);
+  });
+
+  it("follows keys, tokens and push devices as they come and go, and leaves a half-filled form alone", async () => {
+    const agent = await server.addAgent("keyed");
+    await page.goto(`${server.url}/agents/${agent.id}/connect`);
+    await page.getByLabel("Label").fill("Half typ");
+    await server.request("POST", `/v1/agents/${agent.id}/keys`, { label: "Made elsewhere" });
+    await sees(page, "Made elsewhere");
+    await page.keyboard.type("ed");
+    expect(await page.getByLabel("Label").inputValue()).toBe("Half typed");
+
+    await page.goto(`${server.url}/settings`);
+    await page.getByText("New token").click();
+    await page.getByLabel("Label").fill("Half typ");
+    await server.request("POST", "/v1/me/credentials", { label: "From the shell" });
+    await sees(page, "From the shell");
+    await page.keyboard.type("ed");
+    expect(await page.getByLabel("Label").inputValue()).toBe("Half typed");
+
+    await page.goto(`${server.url}/settings/notifications`);
+    const device = await must(server, "POST", "/v1/push/subscriptions", {
+      label: "Old tablet",
+      endpoint: `${(await localReceiver()).url}/push`,
+      keys: {
+        p256dh: createECDH("prime256v1").generateKeys("base64url"),
+        auth: randomBytes(16).toString("base64url"),
+      },
+    });
+    await sees(page, "Old tablet");
+    await must(server, "DELETE", `/v1/push/subscriptions/${device.id}`);
+    await page.getByText("Old tablet").waitFor({ state: "detached" });
+  });
+
+  it("follows the audit log, and keeps open the line that is being read", async () => {
+    await server.addAgent("being-read");
+    await page.goto(`${server.url}/settings/audit`);
+    await page.locator("summary", { hasText: "being-read" }).first().click();
+    const reading = await page.locator("details[open] pre").innerText();
+    await server.addAgent("newcomer");
+    await sees(page, "newcomer");
+    expect(await page.locator("details[open] pre").allInnerTexts()).toEqual([reading]);
+  });
+
+  it("shows a webhook's attempt as it is made, though nothing else changed", async () => {
+    const { url } = await localReceiver();
+    const { webhook } = await must(server, "POST", "/v1/webhooks", { url: `${url}/down` });
+    // The page's first look at itself must be over, and its heartbeat must not be what updates it.
+    const caughtUp = page.waitForResponse((reply) => reply.request().headers()["hx-request"] === "true");
+    await page.goto(`${server.url}/settings/webhooks/${webhook.id}`);
+    await caughtUp;
+    await must(server, "POST", `/v1/webhooks/${webhook.id}/test`);
+    await page.getByText("500", { exact: true }).waitFor({ timeout: 20_000 });
+    await sees(page, "Events are kept, and tried again");
+    await must(server, "DELETE", `/v1/webhooks/${webhook.id}`);
   });
 
   it("creates an agent by keyboard, whose curl snippet works, and whose page shows and answers the ask", async () => {
@@ -177,9 +232,13 @@ describeInBrowser("managing a workspace in a browser", () => {
     await own.waitForURL(local(furnished.ask.url));
 
     await own.goto(settings);
+    await page.goto(`${server.url}/settings`);
+    const elsewhere = page.getByRole("button", { name: "Remove the passkey" });
+    await elsewhere.waitFor();
     own.once("dialog", (dialog) => dialog.accept());
     await own.getByRole("button", { name: "Remove the passkey" }).click();
     await sees(own, "The passkey is removed.");
+    await elsewhere.waitFor({ state: "detached" });
     await button(own, "Sign out here").click();
     await button(own, "Sign in with a passkey").click();
     await sees(own, "This passkey is not known here");

@@ -4,6 +4,7 @@ import { afterSend, nextTryAt } from "../../rules/retries.ts";
 import { SECOND } from "../../rules/time.ts";
 import { describeError, log } from "../../storage/log.ts";
 import type { Channel, Failure, Post, Result } from "../channel.ts";
+import { ringInbox } from "../inbox.ts";
 import { recordHealth } from "./health.ts";
 import { mayCarry } from "./mail.ts";
 import type { Parcel } from "./queue.ts";
@@ -75,6 +76,9 @@ export class Dispatcher {
       if (!("error" in result) && post.destination.failingSince !== null) this.store.queue.hurry(Date.now());
       const attempt = this.logAttempt(parcel, result, began);
       await recordHealth(post, channel, result);
+      // Pages list a webhook's attempts, and the health of any destination. The next parcel need not wait.
+      if (channel.name === "webhook" || "error" in result || post.destination.failingSince !== null)
+        void ringInbox(post.env);
       // The alarm that tidies also finds that the destination has closed.
       if (result.kind === "gone" && this.store.exists) this.store.note({ tidyAt: 0 });
       return attempt;

@@ -19,7 +19,7 @@ import {
 import { Button, Snippet } from "../ui/button.tsx";
 import { Field } from "../ui/field.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { Disclosure, Panel, Row, Rows, Section } from "../ui/panel.tsx";
+import { Disclosure, Live, Panel, Row, Rows, Section } from "../ui/panel.tsx";
 import { Time } from "../ui/time.tsx";
 import type { Web } from "../web.ts";
 import { agentPage, agentPath } from "./frame.tsx";
@@ -49,29 +49,31 @@ function Setups({ origin }: { origin: string }) {
 function Keys({ action, keys }: { action: string; keys: Credential[] }) {
   return (
     <Section title="Keys">
-      {keys.length === 0 ? (
-        <Notice tone="warn">It has no key, so it cannot ask anything.</Notice>
-      ) : (
-        <Rows>
-          {keys.map(({ id, label, createdAt }) => (
-            <Row
-              title={label ?? "Key"}
-              detail={
-                <>
-                  Made <Time at={createdAt} />
-                </>
-              }
-            >
-              <RowAction
-                action={`${action}/${id}/revoke`}
-                verb="Revoke"
-                of={label ?? "this key"}
-                ask="It stops working within seconds."
-              />
-            </Row>
-          ))}
-        </Rows>
-      )}
+      <Live id="keys">
+        {keys.length === 0 ? (
+          <Notice tone="warn">It has no key, so it cannot ask anything.</Notice>
+        ) : (
+          <Rows>
+            {keys.map(({ id, label, createdAt }) => (
+              <Row
+                title={label ?? "Key"}
+                detail={
+                  <>
+                    Made <Time at={createdAt} />
+                  </>
+                }
+              >
+                <RowAction
+                  action={`${action}/${id}/revoke`}
+                  verb="Revoke"
+                  of={label ?? "this key"}
+                  ask="It stops working within seconds."
+                />
+              </Row>
+            ))}
+          </Rows>
+        )}
+      </Live>
       <Panel>
         <ManageForm action={action} buttons={<Button>Make a key</Button>}>
           <Field

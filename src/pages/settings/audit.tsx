@@ -12,7 +12,7 @@ import { Pager, whole } from "../manage/lists.tsx";
 import { parseFields } from "../manage/submission.tsx";
 import { LinkButton } from "../ui/button.tsx";
 import { Empty, Notice } from "../ui/notice.tsx";
-import { Disclosure, Section } from "../ui/panel.tsx";
+import { Disclosure, Live, Section } from "../ui/panel.tsx";
 import { Time } from "../ui/time.tsx";
 import type { Web, WebContext } from "../web.ts";
 import { AuditFilters, FILTER_LABELS } from "./audit-filters.tsx";
@@ -52,7 +52,7 @@ function Entry({ event, known }: { event: AuditEvent; known: Named[] }) {
     </>
   );
   return (
-    <Disclosure summary={summary}>
+    <Disclosure id={`event-${event.id}`} summary={summary}>
       <pre class="record">{JSON.stringify(event, null, 2)}</pre>
       {link && (
         <div class="actions">
@@ -116,7 +116,7 @@ auditRoutes.get("/audit", async (c) => {
         </Disclosure>
       </div>
       <Section title={filtered ? "Matching events" : "Every event"} aside={download}>
-        {await entries(c, [...members, ...agents])}
+        <Live id="events">{await entries(c, [...members, ...agents])}</Live>
       </Section>
     </>,
   );

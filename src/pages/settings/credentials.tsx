@@ -93,13 +93,15 @@ export function Tokens({ credentials }: { credentials: Credential[] }) {
   const tokens = credentials.filter(({ kind }) => kind !== "browser");
   return (
     <Section title="Tokens">
-      {tokens.length > 0 && (
-        <Rows>
-          {tokens.map((credential) => (
-            <TokenRow credential={credential} />
-          ))}
-        </Rows>
-      )}
+      <Live id="tokens">
+        {tokens.length > 0 && (
+          <Rows>
+            {tokens.map((credential) => (
+              <TokenRow credential={credential} />
+            ))}
+          </Rows>
+        )}
+      </Live>
       <Panel>
         <p class="hint">A token lets the command line, or a program of yours, act as you.</p>
         <FoldedForm

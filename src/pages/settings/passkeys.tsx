@@ -3,7 +3,7 @@ import { RowAction } from "../manage/controls.tsx";
 import { Button } from "../ui/button.tsx";
 import { Icon } from "../ui/icon.tsx";
 
-import { Panel, Row, Rows, Section } from "../ui/panel.tsx";
+import { Live, Panel, Row, Rows, Section } from "../ui/panel.tsx";
 import { Time } from "../ui/time.tsx";
 import { Fault } from "./fault.tsx";
 import { NeedsTunnel, offersPasskeys } from "./reach.tsx";
@@ -76,13 +76,15 @@ function PasskeyRow({ passkey, origin }: { passkey: Passkey; origin: string }) {
 export function Passkeys({ passkeys, origin }: { passkeys: Passkey[]; origin: string }) {
   return (
     <Section title="Passkeys">
-      {passkeys.length > 0 && (
-        <Rows>
-          {passkeys.map((passkey) => (
-            <PasskeyRow passkey={passkey} origin={origin} />
-          ))}
-        </Rows>
-      )}
+      <Live id="passkeys">
+        {passkeys.length > 0 && (
+          <Rows>
+            {passkeys.map((passkey) => (
+              <PasskeyRow passkey={passkey} origin={origin} />
+            ))}
+          </Rows>
+        )}
+      </Live>
       <AddPasskey origin={origin} />
     </Section>
   );

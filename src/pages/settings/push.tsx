@@ -2,7 +2,7 @@ import type { PushDevice } from "../../contract/push.ts";
 import { RowAction } from "../manage/controls.tsx";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { Panel, Row, Rows, Section } from "../ui/panel.tsx";
+import { Live, Panel, Row, Rows, Section } from "../ui/panel.tsx";
 import { Time } from "../ui/time.tsx";
 import { Fault } from "./fault.tsx";
 import { NeedsTunnel, offersPush } from "./reach.tsx";
@@ -101,13 +101,15 @@ export function Push({ devices, origin }: { devices: PushDevice[]; origin: strin
       <Panel>
         <ThisDevice origin={origin} />
       </Panel>
-      {devices.length > 0 && (
-        <Rows>
-          {devices.map((device) => (
-            <DeviceRow device={device} />
-          ))}
-        </Rows>
-      )}
+      <Live id="push-devices">
+        {devices.length > 0 && (
+          <Rows>
+            {devices.map((device) => (
+              <DeviceRow device={device} />
+            ))}
+          </Rows>
+        )}
+      </Live>
     </Section>
   );
 }

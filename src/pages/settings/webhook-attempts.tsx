@@ -5,7 +5,7 @@ import { Pager } from "../manage/lists.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Empty } from "../ui/notice.tsx";
-import { Row, Rows, Section } from "../ui/panel.tsx";
+import { Live, Row, Rows, Section } from "../ui/panel.tsx";
 import { Time } from "../ui/time.tsx";
 
 function AttemptRow({ path, attempt, newest }: { path: string; attempt: DeliveryAttempt; newest: boolean }) {
@@ -51,16 +51,18 @@ export function Attempts({
       title="Attempts"
       aside={<ManageForm action={`${path}/test`} buttons={<Button>Send a test event</Button>} />}
     >
-      {items.length === 0 ? (
-        <Empty title="Nothing sent yet" icon="clock" />
-      ) : (
-        <Rows>
-          {items.map((attempt) => (
-            <AttemptRow path={path} attempt={attempt} newest={newestOf(attempt.eventId) === attempt} />
-          ))}
-        </Rows>
-      )}
-      <Pager next={next} />
+      <Live id="attempts">
+        {items.length === 0 ? (
+          <Empty title="Nothing sent yet" icon="clock" />
+        ) : (
+          <Rows>
+            {items.map((attempt) => (
+              <AttemptRow path={path} attempt={attempt} newest={newestOf(attempt.eventId) === attempt} />
+            ))}
+          </Rows>
+        )}
+        <Pager next={next} />
+      </Live>
     </Section>
   );
 }

@@ -18,7 +18,7 @@ import { field, onSubmit, param, parseFields, useValues, type View } from "../ma
 import { Button } from "../ui/button.tsx";
 import { Choice, Select } from "../ui/field.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { Section } from "../ui/panel.tsx";
+import { Live, Section } from "../ui/panel.tsx";
 import { Time } from "../ui/time.tsx";
 import type { Web } from "../web.ts";
 import { reportAttempt } from "./attempt-report.ts";
@@ -86,16 +86,18 @@ const view: View = async (c, refusal) => {
         Copy it now: it is not shown again. Your receiver checks each request with it, as Standard Webhooks
         describes.
       </Made>
-      {!webhook.enabled && (
-        <Notice tone="warn">
-          {webhook.lastError} It is off, and is sent no events. Edit it to turn it on.
-        </Notice>
-      )}
-      {webhook.enabled && webhook.failingSince && (
-        <Notice tone="warn">
-          {webhook.lastError} Events are kept, and tried again for about three days.
-        </Notice>
-      )}
+      <Live id="trouble">
+        {!webhook.enabled && (
+          <Notice tone="warn">
+            {webhook.lastError} It is off, and is sent no events. Edit it to turn it on.
+          </Notice>
+        )}
+        {webhook.enabled && webhook.failingSince && (
+          <Notice tone="warn">
+            {webhook.lastError} Events are kept, and tried again for about three days.
+          </Notice>
+        )}
+      </Live>
       <div class="columns">
         <Attempts path={webhookPath(webhook.id)} attempts={attempts} />
         <Management webhook={webhook} />
@@ -104,7 +106,9 @@ const view: View = async (c, refusal) => {
   );
   const detail = (
     <>
-      <WebhookBadge webhook={webhook} />
+      <Live id="standing">
+        <WebhookBadge webhook={webhook} />
+      </Live>
       <bdi>{followed(webhook, agents)}</bdi>
       <span>{webhook.url}</span>
     </>

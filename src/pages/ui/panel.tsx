@@ -90,13 +90,15 @@ export function Tabs({
   );
 }
 
+/** In a `Live` list it needs an `id`, by which it stays open when rows are added above it. */
 export function Disclosure({
+  id,
   summary,
   open,
   children,
-}: PropsWithChildren<{ summary: Child; open?: boolean }>) {
+}: PropsWithChildren<{ id?: string; summary: Child; open?: boolean }>) {
   return (
-    <details class="disclosure" open={open}>
+    <details id={id} class="disclosure" open={open}>
       <summary>{summary}</summary>
       <div class="stack">{children}</div>
     </details>
