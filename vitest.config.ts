@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { availableParallelism } from "node:os";
 import { cloudflareTest, readD1Migrations } from "@cloudflare/vitest-pool-workers";
 import { defineConfig } from "vitest/config";
 
@@ -30,6 +31,8 @@ const workerd = cloudflareTest(async () => ({
 export default defineConfig({
   test: {
     silent: "passed-only",
+    // The default leaves a core free, but these tests mostly wait on the processes that they start.
+    maxWorkers: availableParallelism() + 1,
     projects: [
       {
         // Every other folder: plain Node, with no server and no build.
