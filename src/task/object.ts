@@ -2,7 +2,7 @@ import type { Problem } from "../contract/errors.ts";
 import type { Comment, Resume, Task, TaskInput } from "../contract/task.ts";
 import type { Named } from "../contract/values.ts";
 import type { Env } from "../env.ts";
-import { parseAddress } from "../outbox/destinations.ts";
+import { parseAddress, RECORDS } from "../outbox/destinations.ts";
 import type { Letter } from "../outbox/outbox.ts";
 import { SenderObject } from "../outbox/sender.ts";
 import { actOf, type Caller, notFound } from "../rules/access.ts";
@@ -117,7 +117,7 @@ export class TaskObject extends SenderObject<TaskMail> {
       if (closed) change.close(closed, act);
       else change.move({ ...change.task, closed }, act);
     });
-    await this.tellSessions();
+    await Promise.all([this.tellSessions(), this.showOnPages(caller)]);
     return this.read(caller);
   }
 
@@ -139,7 +139,7 @@ export class TaskObject extends SenderObject<TaskMail> {
       );
       return { event, replayed: false };
     });
-    await this.tellSessions();
+    await Promise.all([this.tellSessions(), this.showOnPages(caller)]);
     const value = {
       id: commentId,
       task: id,
@@ -151,7 +151,7 @@ export class TaskObject extends SenderObject<TaskMail> {
     return { value, replayed };
   }
 
-  runAgain(caller: Caller): Task {
+  async runAgain(caller: Caller): Promise<Task> {
     const task = this.known;
     requireNotClosed(task);
     if (task.blockedBy.length > 0) throw this.blocked(caller);
@@ -159,6 +159,7 @@ export class TaskObject extends SenderObject<TaskMail> {
       change.task = runAgain(change.task, caller.actor);
       change.record({ type: "task.run_again", ...actOf(caller), facts: {} });
     });
+    await this.showOnPages(caller);
     return this.read(caller);
   }
 
@@ -199,6 +200,11 @@ export class TaskObject extends SenderObject<TaskMail> {
     this.store.task = change.task;
     this.rearm();
     return result;
+  }
+
+  /** A form leads straight to the task's page, which without script gets no later update. */
+  private async showOnPages({ via }: Caller): Promise<void> {
+    if (via === "web") await this.flushBriefly([RECORDS]);
   }
 
   private async tellSessions(): Promise<void> {
