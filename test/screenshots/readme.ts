@@ -10,7 +10,7 @@ it("draws docs/images/phone.png and docs/images/desktop.png", async () => {
 
   const phone = await signedInPage(browser, server.owner, {
     ...PHONE,
-    viewport: { width: 360, height: 680 },
+    viewport: { width: 360, height: 672 },
     colorScheme: "dark",
   });
   await phone.goto(approval.url);
@@ -22,7 +22,6 @@ it("draws docs/images/phone.png and docs/images/desktop.png", async () => {
     deviceScaleFactor: 1.5,
   });
   await desktop.getByRole("button", { name: "Not now" }).click();
-  await desktop.getByLabel("Postgres").check();
   await desktop.mouse.move(0, 0);
   await desktop.screenshot({ path: "docs/images/desktop.png" });
 });
