@@ -66,6 +66,8 @@ describeInBrowser("managing a workspace in a browser", () => {
     await page.getByLabel("Label").fill("Half typ");
     await server.request("POST", `/v1/agents/${agent.id}/keys`, { label: "Made elsewhere" });
     await sees(page, "Made elsewhere");
+    await must(server, "PATCH", `/v1/agents/${agent.id}`, { questionsEnabled: false });
+    await sees(page, "Questions off");
     await page.keyboard.type("ed");
     expect(await page.getByLabel("Label").inputValue()).toBe("Half typed");
 

@@ -1,6 +1,7 @@
 import { env } from "cloudflare:workers";
 import { beforeAll, describe, expect, it } from "vitest";
 import { scansIn, statements } from "../support/d1.ts";
+import { submit } from "../support/managing.ts";
 import { advanceClock } from "../support/objects.ts";
 import { visitorFor } from "../support/visitor.ts";
 import { deployCall, ok, shipIt, stuck, taskPath, unique, workspace } from "../support/workspace.ts";
@@ -144,6 +145,17 @@ describe("a card", () => {
     expect(await shown(page, lost)).toContain("Interrupted");
   });
 
+  it("says that an answer on a task is kept, though its run has ended", async () => {
+    const assist = await agent.ask({ ...stuck, task: unique() });
+    await send(page, assist, { action: "answer", text: "Granted" });
+    expect(await shown(page, assist)).toMatch(/Interrupted.*The task keeps it for the next run/);
+  });
+
+  it("does not round a deadline of nearly two hours down to one", async () => {
+    const ask = await agent.ask({ ...shipIt, expiresIn: 6630 });
+    expect(await shown(page, ask)).toMatch(/Expires in 1 h (49|50) min/);
+  });
+
   it("says whether the agent is listening, or will be resumed", async () => {
     const ask = await agent.ask({ ...shipIt, task: unique() });
     expect(await shown(page, ask)).toContain("builder is listening");
@@ -251,6 +263,17 @@ describe("the surfaces", () => {
     await page.post(`${path}/status`, { status: "completed" });
     await textAt(page, path).toMatch(/Ada completed the task.*Said once.*Ada asked for another run/);
     expect((await page.get(path)).text.match(/Said once/g)).toHaveLength(1);
+  });
+
+  it("shows what a task's form did on the very page that it leads to", async () => {
+    const assist = await agent.ask({ ...stuck, task: unique() });
+    const path = taskPath(assist.task).slice(3);
+    await send(page, assist, { action: "answer", text: "Granted" });
+    await textAt(page, path).toContain("Run again");
+    expect((await submit(page, `${path}/run-again`)).text).toContain("Ada asked for another run");
+    expect((await submit(page, `${path}/comments`, { text: "On my way" })).text).toContain("On my way");
+    const closed = await submit(page, `${path}/status`, { status: "completed" });
+    expect(closed.text).toContain("Ada completed the task");
   });
 
   it("pages through a long timeline", async () => {

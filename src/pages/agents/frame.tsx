@@ -4,7 +4,7 @@ import { mayManage } from "../../rules/access.ts";
 import { Done } from "../manage/made.tsx";
 import { managePage, type Refusal } from "../manage/submission.tsx";
 import { Badge } from "../ui/badge.tsx";
-import { PageHeader, Tabs } from "../ui/panel.tsx";
+import { Live, PageHeader, Tabs } from "../ui/panel.tsx";
 import type { WebContext } from "../web.ts";
 
 const TABS = { "": "Activity", "/connect": "Connect", "/policy": "Tools", "/settings": "Settings" };
@@ -42,11 +42,13 @@ export function agentPage(
     { title: tab ? `${TABS[tab]} · ${agent.name}` : agent.name, section: "agents" },
     refusal,
     <>
-      <PageHeader title={agent.name} back={{ href: "/agents", label: "Agents" }}>
-        <div class="cluster">
-          <AgentBadges agent={agent} />
-        </div>
-      </PageHeader>
+      <Live id="heading">
+        <PageHeader title={agent.name} back={{ href: "/agents", label: "Agents" }}>
+          <div class="cluster">
+            <AgentBadges agent={agent} />
+          </div>
+        </PageHeader>
+      </Live>
       {mayChange(c, agent) && <Tabs label="Agent" tabs={tabs} />}
       <Done />
       {content}

@@ -96,13 +96,13 @@ export async function askPage(
         title={title}
         back={frame ? { href: sessionPath, label: "Session" } : { href: "/", label: "Inbox" }}
       />
+      <Live id="presence">
+        {session && (
+          <p class={classes("presence hint", session.listening && "good")}>{presenceOf(ask, session)}</p>
+        )}
+      </Live>
       <div class="columns">
-        <div class="close">
-          <Live id="presence">
-            {session && (
-              <p class={classes("presence hint", session.listening && "good")}>{presenceOf(ask, session)}</p>
-            )}
-          </Live>
+        <div>
           <Cards>
             <Card ask={ask} alone {...refusal} />
           </Cards>

@@ -43,9 +43,13 @@ export function Answers({ ask, words }: { ask: Ask; words: Words }) {
   );
 }
 
-function deliveryOf({ delivery, agent }: Ask): string {
+function deliveryOf({ delivery, agent, kind, status, task }: Ask): string {
   if (delivery === "consumed") return `Consumed: ${agent.name} has it.`;
-  if (delivery === "interrupted") return `Interrupted: the run ended before ${agent.name} could use it.`;
+  if (delivery === "interrupted") {
+    const inBrief = task !== null && status === "answered" && (kind === "question" || kind === "assist");
+    const kept = inBrief ? " The task keeps it for the next run." : "";
+    return `Interrupted: the run ended before ${agent.name} could use it.${kept}`;
+  }
   return `Unconfirmed: no receipt from ${agent.name} yet.`;
 }
 
