@@ -4,8 +4,8 @@ import { d1 } from "../../support/d1.ts";
 export const clock = { now: Date.UTC(2100, 0, 1) };
 Date.now = () => clock.now;
 
-/** The fault of the step that is running, and the objects that the scenario has reached. */
-export const world = { fault: null, onStrike() {}, objects: new Map() };
+/** The running step's fault, the strikes that have not landed yet, and the objects that the scenario has reached. */
+export const world = { fault: null, onStrike() {}, landing: new Set(), objects: new Map() };
 
 function striking(kind) {
   const { fault } = world;
@@ -18,8 +18,11 @@ export const losesReply = () => striking("lost reply") !== null;
 
 async function under(fault, work, fail) {
   if (!fault) return work();
+  const strike = {};
+  world.landing.add(strike);
   if (fault.when === "after") await work();
   await fail?.();
+  world.landing.delete(strike);
   throw new Error("Network connection lost.");
 }
 

@@ -20,7 +20,9 @@ const SPANS = [200, 1000, 10_000, 20_000, 30_000, 100_000];
 export async function runStep(run, { operations: chosen, fault }) {
   clock.now += chosen.reduce((sum, { name, a }) => sum + (name === "pass" ? among(SPANS, a) : 0), 1);
   world.fault = fault && { ...fault };
-  run.disturbed = fault !== null || chosen.some(({ name }) => name === "evict");
+  // A fault that struck background work at the end of the last step lands in this one.
+  run.disturbed = fault !== null || world.landing.size > 0 || chosen.some(({ name }) => name === "evict");
+  world.landing.clear();
   if (fault) run.transcript.push(`fault ${JSON.stringify(fault)}`);
   run.counts.operations += chosen.length;
   const results = await Promise.allSettled(
