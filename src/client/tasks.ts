@@ -1,6 +1,7 @@
 import type { Comment, DueResume, Task, TaskInput, TaskQuery } from "../contract/task.ts";
 import type { Page } from "../contract/values.ts";
 import type { CallOptions } from "./options.ts";
+import { type KeyedOptions, randomKey } from "./options.ts";
 import { path, type Transport } from "./transport.ts";
 
 export class Tasks {
@@ -34,12 +35,8 @@ export class Tasks {
   }
 
   /** `@agent-name` in the text tells that agent's running sessions. */
-  comment(id: string, text: string, options: CallOptions = {}): Promise<Comment> {
-    return this.#transport.send("POST", path`/v1/tasks/${id}/comments`, {
-      ...options,
-      body: { text },
-      once: true,
-    });
+  comment(id: string, text: string, { key = randomKey(), signal }: KeyedOptions = {}): Promise<Comment> {
+    return this.#transport.send("POST", path`/v1/tasks/${id}/comments`, { body: { text }, key, signal });
   }
 
   /** A member offers once more the answers that no run took up. */
