@@ -27,8 +27,7 @@ async function parkUntil<Result>(
   const release = parkedRequests.hold();
   const message = await parked.next(until - Date.now());
   release();
-  // An object that sends the result also hangs up, and closing from here too would delay the reply.
-  if (!(message && wait.fromMessage)) parked.close();
+  parked.close();
   return message;
 }
 

@@ -1,7 +1,6 @@
 import type { Comment, DueResume, Task, TaskInput, TaskQuery } from "../contract/task.ts";
 import type { Page } from "../contract/values.ts";
-import type { CallOptions } from "./options.ts";
-import { type KeyedOptions, randomKey } from "./options.ts";
+import { type CallOptions, type KeyedOptions, randomKey } from "./options.ts";
 import { path, type Transport } from "./transport.ts";
 
 export class Tasks {

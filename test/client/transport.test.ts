@@ -90,8 +90,8 @@ describe("the SDK on a bad network", () => {
 
   it("never posts a comment twice", async () => {
     const { hp, seen } = await scripted([drop]);
-    await expect(hp.tasks.comment("org/repo#7", "Done")).rejects.toMatchObject({ code: "unreachable" });
-    expect(seen.map(({ url }) => url)).toEqual(["/v1/tasks/org%2Frepo%237/comments"]);
+    await expect(hp.tasks.runAgain("org/repo#7")).rejects.toMatchObject({ code: "unreachable" });
+    expect(seen.map(({ url }) => url)).toEqual(["/v1/tasks/org%2Frepo%237/run-again"]);
   });
 });
 
