@@ -88,7 +88,7 @@ describe("the SDK on a bad network", () => {
     expect(seen).toHaveLength(1);
   });
 
-  it("never posts a comment twice", async () => {
+  it("never repeats a call that takes no key", async () => {
     const { hp, seen } = await scripted([drop]);
     await expect(hp.tasks.runAgain("org/repo#7")).rejects.toMatchObject({ code: "unreachable" });
     expect(seen.map(({ url }) => url)).toEqual(["/v1/tasks/org%2Frepo%237/run-again"]);
