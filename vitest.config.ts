@@ -31,6 +31,9 @@ const workerd = cloudflareTest(async () => ({
 export default defineConfig({
   test: {
     silent: "passed-only",
+    // The pool loads the Worker anew for each alarm, so one that rings as a finished file is torn down fails to.
+    onUnhandledError: ({ name, message }) =>
+      !(name === "EnvironmentTeardownError" && message.includes("Closing rpc")),
     // The default leaves a core free, but these tests mostly wait on the processes that they start.
     maxWorkers: availableParallelism() + 1,
     projects: [
