@@ -7,7 +7,7 @@ import { invalid, Problem } from "../contract/errors.ts";
 import type { ToolClassification } from "../contract/tool-policy.ts";
 import type { Page, PageQuery } from "../contract/values.ts";
 import { findAgent, openByAgent, pageOfAgents, viewAgent } from "../records/agents.ts";
-import { deedEvent } from "../records/audit.ts";
+import { auditEvent } from "../records/audit.ts";
 import { inChunks, listOf, type Records, recordsOf, type Write } from "../records/database.ts";
 import { isPresent } from "../records/members.ts";
 import { agents, members, responders } from "../records/schema/access.ts";
@@ -132,7 +132,7 @@ export async function changeAgent(context: Context, id: string, change: AgentCha
 export async function revokeAgent(context: Context, id: string): Promise<Agent> {
   const agent = await changeable(context, id);
   if (agent.revokedAt) return agent;
-  const event = deedEvent(actOf(context), {
+  const event = auditEvent(actOf(context), {
     type: "agent.revoked",
     subject: id,
     agentId: id,

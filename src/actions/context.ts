@@ -5,7 +5,7 @@ import { Problem } from "../contract/errors.ts";
 import type { Door } from "../contract/values.ts";
 import { ringInbox } from "../delivery/inbox.ts";
 import { type Env, publicOrigin } from "../env.ts";
-import { appendEvents, type Deed, deedEvent } from "../records/audit.ts";
+import { type AuditEntry, appendEvents, auditEvent } from "../records/audit.ts";
 import { atomically, recordsOf, type Write } from "../records/database.ts";
 import { actOf, type Caller } from "../rules/access.ts";
 
@@ -67,11 +67,11 @@ export function callerOf({ actor, via, origin }: Context): Caller {
 /** Commits an act of administration together with its line in the audit log. */
 export async function administer(
   context: Visit & Pick<Context, "actor">,
-  deed: Deed,
+  entry: AuditEntry,
   writes: Write[],
 ): Promise<void> {
   const db = recordsOf(context.env);
-  await atomically(db, [...writes, ...appendEvents(db, [deedEvent(actOf(context), deed)])]);
+  await atomically(db, [...writes, ...appendEvents(db, [auditEvent(actOf(context), entry)])]);
   forgetKnownAgents();
   await ringInbox(context.env);
 }

@@ -45,8 +45,13 @@ async function revoke(context: Context, ownerId: string, id: string): Promise<Cr
   if (!credential) throw notFound("key or token");
   if (credential.kind === "browser") await unsubscribeBrowser(context, id);
   const agentId = credential.kind === "key" ? ownerId : null;
-  const deed = { type: "credential.revoked", subject: id, agentId, data: { ownerId, kind: credential.kind } };
-  await administer(context, deed, [dropCredential(db, ownerId, id)]);
+  const entry = {
+    type: "credential.revoked",
+    subject: id,
+    agentId,
+    data: { ownerId, kind: credential.kind },
+  };
+  await administer(context, entry, [dropCredential(db, ownerId, id)]);
   return credential;
 }
 

@@ -1,6 +1,6 @@
 import type { Page, PageQuery } from "../contract/values.ts";
 import { dismissCouriers } from "../delivery/courier/stub.ts";
-import type { Deed } from "../records/audit.ts";
+import type { AuditEntry } from "../records/audit.ts";
 import { recordsOf } from "../records/database.ts";
 import {
   type Destination,
@@ -55,7 +55,7 @@ export function listOwnDestinations<Item>(
 export async function removeDestination(
   context: Context,
   destination: Destination,
-  type: Deed["type"],
+  type: AuditEntry["type"],
 ): Promise<void> {
   const { id, agentId } = destination;
   await administer(context, { type, subject: id, agentId }, [deleteDestination(recordsOf(context.env), id)]);

@@ -24,13 +24,16 @@ export function appendEvents(db: Records, list: AuditEvent[]): Write[] {
   return inChunks(rows).map((chunk) => db.insert(events).values(chunk).onConflictDoNothing());
 }
 
-export interface Deed extends Partial<Pick<AuditEvent, "agentId" | "data">> {
+export interface AuditEntry extends Partial<Pick<AuditEvent, "agentId" | "data">> {
   type: string;
   subject: string;
 }
 
 /** An act of administration, as an event. */
-export function deedEvent({ by, via }: Act, { type, subject, agentId = null, data = {} }: Deed): AuditEvent {
+export function auditEvent(
+  { by, via }: Act,
+  { type, subject, agentId = null, data = {} }: AuditEntry,
+): AuditEvent {
   const at = Date.now();
   return {
     id: eventId(randomChars(16), { at, seq: 0 }),

@@ -1,4 +1,4 @@
-import { appendEvents, deedEvent } from "../../records/audit.ts";
+import { appendEvents, auditEvent } from "../../records/audit.ts";
 import { atomically, recordsOf } from "../../records/database.ts";
 import { changeDestination, deleteDestination } from "../../records/destinations.ts";
 import { nobody } from "../../rules/access.ts";
@@ -22,12 +22,12 @@ export async function recordHealth(
   const { error } = result;
   const failing = { failingSince: failingSince ?? now, lastError: error };
   if (result.kind === "gone") {
-    const deed = { type: `${channel.name}.gone`, subject: id, agentId, data: { error } };
+    const entry = { type: `${channel.name}.gone`, subject: id, agentId, data: { error } };
     await atomically(db, [
       channel.whenGone === "delete"
         ? deleteDestination(db, id)
         : changeDestination(db, id, { ...failing, disabledAt: now }),
-      ...appendEvents(db, [deedEvent(nobody, deed)]),
+      ...appendEvents(db, [auditEvent(nobody, entry)]),
     ]);
   } else if (error !== lastError) {
     log("warn", "delivery.failing", { destination: id, error });
