@@ -1,6 +1,6 @@
 import { SECOND } from "./time.ts";
 
-export interface Patience {
+export interface RetryPolicy {
   longestDelay: number;
   giveUpAfter: number;
 }
@@ -12,7 +12,7 @@ const FIRST_DELAY = 3 * SECOND;
  * blip costs seconds and an outage costs few requests. `jitter` is between 0 and 1.
  */
 export function nextTryAt(
-  { longestDelay, giveUpAfter }: Patience,
+  { longestDelay, giveUpAfter }: RetryPolicy,
   failure: { since: number; retryAfter?: number | undefined },
   now: number,
   jitter: number,

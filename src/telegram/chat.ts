@@ -3,7 +3,7 @@ import type { Context } from "../actions/context.ts";
 import { readAsk } from "../actions/read-asks.ts";
 import type { Ask } from "../contract/ask.ts";
 import { Problem } from "../contract/errors.ts";
-import type { Failure, Post } from "../delivery/channel.ts";
+import type { Failure, Recipient } from "../delivery/channel.ts";
 import { atomically, recordsOf } from "../records/database.ts";
 import { changeDestination } from "../records/destinations.ts";
 import { isEntitled } from "../rules/access.ts";
@@ -13,32 +13,32 @@ import { Cards } from "./card/cards.ts";
 import { addressOf, type PairingConfig, pairingOf } from "./seat.ts";
 
 /** What a pairing's courier is to do next. */
-export type Errand = { show: string } | { say: string };
+export type Job = { show: string } | { say: string };
 
 /** A pairing, ready for use. */
 export interface Chat {
-  post: Post;
+  recipient: Recipient;
   api: BotApi;
   seat: PairingConfig;
   /** The paired member, coming by this door. */
   context: Context;
   cards: Cards;
-  queue(errand: Errand): void;
+  queue(job: Job): void;
 }
 
-export async function chatOf(post: Post): Promise<Chat> {
-  const { env, origin, identity } = post;
+export async function chatOf(recipient: Recipient): Promise<Chat> {
+  const { env, origin, identity } = recipient;
   const account = await readAccount(env);
   if (!account) throw new Problem("unavailable", "No Telegram bot is connected.");
-  const seat = pairingOf(post.destination);
+  const seat = pairingOf(recipient.destination);
   const context: Context = { env, origin, via: "telegram", ...identity };
   return {
-    post,
+    recipient,
     api: await apiOf(env, account),
     seat,
     context,
-    cards: new Cards(post.memos, seat.chatId),
-    queue: post.queue,
+    cards: new Cards(recipient.state, seat.chatId),
+    queue: recipient.queue,
   };
 }
 
@@ -56,14 +56,14 @@ export async function currentAsk({ context }: Chat, askId: string): Promise<Ask 
 const CHAT_IS_CLOSED = /chat not found|thread not found|topic_(closed|deleted)|rights|chat_write_forbidden/i;
 
 /** What a refusal means for the courier. Only `refused` is about the message itself. */
-export async function failureOf({ post, seat }: Chat, reply: ApiError): Promise<Failure> {
+export async function failureOf({ recipient, seat }: Chat, reply: ApiError): Promise<Failure> {
   const { error_code: status, description, parameters } = reply;
   const failure = { kind: "failed", error: explain(reply), ...(status > 0 && { status }) } as const;
   if (parameters?.migrate_to_chat_id) {
     const config = { ...seat, chatId: parameters.migrate_to_chat_id };
-    const db = recordsOf(post.env);
+    const db = recordsOf(recipient.env);
     await atomically(db, [
-      changeDestination(db, post.destination.id, { config, address: addressOf(config) }),
+      changeDestination(db, recipient.destination.id, { config, address: addressOf(config) }),
     ]);
     return failure;
   }

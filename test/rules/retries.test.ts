@@ -1,13 +1,13 @@
 import { expect, it } from "vitest";
 import { afterSend, nextTryAt, retryAfterOf } from "../../src/rules/retries.ts";
 
-const patience = { longestDelay: 60_000, giveUpAfter: 600_000 };
+const retryPolicy = { longestDelay: 60_000, giveUpAfter: 600_000 };
 
 it("waits about as long as the failure has lasted, within its bounds", () => {
-  const delayAt = (now, retryAfter) => nextTryAt(patience, { since: 0, retryAfter }, now, 0) - now;
+  const delayAt = (now, retryAfter) => nextTryAt(retryPolicy, { since: 0, retryAfter }, now, 0) - now;
   expect([0, 20_000, 200_000, 590_000].map((now) => delayAt(now))).toEqual([3000, 20_000, 60_000, 10_000]);
   expect([delayAt(0, 90_000), delayAt(0, 1e12)]).toEqual([90_000, 600_000]);
-  expect(nextTryAt(patience, { since: 0 }, 600_000, 0)).toBeNull();
+  expect(nextTryAt(retryPolicy, { since: 0 }, 600_000, 0)).toBeNull();
 });
 
 it("reads Retry-After as seconds or a date, and ignores the rest", () => {

@@ -5,7 +5,7 @@ import { badCursor } from "../../records/paging.ts";
 import { iso } from "../../rules/time.ts";
 import type { ObjectDatabase } from "../../storage/database.ts";
 import { KEPT_FOR } from "./queue.ts";
-import { attempts, parcels } from "./schema.ts";
+import { attempts, deliveries } from "./schema.ts";
 
 const KEPT_ATTEMPTS = 1000;
 
@@ -25,16 +25,20 @@ export class AttemptLog {
   page({ cursor, limit }: PageQuery): Page<DeliveryAttempt> {
     if (cursor !== undefined && !/^\d{1,15}$/.test(cursor)) throw badCursor();
     const rows = this.db
-      .select({ attempt: attempts, dueAt: parcels.dueAt, kept: sql<number>`${parcels.mail} is not null` })
+      .select({
+        attempt: attempts,
+        dueAt: deliveries.dueAt,
+        kept: sql<number>`${deliveries.message} is not null`,
+      })
       .from(attempts)
-      .leftJoin(parcels, eq(parcels.id, attempts.parcelId))
+      .leftJoin(deliveries, eq(deliveries.id, attempts.deliveryId))
       .where(cursor ? lt(attempts.seq, Number(cursor)) : undefined)
       .orderBy(desc(attempts.seq))
       .limit(limit + 1)
       .all();
     const items = rows.slice(0, limit).map(({ attempt, dueAt, kept }) => ({
       id: String(attempt.seq),
-      eventId: attempt.parcelId,
+      eventId: attempt.deliveryId,
       type: attempt.type,
       at: iso(attempt.at),
       durationMs: attempt.ms,

@@ -3,11 +3,11 @@ import { atomically, recordsOf } from "../../records/database.ts";
 import { changeDestination, deleteDestination } from "../../records/destinations.ts";
 import { nobody } from "../../rules/access.ts";
 import { log } from "../../storage/log.ts";
-import type { Channel, Post, Result } from "../channel.ts";
+import type { Channel, Recipient, Result } from "../channel.ts";
 
 /** Keeps a destination's row true to how it is doing. Only a change is written. */
 export async function recordHealth(
-  { env, destination }: Post,
+  { env, destination }: Recipient,
   channel: Channel,
   result: Result,
 ): Promise<void> {

@@ -12,7 +12,7 @@ import { Alarm } from "../../storage/alarm.ts";
 import { describeError, log } from "../../storage/log.ts";
 import { RemoteObject } from "../../storage/remote.ts";
 import { within } from "../../storage/timing.ts";
-import type { Channel, Mail, Post } from "../channel.ts";
+import type { Channel, Message, Recipient } from "../channel.ts";
 import { Dispatcher, type Route } from "./dispatcher.ts";
 import { CourierStore } from "./store.ts";
 
@@ -30,16 +30,16 @@ export abstract class Courier extends RemoteObject {
     this.clock = new Alarm(state.storage);
   }
 
-  /** Stores the notices and returns. A notice may be handed over more than once. */
+  /** Stores the notices and returns. A notice may be enqueued more than once. */
   enqueue(destinationId: string, notices: Notice[]): void {
-    this.store.take(destinationId, notices);
+    this.store.add(destinationId, notices);
     this.rearm();
   }
 
   /** Sends a test at once, and only once. */
   async test(destinationId: string, id: string): Promise<DeliveryAttempt> {
     const route = await this.openRoute(destinationId);
-    this.store.take(destinationId, [{ id, at: Date.now(), type: "test" }]);
+    this.store.add(destinationId, [{ id, at: Date.now(), type: "test" }]);
     return this.sendNow(route, id);
   }
 
@@ -55,17 +55,17 @@ export abstract class Courier extends RemoteObject {
   async receive(destinationId: string, input: unknown): Promise<boolean> {
     const route = await this.route(destinationId);
     if (!route) return false;
-    this.store.take(destinationId, []);
-    // Whatever kept mail from arriving is probably over.
-    this.store.note({ heldUntil: 0 });
+    this.store.add(destinationId, []);
+    // Whatever kept messages from arriving is probably over.
+    this.store.setStatus({ heldUntil: 0 });
     this.rearm();
     // An answer to a message can overtake the receipt for sending it.
-    await within(2 * SECOND, this.dispatcher.landed(), null);
-    await route.channel.receive?.(route.post, input);
+    await within(2 * SECOND, this.dispatcher.drained(), null);
+    await route.channel.receive?.(route.recipient, input);
     return true;
   }
 
-  /** The destination has changed. If it is gone or disabled, its mail is dropped now rather than when due. */
+  /** The destination has changed. If it is gone or disabled, its messages are dropped now rather than when due. */
   async review(destinationId: string): Promise<void> {
     if (this.store.exists) await this.route(destinationId);
   }
@@ -73,7 +73,7 @@ export abstract class Courier extends RemoteObject {
   override async alarm(): Promise<void> {
     this.clock.forget();
     try {
-      const { destinationId, tidyAt } = this.store.standing;
+      const { destinationId, tidyAt } = this.store.status;
       // A delivery that was under way when its destination went may have stored something since.
       if (destinationId === null) return await this.erase();
       const tidying = tidyAt <= Date.now();
@@ -89,7 +89,7 @@ export abstract class Courier extends RemoteObject {
   }
 
   private rearm(): void {
-    if (this.store.exists) this.clock.ringBy(Math.min(this.dispatcher.nextAt(), this.store.standing.tidyAt));
+    if (this.store.exists) this.clock.ringBy(Math.min(this.dispatcher.nextAt(), this.store.status.tidyAt));
   }
 
   private async erase(): Promise<void> {
@@ -98,8 +98,8 @@ export abstract class Courier extends RemoteObject {
   }
 
   private async sendNow(route: Route, id: string): Promise<DeliveryAttempt> {
-    const parcel = this.store.exists ? this.store.queue.find(id) : undefined;
-    const attempt = parcel && (await this.dispatcher.send(route, parcel));
+    const delivery = this.store.exists ? this.store.queue.find(id) : undefined;
+    const attempt = delivery && (await this.dispatcher.send(route, delivery));
     if (attempt) return attempt;
     throw new Problem(
       "not_found",
@@ -128,13 +128,13 @@ export abstract class Courier extends RemoteObject {
     }
     const channel = this.channels.find(({ name }) => name === destination.channel);
     if (!channel) throw new Error(`No channel is named ${destination.channel}.`);
-    const queue = (errand: unknown) => {
-      const mail: Mail = { id: newId("err"), at: Date.now(), type: "errand", errand };
-      store.take(destinationId, [mail]);
+    const queue = (job: unknown) => {
+      const message: Message = { id: newId("err"), at: Date.now(), type: "errand", errand: job };
+      store.add(destinationId, [message]);
       this.rearm();
     };
     const origin = publicOrigin(env, destination.origin);
-    const post: Post = { env, destination, identity, origin, memos: store.memos, queue };
-    return { channel, post };
+    const recipient: Recipient = { env, destination, identity, origin, state: store.state, queue };
+    return { channel, recipient };
   }
 }

@@ -1,11 +1,11 @@
 import { and, asc, eq, gt, isNotNull, isNull, lt, lte, max, notInArray, or, sql } from "drizzle-orm";
 import { DAY, MINUTE } from "../../rules/time.ts";
 import type { ObjectDatabase } from "../../storage/database.ts";
-import type { Mail } from "../channel.ts";
-import { emptied, subjectOf } from "./mail.ts";
-import { parcels } from "./schema.ts";
+import type { Message } from "../channel.ts";
+import { emptied, subjectOf } from "./messages.ts";
+import { deliveries } from "./schema.ts";
 
-export type Parcel = typeof parcels.$inferSelect & { mail: Mail };
+export type Delivery = typeof deliveries.$inferSelect & { message: Message };
 
 export const KEPT_FOR = 7 * DAY;
 const KEPT_IDS = 20_000;
@@ -14,7 +14,7 @@ const KEPT_COPIES = 500;
 /** After a recovery, what was failing is tried again at most this long after its last try. */
 const RECOVERY_DELAY = 10 * MINUTE;
 
-/** One destination's mail. Its methods expect the database to exist, which the first transaction sees to. */
+/** One destination's messages. Its methods expect the database to exist, which the first transaction sees to. */
 export class Queue {
   private readonly db: ObjectDatabase["db"];
 
@@ -22,75 +22,83 @@ export class Queue {
     this.db = db;
   }
 
-  add(mail: Mail, now: number): void {
+  add(message: Message, now: number): void {
     this.db
-      .insert(parcels)
-      .values({ id: mail.id, subject: subjectOf(mail), dueAt: now, touchedAt: now, mail })
+      .insert(deliveries)
+      .values({ id: message.id, subject: subjectOf(message), dueAt: now, touchedAt: now, message })
       .onConflictDoNothing()
       .run();
   }
 
-  find(id: string): Parcel | undefined {
-    const row = this.db.select().from(parcels).where(eq(parcels.id, id)).get();
-    return row?.mail ? { ...row, mail: row.mail } : undefined;
+  find(id: string): Delivery | undefined {
+    const row = this.db.select().from(deliveries).where(eq(deliveries.id, id)).get();
+    return row?.message ? { ...row, message: row.message } : undefined;
   }
 
-  /** The parcel that is due first, among those about other subjects. */
+  /** The delivery that is due first, among those about other subjects. */
   next(busySubjects: string[]): { id: string; dueAt: number | null } | undefined {
     return this.db
-      .select({ id: parcels.id, dueAt: parcels.dueAt })
-      .from(parcels)
-      .where(and(isNotNull(parcels.dueAt), notInArray(parcels.subject, busySubjects)))
-      .orderBy(asc(parcels.dueAt), asc(parcels.seq))
+      .select({ id: deliveries.id, dueAt: deliveries.dueAt })
+      .from(deliveries)
+      .where(and(isNotNull(deliveries.dueAt), notInArray(deliveries.subject, busySubjects)))
+      .orderBy(asc(deliveries.dueAt), asc(deliveries.seq))
       .limit(1)
       .get();
   }
 
-  change(id: string, change: Partial<typeof parcels.$inferSelect>): void {
-    this.db.update(parcels).set(change).where(eq(parcels.id, id)).run();
+  change(id: string, change: Partial<typeof deliveries.$inferSelect>): void {
+    this.db.update(deliveries).set(change).where(eq(deliveries.id, id)).run();
   }
 
   /** The destination works again, so nothing need wait for hours. */
   hurry(now: number): void {
-    const soon = sql`max(${now}, ${parcels.touchedAt} + ${RECOVERY_DELAY})`;
+    const soon = sql`max(${now}, ${deliveries.touchedAt} + ${RECOVERY_DELAY})`;
     this.db
-      .update(parcels)
+      .update(deliveries)
       .set({ dueAt: soon })
-      .where(and(gt(parcels.dueAt, now), gt(parcels.dueAt, soon)))
+      .where(and(gt(deliveries.dueAt, now), gt(deliveries.dueAt, soon)))
       .run();
   }
 
   abandonAll(): void {
-    this.db.update(parcels).set({ dueAt: null, failingSince: null }).where(isNotNull(parcels.dueAt)).run();
+    this.db
+      .update(deliveries)
+      .set({ dueAt: null, failingSince: null })
+      .where(isNotNull(deliveries.dueAt))
+      .run();
   }
 
   /** What waits is still sent, without its content. What has gone can no longer be sent again. */
   empty(subject: string): void {
-    const about = this.db.select({ id: parcels.id }).from(parcels).where(eq(parcels.subject, subject));
+    const about = this.db
+      .select({ id: deliveries.id })
+      .from(deliveries)
+      .where(eq(deliveries.subject, subject));
     for (const { id } of about.all()) {
-      const parcel = this.find(id);
-      if (!parcel) continue;
-      const mail = emptied(parcel.mail);
-      if (mail !== parcel.mail) this.change(id, { mail: parcel.dueAt === null ? null : mail });
+      const delivery = this.find(id);
+      if (!delivery) continue;
+      const message = emptied(delivery.message);
+      if (message !== delivery.message)
+        this.change(id, { message: delivery.dueAt === null ? null : message });
     }
   }
 
   dropCopies(upToSeq = Number.MAX_SAFE_INTEGER): void {
-    const kept = and(isNull(parcels.dueAt), lte(parcels.seq, upToSeq), isNotNull(parcels.mail));
-    this.db.update(parcels).set({ mail: null }).where(kept).run();
+    const kept = and(isNull(deliveries.dueAt), lte(deliveries.seq, upToSeq), isNotNull(deliveries.message));
+    this.db.update(deliveries).set({ message: null }).where(kept).run();
   }
 
   /** Keeps what has gone within its bounds. True if nothing at all is left. */
   prune(now: number): boolean {
     const newest =
       this.db
-        .select({ seq: max(parcels.seq) })
-        .from(parcels)
+        .select({ seq: max(deliveries.seq) })
+        .from(deliveries)
         .get()?.seq ?? 0;
-    const gone = isNull(parcels.dueAt);
-    const old = or(lte(parcels.seq, newest - KEPT_IDS), lt(parcels.touchedAt, now - KEPT_FOR));
-    this.db.delete(parcels).where(and(gone, old)).run();
+    const gone = isNull(deliveries.dueAt);
+    const old = or(lte(deliveries.seq, newest - KEPT_IDS), lt(deliveries.touchedAt, now - KEPT_FOR));
+    this.db.delete(deliveries).where(and(gone, old)).run();
     this.dropCopies(newest - KEPT_COPIES);
-    return !this.db.select({ seq: parcels.seq }).from(parcels).limit(1).get();
+    return !this.db.select({ seq: deliveries.seq }).from(deliveries).limit(1).get();
   }
 }

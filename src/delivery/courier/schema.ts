@@ -1,8 +1,8 @@
 import { index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
-import type { Mail } from "../channel.ts";
+import type { Message } from "../channel.ts";
 
-/** Mail that waits, and for a while mail that has gone, so that it is known if it is handed over again. */
-export const parcels = sqliteTable(
+/** Messages that wait, and for a while those already sent, so that a repeat is recognised. */
+export const deliveries = sqliteTable(
   "parcels",
   {
     seq: integer("seq").primaryKey(),
@@ -14,22 +14,22 @@ export const parcels = sqliteTable(
     failingSince: integer("failing_since"),
     touchedAt: integer("touched_at").notNull(),
     /** Null once dropped. Last, since SQLite reads past a large value to reach the columns after it. */
-    mail: text("mail", { mode: "json" }).$type<Mail>(),
+    message: text("mail", { mode: "json" }).$type<Message>(),
   },
   (table) => [index("parcels_due").on(table.dueAt), index("parcels_by_subject").on(table.subject)],
 );
 
 export const attempts = sqliteTable("attempts", {
   seq: integer("seq").primaryKey(),
-  parcelId: text("parcel_id").notNull(),
-  type: text("type").$type<Mail["type"]>().notNull(),
+  deliveryId: text("parcel_id").notNull(),
+  type: text("type").$type<Message["type"]>().notNull(),
   at: integer("at").notNull(),
   ms: integer("ms").notNull(),
   status: integer("status"),
   error: text("error"),
 });
 
-export const memos = sqliteTable(
+export const channelState = sqliteTable(
   "memos",
   {
     key: text("key").primaryKey(),

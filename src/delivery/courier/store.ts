@@ -1,16 +1,16 @@
 import { DAY } from "../../rules/time.ts";
 import { ObjectDatabase } from "../../storage/database.ts";
-import type { Mail } from "../channel.ts";
+import type { Message } from "../channel.ts";
 import { AttemptLog } from "./attempts.ts";
-import { taskSubject } from "./mail.ts";
-import { StoredMemos } from "./memos.ts";
+import { StoredChannelState } from "./channel-state.ts";
+import { taskSubject } from "./messages.ts";
 import { migrations } from "./migrations/index.ts";
 import { Queue } from "./queue.ts";
 
-const STANDING = "standing";
+const STATUS_KEY = "standing";
 const MOST_BYTES = 512 * 1024 * 1024;
 
-interface Standing {
+interface Status {
   destinationId: string | null;
   /** The destination asked to be left alone until then. */
   pausedUntil: number;
@@ -19,13 +19,13 @@ interface Standing {
   tidyAt: number;
 }
 
-const UNUSED: Standing = { destinationId: null, pausedUntil: 0, heldUntil: 0, tidyAt: 0 };
+const UNUSED: Status = { destinationId: null, pausedUntil: 0, heldUntil: 0, tidyAt: 0 };
 
 /** All that one courier stores. */
 export class CourierStore {
   readonly queue: Queue;
   readonly attempts: AttemptLog;
-  readonly memos: StoredMemos;
+  readonly state: StoredChannelState;
   private readonly database: ObjectDatabase;
   private readonly storage: DurableObjectStorage;
 
@@ -34,29 +34,29 @@ export class CourierStore {
     this.database = new ObjectDatabase(storage, migrations);
     this.queue = new Queue(this.database);
     this.attempts = new AttemptLog(this.database);
-    this.memos = new StoredMemos(this.database);
+    this.state = new StoredChannelState(this.database);
   }
 
   get exists(): boolean {
     return this.database.exists;
   }
 
-  get standing(): Standing {
-    return this.storage.kv.get<Standing>(STANDING) ?? UNUSED;
+  get status(): Status {
+    return this.storage.kv.get<Status>(STATUS_KEY) ?? UNUSED;
   }
 
-  note(change: Partial<Standing>): void {
-    this.storage.kv.put(STANDING, { ...this.standing, ...change });
+  setStatus(change: Partial<Status>): void {
+    this.storage.kv.put(STATUS_KEY, { ...this.status, ...change });
   }
 
-  take(destinationId: string, mail: Mail[]): void {
-    if (!this.exists && mail.length > 0 && mail.every(({ type }) => type === "ask.erased")) return;
+  add(destinationId: string, messages: Message[]): void {
+    if (!this.exists && messages.length > 0 && messages.every(({ type }) => type === "ask.erased")) return;
     const now = Date.now();
     if (this.full) this.queue.dropCopies();
     const { full } = this;
     this.database.transaction(() => {
-      if (this.standing.destinationId === null) this.note({ destinationId, tidyAt: now + DAY });
-      for (const item of mail) {
+      if (this.status.destinationId === null) this.setStatus({ destinationId, tidyAt: now + DAY });
+      for (const item of messages) {
         if (item.type === "ask.erased") this.forget(item, now);
         else if (!full) this.queue.add(item, now);
       }
@@ -68,9 +68,9 @@ export class CourierStore {
   /** Keeps storage within its bounds. True if nothing is left that is worth keeping. */
   tidy(): boolean {
     const now = Date.now();
-    this.note({ tidyAt: now + DAY });
+    this.setStatus({ tidyAt: now + DAY });
     this.attempts.prune(now);
-    return [this.queue.prune(now), this.memos.prune(now)].every(Boolean);
+    return [this.queue.prune(now), this.state.prune(now)].every(Boolean);
   }
 
   erase(): Promise<void> {
@@ -81,10 +81,10 @@ export class CourierStore {
     return this.storage.sql.databaseSize > MOST_BYTES;
   }
 
-  private forget(erasure: Extract<Mail, { type: "ask.erased" }>, now: number): void {
+  private forget(erasure: Extract<Message, { type: "ask.erased" }>, now: number): void {
     this.queue.empty(erasure.askId);
     // A brief quotes the asks on its task.
     if (erasure.task) this.queue.empty(taskSubject(erasure.task));
-    if (this.memos.mention(erasure.askId)) this.queue.add(erasure, now);
+    if (this.state.mention(erasure.askId)) this.queue.add(erasure, now);
   }
 }

@@ -7,7 +7,7 @@ export function courierOf(env: Env, destinationId: string): Remote<Courier> {
   return remote<Courier>(env.COURIERS, destinationId);
 }
 
-/** Has couriers drop their mail now. One that misses this finds out before it next sends, or within a day. */
+/** Has couriers drop their messages now. One that misses this finds out before it next sends, or within a day. */
 export async function dismissCouriers(env: Env, destinations: { id: string }[]): Promise<void> {
   try {
     await Promise.all(destinations.map(({ id }) => courierOf(env, id).review(id)));

@@ -7,7 +7,7 @@ import { type AskRecord, isPending } from "../../rules/ask/state.ts";
 import { askUrl } from "../../rules/links.ts";
 import type { Notice, NoticeType } from "../../rules/notice.ts";
 import { MINUTE } from "../../rules/time.ts";
-import type { Post } from "../channel.ts";
+import type { Recipient } from "../channel.ts";
 import { wordingOf } from "./wording.ts";
 
 export const PUSHED: NoticeType[] = [
@@ -24,7 +24,7 @@ const QUIET_FOR = MINUTE;
 
 const pending = eq(asks.status, "pending");
 
-async function openCount({ env, identity }: Post): Promise<number> {
+async function openCount({ env, identity }: Recipient): Promise<number> {
   const row = await recordsOf(env)
     .select({ open: count() })
     .from(asks)
@@ -33,7 +33,7 @@ async function openCount({ env, identity }: Post): Promise<number> {
   return row?.open ?? 0;
 }
 
-async function pendingAmong({ env }: Post, ids: string[]): Promise<string[]> {
+async function pendingAmong({ env }: Recipient, ids: string[]): Promise<string[]> {
   const rows = await recordsOf(env)
     .select({ id: asks.id })
     .from(asks)
@@ -43,40 +43,40 @@ async function pendingAmong({ env }: Post, ids: string[]): Promise<string[]> {
 
 /** What to show for a notice, or null if the moment for it has passed. */
 export async function alertFor(
-  post: Post,
+  recipient: Recipient,
   notice: Extract<Notice, { ask: AskRecord }>,
 ): Promise<PushPayload | null> {
   const { ask } = notice;
-  const words = await wordingOf(notice, post.identity.actor);
+  const words = await wordingOf(notice, recipient.identity.actor);
   if (!words) return null;
-  const buzzedFor = post.memos.get<string>(LAST_BUZZ) ?? "";
-  const stillOpen = await pendingAmong(post, [ask.id, buzzedFor]);
+  const buzzedFor = recipient.state.get<string>(LAST_BUZZ) ?? "";
+  const stillOpen = await pendingAmong(recipient, [ask.id, buzzedFor]);
   if (!("authorId" in notice) && !(isPending(ask) && stillOpen.includes(ask.id))) return null;
   const isNote = ask.content.kind === "note";
   // Someone who has dealt with the last alert is waiting for the next, so only an unanswered one mutes it.
   const silent = isNote || (buzzedFor !== ask.id && stillOpen.includes(buzzedFor));
   return {
     ...words,
-    url: askUrl(post.origin, ask.id),
+    url: askUrl(recipient.origin, ask.id),
     tag: isNote ? `note:${ask.agent.id}` : ask.id,
     silent,
     renotify: !silent,
-    open: await openCount(post),
+    open: await openCount(recipient),
   };
 }
 
-export async function testAlert(post: Post): Promise<PushPayload> {
+export async function testAlert(recipient: Recipient): Promise<PushPayload> {
   const words = { title: "Holdpoint", body: "Notifications work on this device." };
   return {
     ...words,
-    url: `${post.origin}/`,
+    url: `${recipient.origin}/`,
     tag: "test",
     silent: false,
     renotify: true,
-    open: await openCount(post),
+    open: await openCount(recipient),
   };
 }
 
-export function noteBuzz({ memos }: Post, askId: string): void {
-  memos.set(LAST_BUZZ, askId, { keepFor: QUIET_FOR });
+export function noteBuzz({ state }: Recipient, askId: string): void {
+  state.set(LAST_BUZZ, askId, { keepFor: QUIET_FOR });
 }

@@ -4,7 +4,7 @@ import type { PushPayload, PushSubscriptionInput } from "../../contract/push.ts"
 import { recordsOf } from "../../records/database.ts";
 import { fingerprint } from "../../rules/ids.ts";
 import { DAY, MINUTE, SECOND } from "../../rules/time.ts";
-import type { Channel, Post, Result } from "../channel.ts";
+import type { Channel, Recipient, Result } from "../channel.ts";
 import { postTo } from "../post.ts";
 import { alertFor, noteBuzz, testAlert } from "./alert.ts";
 import { vapidKeys } from "./vapid.ts";
@@ -18,14 +18,14 @@ export interface Device {
 }
 
 /** A sign-in that has lapsed is no longer listed, so nobody could sign it out to end its notifications. */
-async function isSignedOut({ env, destination }: Post): Promise<boolean> {
+async function isSignedOut({ env, destination }: Recipient): Promise<boolean> {
   const { browserId } = destination.config as Device;
   if (!browserId) return false;
   const browser = await findCredential(recordsOf(env), destination.memberId, browserId);
   return !browser || (browser.expiresAt !== null && Date.parse(browser.expiresAt) <= Date.now());
 }
 
-async function push({ env, destination, origin }: Post, payload: PushPayload): Promise<Result> {
+async function push({ env, destination, origin }: Recipient, payload: PushPayload): Promise<Result> {
   // The library takes only https, which a receiver allowed by --allow-private-webhooks may lack.
   const endpoint = destination.address.replace(/^http:/, "https:");
   const subscription = { endpoint, expirationTime: null, keys: (destination.config as Device).keys };
@@ -51,19 +51,19 @@ async function push({ env, destination, origin }: Post, payload: PushPayload): P
 export const pushChannel: Channel = {
   name: "push",
   lanes: 1,
-  patience: { longestDelay: 15 * MINUTE, giveUpAfter: DAY },
+  retryPolicy: { longestDelay: 15 * MINUTE, giveUpAfter: DAY },
   keepsCopies: false,
   whenGone: "delete",
   pace: () => ({ burst: 30, interval: SECOND }),
 
-  async deliver(post, mail) {
-    if (await isSignedOut(post)) return { kind: "gone", error: "The browser is no longer signed in." };
-    if (mail.type === "test") return push(post, await testAlert(post));
-    if (!("ask" in mail)) return { kind: "skipped" };
-    const payload = await alertFor(post, mail);
+  async deliver(recipient, message) {
+    if (await isSignedOut(recipient)) return { kind: "gone", error: "The browser is no longer signed in." };
+    if (message.type === "test") return push(recipient, await testAlert(recipient));
+    if (!("ask" in message)) return { kind: "skipped" };
+    const payload = await alertFor(recipient, message);
     if (!payload) return { kind: "skipped" };
-    const result = await push(post, payload);
-    if (result.kind === "sent" && !payload.silent) noteBuzz(post, mail.ask.id);
+    const result = await push(recipient, payload);
+    if (result.kind === "sent" && !payload.silent) noteBuzz(recipient, message.ask.id);
     return result;
   },
 };

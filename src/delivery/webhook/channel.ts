@@ -7,18 +7,18 @@ import { type SigningKeys, signedHeaders } from "./signing.ts";
 export const webhookChannel: Channel = {
   name: "webhook",
   lanes: 5,
-  patience: { longestDelay: 12 * HOUR, giveUpAfter: 3 * DAY },
+  retryPolicy: { longestDelay: 12 * HOUR, giveUpAfter: 3 * DAY },
   keepsCopies: true,
   whenGone: "disable",
   pace: () => ({ burst: 100, interval: 20 }),
 
-  async deliver(post, mail) {
-    const event = eventOf(post, mail);
+  async deliver(recipient, message) {
+    const event = eventOf(recipient, message);
     if (!event) return { kind: "skipped" };
-    const { env, destination } = post;
+    const { env, destination } = recipient;
     const body = JSON.stringify(event);
     const signed = await signedHeaders(env, destination.id, destination.config as SigningKeys, {
-      id: mail.id,
+      id: message.id,
       body,
     });
     return postTo(env, destination.address, {

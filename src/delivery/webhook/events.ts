@@ -4,7 +4,7 @@ import type { NoticeType } from "../../rules/notice.ts";
 import { viewSession } from "../../rules/session/state.ts";
 import { viewTask } from "../../rules/task/state.ts";
 import { iso } from "../../rules/time.ts";
-import type { Mail, Post } from "../channel.ts";
+import type { Message, Recipient } from "../channel.ts";
 
 /** To a receiver, a question under review is created when it is passed. */
 export function noticeTypesFor(events: readonly WebhookType[]): NoticeType[] {
@@ -22,25 +22,25 @@ export function eventTypeOf(type: string): string {
   return type === "ask.passed" ? "ask.created" : type;
 }
 
-export function eventOf({ origin, destination }: Post, mail: Mail): WebhookEvent | null {
-  const timestamp = iso(mail.at);
+export function eventOf({ origin, destination }: Recipient, message: Message): WebhookEvent | null {
+  const timestamp = iso(message.at);
   const outsider = { actor: null, origin };
-  switch (mail.type) {
+  switch (message.type) {
     case "ask.created":
     case "ask.passed":
-      return { type: "ask.created", timestamp, data: viewAsk(asCreated(mail.ask), outsider) };
+      return { type: "ask.created", timestamp, data: viewAsk(asCreated(message.ask), outsider) };
     case "ask.settled":
     case "ask.consumed":
-      return { type: mail.type, timestamp, data: viewAsk(mail.ask, outsider) };
+      return { type: message.type, timestamp, data: viewAsk(message.ask, outsider) };
     case "session.ended":
-      return { type: mail.type, timestamp, data: viewSession(mail.session, origin) };
+      return { type: message.type, timestamp, data: viewSession(message.session, origin) };
     case "task.blocked":
     case "task.unblocked":
     case "task.completed":
     case "task.cancelled":
-      return { type: mail.type, timestamp, data: viewTask(mail.task, origin) };
+      return { type: message.type, timestamp, data: viewTask(message.task, origin) };
     case "task.resume":
-      return { type: mail.type, timestamp, data: { ...mail.resume, brief: mail.brief } };
+      return { type: message.type, timestamp, data: { ...message.resume, brief: message.brief } };
     case "test":
       return { type: "webhook.test", timestamp, data: { webhookId: destination.id } };
     default:

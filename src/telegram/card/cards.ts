@@ -1,4 +1,4 @@
-import type { Memos } from "../../delivery/channel.ts";
+import type { ChannelState } from "../../delivery/channel.ts";
 import { DAY } from "../../rules/time.ts";
 import { BLANK, type Draft } from "./draft.ts";
 import { shortId } from "./messages.ts";
@@ -19,47 +19,47 @@ export interface Card {
 }
 
 /**
- * A pairing's memos. Sending writes the cards and the person's gestures write the drafts, so neither
+ * A pairing's stored state. Sending writes the cards and the person's gestures write the drafts, so neither
  * overwrites the other while it waits for Telegram.
  */
 export class Cards {
-  private readonly memos: Memos;
+  private readonly state: ChannelState;
   /** A group that becomes a supergroup numbers its messages afresh. */
   private readonly chatId: number;
 
-  constructor(memos: Memos, chatId: number) {
-    this.memos = memos;
+  constructor(state: ChannelState, chatId: number) {
+    this.state = state;
     this.chatId = chatId;
   }
 
   /** By an ask's id, whole or short. */
   find(id: string): Card | undefined {
-    return this.memos.get<Card>(`card:${this.chatId}:${id.startsWith("ask_") ? shortId(id) : id}`);
+    return this.state.get<Card>(`card:${this.chatId}:${id.startsWith("ask_") ? shortId(id) : id}`);
   }
 
   ofMessage(messageId: number): Card | undefined {
-    const askId = this.memos.get<string>(`message:${this.chatId}:${messageId}`);
+    const askId = this.state.get<string>(`message:${this.chatId}:${messageId}`);
     return askId === undefined ? undefined : this.find(askId);
   }
 
   save(card: Card): void {
     const { askId } = card;
-    this.memos.set(`card:${this.chatId}:${shortId(askId)}`, card, { keepFor: KEPT_FOR, askId });
+    this.state.set(`card:${this.chatId}:${shortId(askId)}`, card, { keepFor: KEPT_FOR, askId });
   }
 
   noteMessage(askId: string, messageId: number): void {
-    this.memos.set(`message:${this.chatId}:${messageId}`, askId, { keepFor: KEPT_FOR });
+    this.state.set(`message:${this.chatId}:${messageId}`, askId, { keepFor: KEPT_FOR });
   }
 
   draft(askId: string): Draft {
-    return this.memos.get<Draft>(`draft:${askId}`) ?? BLANK;
+    return this.state.get<Draft>(`draft:${askId}`) ?? BLANK;
   }
 
   saveDraft(askId: string, draft: Draft): void {
-    this.memos.set(`draft:${askId}`, draft, { keepFor: KEPT_FOR, askId });
+    this.state.set(`draft:${askId}`, draft, { keepFor: KEPT_FOR, askId });
   }
 
   dropDraft(askId: string): void {
-    this.memos.delete(`draft:${askId}`);
+    this.state.delete(`draft:${askId}`);
   }
 }
