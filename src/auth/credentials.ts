@@ -33,7 +33,9 @@ export function mintCredential(
     expiresAt,
     id: newId("key"),
     hash: hashOf(secret),
+    lastChars: secret.slice(-4),
     createdAt: now,
+    lastUsedAt: null,
   };
   const tidy = db
     .delete(credentials)
@@ -77,7 +79,9 @@ export function mintLink(db: Records, memberId: string, lifetime: number): { cod
     code,
     writes: [
       tidy,
-      db.insert(signInLinks).values({ hash: hashOf(code), memberId, expiresAt: now + lifetime }),
+      db
+        .insert(signInLinks)
+        .values({ hash: hashOf(code), memberId, createdAt: now, expiresAt: now + lifetime }),
     ],
   };
 }

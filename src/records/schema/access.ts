@@ -15,6 +15,7 @@ export const members = sqliteTable(
   (table) => [
     uniqueIndex("members_one_owner").on(table.role).where(sql`role = 'owner'`),
     index("members_present").on(table.removedAt, table.createdAt, table.id),
+    index("members_newest").on(table.createdAt, table.id),
   ],
 );
 
@@ -36,6 +37,7 @@ export const agents = sqliteTable(
     index("agents_by_operator").on(table.operatorId),
     index("agents_by_review").on(table.review),
     index("agents_active").on(table.revokedAt, table.createdAt, table.id),
+    index("agents_newest").on(table.createdAt, table.id),
   ],
 );
 
@@ -63,6 +65,9 @@ export const credentials = sqliteTable(
     sessionId: text("session_id"),
     createdAt: integer("created_at").notNull(),
     expiresAt: integer("expires_at"),
+    /** The end of the secret, by which a person tells two apart. Null if 0.1.0 made it. */
+    lastChars: text("last_chars"),
+    lastUsedAt: integer("last_used_at"),
   },
   (table) => [index("credentials_by_owner").on(table.ownerId, table.createdAt, table.id)],
 );
@@ -73,8 +78,13 @@ export const signInLinks = sqliteTable(
     hash: text("hash").primaryKey(),
     memberId: text("member_id").notNull(),
     expiresAt: integer("expires_at").notNull(),
+    /** Null if 0.1.0 made it. */
+    createdAt: integer("created_at"),
   },
-  (table) => [index("sign_in_links_by_member").on(table.memberId)],
+  (table) => [
+    index("sign_in_links_by_member").on(table.memberId),
+    index("sign_in_links_open").on(table.expiresAt),
+  ],
 );
 
 /** Workspace-wide values, each under its own key so that two changes never overwrite each other. */
