@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Ask } from "./ask.ts";
+import { plainWords } from "./plain-words.ts";
 
 export const errorTable = {
   malformed_json: { status: 400, title: "The body is not valid JSON" },
@@ -89,17 +90,14 @@ export function fieldErrors(error: z.ZodError): FieldError[] {
         message: "Unknown field. Remove it, or check its spelling.",
       }));
     }
-    const message = issue.message.replace(
-      /^Invalid input: expected (\w+), received undefined$/,
-      "Required ($1)",
-    );
+    const { message } = issue;
     return [{ path: path.join("."), message: /[.?]$/.test(message) ? message : `${message}.` }];
   });
 }
 
 /** The value as the schema reads it, or a 422 that names each field at fault. */
 export function parse<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
-  const result = schema.safeParse(value);
+  const result = schema.safeParse(value, { error: plainWords });
   if (!result.success) throw invalidFields(fieldErrors(result.error));
   return result.data;
 }

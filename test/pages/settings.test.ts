@@ -152,7 +152,9 @@ describe("the settings, without script", () => {
     const [, older] = /href="([^"]+cursor=[^"]+)"/.exec(first.html);
     expect([entries(first), entries(await page.get(older.replaceAll("&amp;", "&")))]).toEqual([50, 2]);
     expect((await page.get(`/settings/audit.jsonl?${query}`)).html.trim().split("\n")).toHaveLength(52);
-    expect((await page.get("/settings/audit?since=yesterday")).text).toContain("From (UTC): Invalid");
+    expect((await page.get("/settings/audit?since=yesterday")).text).toContain(
+      "From (UTC): Must be a time such as",
+    );
     expect(JSON.parse((await page.post("/settings/export")).html.trim().split("\n").at(-1)).type).toBe("end");
   });
 

@@ -220,7 +220,7 @@ describe("refusals", () => {
     [{ questions: { question: "Which?", title: long(128) } }, "questions.title", "128"],
     [{ question: "Which?", choices: ["Other", "A", long(512)] }, "choices.2", "512"],
     [{ question: "Which?", choices: ["Other", { text: "A", desc: long(2048) }] }, "choices.1.desc", "2048"],
-    [{ question: "Which?", choices: ["A", null] }, "choices.1", "string"],
+    [{ question: "Which?", choices: ["A", null] }, "choices.1", "Must be text"],
     [{ question: "Which?", choices: Array(51).fill("A") }, "choices", "50"],
     [{ questions: Array(21).fill(null) }, "questions", "20"],
     [{ questions: [] }, "questions", "at least one"],

@@ -1,6 +1,6 @@
 import { type Child, createContext, useContext } from "hono/jsx";
 import type { z } from "zod";
-import { fieldErrors, invalidFields, Problem } from "../../contract/errors.ts";
+import { invalidFields, Problem, parse } from "../../contract/errors.ts";
 import { readForm } from "../form-data.ts";
 import type { PageOptions } from "../layout.tsx";
 import { page } from "../respond.tsx";
@@ -78,12 +78,15 @@ export function parseFields<Schema extends z.ZodType>(
   value: unknown,
   labels: Record<string, string>,
 ): z.output<Schema> {
-  const result = schema.safeParse(value);
-  if (result.success) return result.data;
-  throw invalidFields(
-    fieldErrors(result.error).map(({ path, message }) => {
-      const label = labels[path] ?? labels[path.split(".")[0] ?? ""];
-      return { path, message: label ? `${label}: ${message}` : message };
-    }),
-  );
+  try {
+    return parse(schema, value);
+  } catch (problem) {
+    if (!(problem instanceof Problem && problem.body.errors)) throw problem;
+    throw invalidFields(
+      problem.body.errors.map(({ path, message }) => {
+        const label = labels[path] ?? labels[path.split(".")[0] ?? ""];
+        return { path, message: label ? `${label}: ${message}` : message };
+      }),
+    );
+  }
 }

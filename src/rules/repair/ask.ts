@@ -2,6 +2,7 @@ import type { z } from "zod";
 import { type AskKind, AskRequest } from "../../contract/ask-request.ts";
 import { fieldErrors, invalid, invalidFields } from "../../contract/errors.ts";
 import { limits } from "../../contract/limits.ts";
+import { plainWords } from "../../contract/plain-words.ts";
 import { secretNameFault } from "../secret-name.ts";
 import { defined, flag, optionalText, seconds, unstringified, word } from "./coerce.ts";
 import { Fields, isObject, Report } from "./fields.ts";
@@ -41,7 +42,7 @@ export function repairAsk(body: unknown): { request: AskRequest; warnings: strin
   const repaired = defined({ kind, ...kindReaders[kind](ask), ...sharedFields(ask, kind) });
   ask.warnOfUnread(`an ask of kind "${kind}"`);
 
-  const result = AskRequest.safeParse(repaired);
+  const result = AskRequest.safeParse(repaired, { error: plainWords });
   if (!result.success) throw refusal(result.error, report);
   const request = result.data;
   if (request.kind === "assist") request.tried = request.tried.map(maskTried);
