@@ -1,19 +1,11 @@
 import { eq } from "drizzle-orm";
 import { administer, type Context } from "../actions/context.ts";
-import {
-  listOwnDestinations,
-  managedDestination,
-  removeDestination,
-  requireKeeper,
-  viewDestination,
-} from "../actions/destinations.ts";
+import { requireKeeper } from "../actions/destinations.ts";
 import { hashOf } from "../auth/secrets.ts";
 import { invalid, Problem } from "../contract/errors.ts";
-import type { Pairing, PairingLink, TelegramInput, TelegramStatus } from "../contract/telegram.ts";
-import type { Page, PageQuery } from "../contract/values.ts";
+import type { PairingLink, TelegramInput, TelegramStatus } from "../contract/telegram.ts";
 import { dismissCouriers } from "../delivery/courier/stub.ts";
 import { recordsOf } from "../records/database.ts";
-import type { Destination } from "../records/destinations.ts";
 import { destinations } from "../records/schema/destinations.ts";
 import { requireAdmin, requireMember, requireWholeWorkspace } from "../rules/access.ts";
 import { randomChars } from "../rules/ids.ts";
@@ -21,7 +13,6 @@ import { iso, MINUTE } from "../rules/time.ts";
 import { type Account, apiOf, CHANNEL, readAccount, sealToken, writeAccount } from "./account.ts";
 import { botApi, explain, isRefusal } from "./api.ts";
 import { botOf } from "./bot/stub.ts";
-import { pairingOf } from "./seat.ts";
 
 const LINK_LIFETIME = 15 * MINUTE;
 
@@ -103,19 +94,4 @@ export async function newPairingLink(context: Context): Promise<PairingLink> {
     command: `/start@${username} ${code}`,
     expiresAt: iso(expiresAt),
   };
-}
-
-function viewPairing(destination: Destination): Pairing {
-  const { user, group, topicId } = pairingOf(destination);
-  return { ...viewDestination(destination), user, group, topicId };
-}
-
-export function listPairings(context: Context, query: PageQuery): Promise<Page<Pairing>> {
-  return listOwnDestinations(context, CHANNEL, query, viewPairing);
-}
-
-export async function unpair(context: Context, id: string): Promise<Pairing> {
-  const destination = await managedDestination(context, CHANNEL, id, "pairing");
-  await removeDestination(context, destination, "telegram.unpaired");
-  return viewPairing(destination);
 }

@@ -4,12 +4,12 @@ import { askUrl } from "../rules/links.ts";
 import type { NoticeType } from "../rules/notice.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../rules/time.ts";
 import { CHANNEL } from "./account.ts";
-import type { Heard } from "./bot/update.ts";
+import type { Update } from "./bot/update.ts";
 import { messageOf } from "./card/messages.ts";
 import { plain } from "./card/text.ts";
 import { type Chat, chatOf, failureOf, type Job } from "./chat.ts";
-import { hear } from "./hear.ts";
-import { pairingOf, placeOf } from "./seat.ts";
+import { handleUpdate } from "./incoming.ts";
+import { pairingOf, placeOf } from "./sender.ts";
 import { show, wipe } from "./show.ts";
 
 export const FOLLOWED: NoticeType[] = [
@@ -23,7 +23,7 @@ export const FOLLOWED: NoticeType[] = [
 ];
 
 async function say(chat: Chat, text: string): Promise<Result> {
-  const reply = await chat.api("sendMessage", { ...placeOf(chat.seat), ...messageOf([plain(text)]) });
+  const reply = await chat.api("sendMessage", { ...placeOf(chat.sender), ...messageOf([plain(text)]) });
   return reply.ok ? { kind: "sent" } : failureOf(chat, reply);
 }
 
@@ -54,5 +54,5 @@ export const telegramChannel: Channel = {
       ? { burst: 30, interval: SECOND }
       : { burst: 15, interval: 3 * SECOND },
   deliver: async (recipient, message) => carry(await chatOf(recipient), message),
-  receive: async (recipient, heard) => hear(await chatOf(recipient), heard as Heard),
+  receive: async (recipient, update) => handleUpdate(await chatOf(recipient), update as Update),
 };

@@ -10,7 +10,7 @@ import { isEntitled } from "../rules/access.ts";
 import { apiOf, readAccount } from "./account.ts";
 import { type BotApi, explain, retryAfterOf } from "./api.ts";
 import { Cards } from "./card/cards.ts";
-import { addressOf, type PairingConfig, pairingOf } from "./seat.ts";
+import { addressOf, type PairingConfig, pairingOf } from "./sender.ts";
 
 /** What a pairing's courier is to do next. */
 export type Job = { show: string } | { say: string };
@@ -19,7 +19,7 @@ export type Job = { show: string } | { say: string };
 export interface Chat {
   recipient: Recipient;
   api: BotApi;
-  seat: PairingConfig;
+  sender: PairingConfig;
   /** The paired member, coming by this door. */
   context: Context;
   cards: Cards;
@@ -30,14 +30,14 @@ export async function chatOf(recipient: Recipient): Promise<Chat> {
   const { env, origin, identity } = recipient;
   const account = await readAccount(env);
   if (!account) throw new Problem("unavailable", "No Telegram bot is connected.");
-  const seat = pairingOf(recipient.destination);
+  const sender = pairingOf(recipient.destination);
   const context: Context = { env, origin, via: "telegram", ...identity };
   return {
     recipient,
     api: await apiOf(env, account),
-    seat,
+    sender,
     context,
-    cards: new Cards(recipient.state, seat.chatId),
+    cards: new Cards(recipient.state, sender.chatId),
     queue: recipient.queue,
   };
 }
@@ -56,11 +56,11 @@ export async function currentAsk({ context }: Chat, askId: string): Promise<Ask 
 const CHAT_IS_CLOSED = /chat not found|thread not found|topic_(closed|deleted)|rights|chat_write_forbidden/i;
 
 /** What a refusal means for the courier. Only `refused` is about the message itself. */
-export async function failureOf({ recipient, seat }: Chat, reply: ApiError): Promise<Failure> {
+export async function failureOf({ recipient, sender }: Chat, reply: ApiError): Promise<Failure> {
   const { error_code: status, description, parameters } = reply;
   const failure = { kind: "failed", error: explain(reply), ...(status > 0 && { status }) } as const;
   if (parameters?.migrate_to_chat_id) {
-    const config = { ...seat, chatId: parameters.migrate_to_chat_id };
+    const config = { ...sender, chatId: parameters.migrate_to_chat_id };
     const db = recordsOf(recipient.env);
     await atomically(db, [
       changeDestination(db, recipient.destination.id, { config, address: addressOf(config) }),

@@ -11,7 +11,7 @@ import {
   settledMessage,
 } from "./card/messages.ts";
 import { type Chat, currentAsk, failureOf } from "./chat.ts";
-import { placeOf } from "./seat.ts";
+import { placeOf } from "./sender.ts";
 
 const SENT: Result = { kind: "sent" };
 const MORE: Result = { kind: "more" };
@@ -24,7 +24,7 @@ const printOf = (message: Message) => fingerprint(JSON.stringify(message), 16);
 
 /** `refused` means that the message cannot be edited, as when the person has deleted it. */
 async function edit(chat: Chat, messageId: number, message: Message): Promise<Result> {
-  const place = { chat_id: chat.seat.chatId, message_id: messageId };
+  const place = { chat_id: chat.sender.chatId, message_id: messageId };
   const reply = await chat.api("editMessageText", {
     ...place,
     reply_markup: { inline_keyboard: [] },
@@ -51,7 +51,7 @@ async function sendNext(
   const isLast = sent === messages.length - 1;
   const quiet = !isLast || ask.kind === "note";
   const reply = await chat.api("sendMessage", {
-    ...placeOf(chat.seat),
+    ...placeOf(chat.sender),
     ...message,
     disable_notification: quiet,
   });
@@ -110,7 +110,7 @@ export async function wipe(chat: Chat, askId: string): Promise<Result> {
 }
 
 /**
- * Takes one step towards a chat that shows the ask as it is now. It reads the ask afresh, so notices may
+ * Takes one step towards a chat that shows the ask as it is now. It reads the ask each time, so notices may
  * come late, twice or in any order.
  */
 export async function show(chat: Chat, askId: string): Promise<Result> {

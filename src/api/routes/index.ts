@@ -1,4 +1,3 @@
-import { telegramRoutes } from "../../telegram/routes.ts";
 import type { Endpoint } from "../endpoint.ts";
 import { agentRoutes } from "./agents.ts";
 import { askRoutes } from "./asks.ts";
@@ -9,6 +8,7 @@ import { passkeyRoutes } from "./passkeys.ts";
 import { pushRoutes } from "./push.ts";
 import { sessionRoutes } from "./sessions.ts";
 import { taskRoutes } from "./tasks.ts";
+import { telegramRoutes } from "./telegram.ts";
 import { webhookRoutes } from "./webhooks.ts";
 import { workspaceRoutes } from "./workspace.ts";
 

@@ -9,14 +9,8 @@ import {
 import { PushSubscriptionInput } from "../../contract/push.ts";
 import { TelegramInput } from "../../contract/telegram.ts";
 import { isAdmin } from "../../rules/access.ts";
-import {
-  connectTelegram,
-  disconnectTelegram,
-  listPairings,
-  newPairingLink,
-  readTelegram,
-  unpair,
-} from "../../telegram/actions.ts";
+import { connectTelegram, disconnectTelegram, newPairingLink, readTelegram } from "../../telegram/actions.ts";
+import { listPairings, unpair } from "../../telegram/pairings.ts";
 import { deviceName } from "../access/device.ts";
 import { done } from "../manage/flash.ts";
 import { whole } from "../manage/lists.tsx";

@@ -6,7 +6,7 @@ import { describeError, log } from "../../storage/log.ts";
 import { RemoteObject } from "../../storage/remote.ts";
 import { type Account, apiOf, readAccount } from "../account.ts";
 import { explain, retryAfterOf } from "../api.ts";
-import { greet } from "./greeter.ts";
+import { dispatch } from "./dispatch.ts";
 import { Poller } from "./poller.ts";
 import { circumstancesOf, isSelfHosted, type Reception, register } from "./registration.ts";
 import { BotStore, type PairingCode } from "./store.ts";
@@ -58,13 +58,13 @@ export class TelegramObject extends RemoteObject {
   }
 
   /** False if the update has been handled before, or is of no concern. */
-  async take(account: Account, update: unknown): Promise<boolean> {
-    const heard = readUpdate(update, account);
-    if (!heard) return false;
-    return this.inTurn(`chat:${heard.seat.chatId}`, async () => {
-      if (this.store.wasHandled(heard.id)) return false;
-      await greet(this.env, account, this.store, heard);
-      this.store.markHandled(heard.id);
+  async take(account: Account, raw: unknown): Promise<boolean> {
+    const update = readUpdate(raw, account);
+    if (!update) return false;
+    return this.inTurn(`chat:${update.sender.chatId}`, async () => {
+      if (this.store.wasHandled(update.id)) return false;
+      await dispatch(this.env, account, this.store, update);
+      this.store.markHandled(update.id);
       return true;
     });
   }

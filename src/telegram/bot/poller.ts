@@ -29,7 +29,7 @@ export class Poller {
 
   /** One poll. `take` says whether an update was new, and the result counts those that were. */
   async poll(take: (update: unknown) => Promise<boolean>): Promise<number | ApiError> {
-    // After a quiet week Telegram numbers updates afresh, and an old offset would discard them.
+    // After a quiet week Telegram numbers updates anew, and an old offset would discard them.
     const offset = this.confirmed && Date.now() - this.confirmed.at < DAY ? this.confirmed.offset : undefined;
     const reply = await this.api(
       "getUpdates",

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Account } from "../account.ts";
-import type { PairingConfig } from "../seat.ts";
+import type { PairingConfig } from "../sender.ts";
 
 const User = z.object({
   id: z.number(),
@@ -22,7 +22,7 @@ const Message = z.object({
   reply_to_message: z.object({ message_id: z.number(), from: User.optional() }).optional(),
 });
 
-const Update = z.object({
+const RawUpdate = z.object({
   update_id: z.number(),
   message: Message.optional(),
   callback_query: z.object({ id: z.string(), from: User, data: z.string(), message: Message }).optional(),
@@ -41,10 +41,10 @@ export type Gesture =
   /** They blocked or unblocked the bot. */
   | { kind: "presence" };
 
-export interface Heard {
+export interface Update {
   /** The same each time that the update comes. */
   id: string;
-  seat: PairingConfig;
+  sender: PairingConfig;
   /** A group's anonymous admins all post as one bot. */
   anonymous: boolean;
   gesture: Gesture;
@@ -65,7 +65,7 @@ function gestureOf(message: z.infer<typeof Message>, { id, username }: Account):
   return { kind: "text", text, replyTo: reply?.message_id ?? null, toBot: reply?.from?.id === id };
 }
 
-function seatOf(
+function senderOf(
   from: z.infer<typeof User>,
   where: Omit<z.infer<typeof Message>, "message_id">,
 ): PairingConfig {
@@ -82,8 +82,8 @@ function seatOf(
 }
 
 /** Null for anything that is not of our concern. */
-export function readUpdate(raw: unknown, account: Account): Heard | null {
-  const update = Update.safeParse(raw).data;
+export function readUpdate(raw: unknown, account: Account): Update | null {
+  const update = RawUpdate.safeParse(raw).data;
   if (!update) return null;
   const { message, callback_query: query, my_chat_member: membership } = update;
   const from = (query ?? message ?? membership)?.from;
@@ -94,5 +94,5 @@ export function readUpdate(raw: unknown, account: Account): Heard | null {
     gesture = { kind: "press", queryId: query.id, messageId: query.message.message_id, data: query.data };
   else if (message) gesture = gestureOf(message, account);
   const id = `${account.id}:${update.update_id}`;
-  return gesture && { id, seat: seatOf(from, where), anonymous: from.is_bot === true, gesture };
+  return gesture && { id, sender: senderOf(from, where), anonymous: from.is_bot === true, gesture };
 }

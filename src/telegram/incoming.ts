@@ -6,7 +6,7 @@ import { Problem, parse } from "../contract/errors.ts";
 import { isBlank } from "../contract/values.ts";
 import { refuseCredentials } from "../rules/credentials/check.ts";
 import { SECOND } from "../rules/time.ts";
-import type { Gesture, Heard } from "./bot/update.ts";
+import type { Gesture, Update } from "./bot/update.ts";
 import type { Card } from "./card/cards.ts";
 import type { Draft } from "./card/draft.ts";
 import { callbackData, NOT_YOURS, outcomeOf, WAITING_FOR_REVIEW } from "./card/messages.ts";
@@ -26,27 +26,27 @@ const RESENT = 10;
 /** What to tell the person, if the ask's own message will not say enough. */
 type Remark = string | null;
 
-async function apply(chat: Chat, heard: Heard, ask: Ask, effect: Effect): Promise<Remark> {
+async function apply(chat: Chat, update: Update, ask: Ask, effect: Effect): Promise<Remark> {
   if ("fault" in effect) return effect.fault;
   if ("draft" in effect) {
-    chat.cards.saveDraft(ask.id, { ...effect.draft, madeBy: heard.id });
+    chat.cards.saveDraft(ask.id, { ...effect.draft, madeBy: update.id });
     return null;
   }
   const decided = await decideAsk(
     chat.context,
     ask.id,
     parse(Decision, effect.decision),
-    `telegram:${heard.id}`,
+    `telegram:${update.id}`,
   );
   if (decided.held === "answer") return "Your answer is held until an admin has reviewed it.";
   // A reply may be far below the message that now shows the outcome.
-  return heard.gesture.kind === "press" ? null : `Sent to ${ask.agent.name}.`;
+  return update.gesture.kind === "press" ? null : `Sent to ${ask.agent.name}.`;
 }
 
 /** Runs a gesture against the card's ask, if that is still open, and then has the card brought up to date. */
 async function onCard(
   chat: Chat,
-  heard: Heard,
+  update: Update,
   card: Card,
   effectOf: (ask: Ask, draft: Draft) => Effect | Promise<Effect>,
 ): Promise<Remark> {
@@ -56,7 +56,7 @@ async function onCard(
     if (ask.status !== "pending") return `${outcomeOf(ask)} Nothing more was recorded.`;
     if (ask.held) return `${WAITING_FOR_REVIEW} Nothing more was recorded.`;
     const draft = chat.cards.draft(ask.id);
-    return draft.madeBy === heard.id ? null : await apply(chat, heard, ask, await effectOf(ask, draft));
+    return draft.madeBy === update.id ? null : await apply(chat, update, ask, await effectOf(ask, draft));
   } catch (error) {
     if (!(error instanceof Problem) || error.code === "unavailable") throw error;
     return error.code === "credential_in_text" ? `${error.message} Delete your message too.` : error.message;
@@ -67,12 +67,12 @@ async function onCard(
 
 async function onPress(
   chat: Chat,
-  heard: Heard,
+  update: Update,
   press: Extract<Gesture, { kind: "press" }>,
 ): Promise<Remark> {
   const card = chat.cards.ofMessage(press.messageId);
   if (!card) return STALE;
-  return onCard(chat, heard, card, (ask, draft) => {
+  return onCard(chat, update, card, (ask, draft) => {
     const move = screenOf(ask, draft)
       .rows.flat()
       .find((button) => callbackData(ask.id, draft, button) === press.data);
@@ -85,14 +85,14 @@ async function onPress(
 /** `messageId` is the message that was replied to, or null if the ask was named by its id. */
 async function onText(
   chat: Chat,
-  heard: Heard,
+  update: Update,
   card: Card | undefined,
   text: string,
   messageId: number | null,
 ): Promise<Remark> {
   if (!card || isBlank(text)) return NOTHING;
   let remark: Remark = null;
-  const refusal = await onCard(chat, heard, card, async (ask, draft) => {
+  const refusal = await onCard(chat, update, card, async (ask, draft) => {
     const { reply } = screenOf(ask, draft);
     if (ask.kind === "secret")
       return { fault: `Nothing was recorded. Delete your message, and provide the secret at ${ask.url}` };
@@ -120,25 +120,25 @@ async function onOpen(chat: Chat): Promise<Remark> {
   return open.length > 0 ? null : "Nothing is waiting for you.";
 }
 
-async function remarkOn(chat: Chat, heard: Heard): Promise<Remark> {
-  const { gesture } = heard;
+async function remarkOn(chat: Chat, update: Update): Promise<Remark> {
+  const { gesture } = update;
   if (gesture.kind === "presence") return null;
-  if (gesture.kind === "press") return onPress(chat, heard, gesture);
+  if (gesture.kind === "press") return onPress(chat, update, gesture);
   if (gesture.kind === "text") {
     const { text, replyTo } = gesture;
-    return onText(chat, heard, replyTo === null ? undefined : chat.cards.ofMessage(replyTo), text, replyTo);
+    return onText(chat, update, replyTo === null ? undefined : chat.cards.ofMessage(replyTo), text, replyTo);
   }
   if (gesture.command === "open") return onOpen(chat);
   if (gesture.command !== "answer") return HELP;
   const [, id = "", text = ""] = /^(\S*)\s*(.*)$/s.exec(gesture.rest) ?? [];
   const card = chat.cards.find(id.toLowerCase());
-  return id && !card ? UNKNOWN_ID : onText(chat, heard, card, text, null);
+  return id && !card ? UNKNOWN_ID : onText(chat, update, card, text, null);
 }
 
 /** Acts on what the paired person did in the paired chat. */
-export async function hear(chat: Chat, heard: Heard): Promise<void> {
-  const remark = await remarkOn(chat, heard);
-  const { gesture } = heard;
+export async function handleUpdate(chat: Chat, update: Update): Promise<void> {
+  const remark = await remarkOn(chat, update);
+  const { gesture } = update;
   if (gesture.kind !== "press") {
     if (remark) chat.queue({ say: remark });
     return;

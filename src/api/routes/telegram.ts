@@ -1,14 +1,8 @@
-import { endpoint } from "../api/endpoint.ts";
-import { Pairing, PairingLink, TelegramInput, TelegramStatus } from "../contract/telegram.ts";
-import { PageQuery, pageOf } from "../contract/values.ts";
-import {
-  connectTelegram,
-  disconnectTelegram,
-  listPairings,
-  newPairingLink,
-  readTelegram,
-  unpair,
-} from "./actions.ts";
+import { Pairing, PairingLink, TelegramInput, TelegramStatus } from "../../contract/telegram.ts";
+import { PageQuery, pageOf } from "../../contract/values.ts";
+import { connectTelegram, disconnectTelegram, newPairingLink, readTelegram } from "../../telegram/actions.ts";
+import { listPairings, unpair } from "../../telegram/pairings.ts";
+import { endpoint } from "../endpoint.ts";
 
 const admins = "an admin (`admin`).";
 const members = "a member (`admin`).";
@@ -29,7 +23,7 @@ export const telegramRoutes = [
     {
       method: "get",
       path: "/v1/telegram",
-      summary: "Which bot is connected, and whether it hears",
+      summary: "Which bot is connected, and whether it receives updates",
       access: "a member.",
       reply: TelegramStatus,
     },
