@@ -33,8 +33,14 @@ function reportRetry({ error, attempt }: Retry): void {
     progress(`holdpoint: ${error.message} Still trying.`);
 }
 
+export function reportWarning(warning: string): void {
+  progress(`holdpoint: ${warning}`);
+}
+
+const REPORTING = { onRetry: reportRetry, onWarning: reportWarning };
+
 export function connectAgent(options: HoldpointOptions = {}): Holdpoint {
-  return new Holdpoint({ ...agentSettings(), onRetry: reportRetry, ...options });
+  return new Holdpoint({ ...agentSettings(), ...REPORTING, ...options });
 }
 
 /** Hours of work must not be thrown away because the server is being restarted at its end. */
@@ -43,7 +49,7 @@ export const connectSupervisor = (): Holdpoint =>
 
 export function connectMember(): Holdpoint {
   const { url, token } = settings();
-  if (url && token) return new Holdpoint({ url, token, onRetry: reportRetry, retrySeconds: 20 });
+  if (url && token) return new Holdpoint({ url, token, ...REPORTING, retrySeconds: 20 });
   const message = token
     ? "Set HOLDPOINT_URL to the address of the server that HOLDPOINT_TOKEN is for."
     : `You are not signed in${url ? ` to ${url}` : ""}. Run \`holdpoint login LINK\` with a sign-in link, or set HOLDPOINT_URL and HOLDPOINT_TOKEN.`;

@@ -3,14 +3,14 @@ import type { AskInput, AskKind } from "../contract/ask-request.ts";
 import { Asks, type Placement } from "./asks.ts";
 import { type Guarded, type GuardOptions, guard } from "./guard.ts";
 import type { CallOptions, KeyedOptions } from "./options.ts";
-import type { AskResult, KindOf } from "./result.ts";
+import { type AskResult, deliver, type KindOf } from "./result.ts";
 import { Tools } from "./tools.ts";
 import type { Transport } from "./transport.ts";
 import { untilSettled, type WaitingOptions } from "./waiting.ts";
 
 export interface WaitOptions<Kind extends AskKind = AskKind> extends CallOptions {
   /**
-   * Hands the outcome on: to the model, a checkpoint or a file. The receipt goes once it returns, and not if it
+   * Passes the outcome to the model, a checkpoint or a file. The receipt goes once it returns, and not if it
    * throws. An approved call is claimed first instead, so that `handle` can run it at most once.
    */
   handle?: (result: AskResult<Kind>) => unknown;
@@ -44,7 +44,7 @@ export class Asker {
       signal: options.signal,
       patient: true,
     });
-    return this.#handOn(await untilSettled(this.asks, created, options), options);
+    return this.#finish(await untilSettled(this.asks, created, options), options);
   }
 
   /** Waits for an ask that was created earlier, perhaps by another process. */
@@ -52,7 +52,7 @@ export class Asker {
     ask: string | { id: string; kind: Kind },
     options: WaitOptions<Kind> = {},
   ): Promise<AskResult<Kind>> {
-    return this.#handOn(await this.asks.settled(typeof ask === "string" ? ask : ask.id, options), options);
+    return this.#finish(await this.asks.settled(typeof ask === "string" ? ask : ask.id, options), options);
   }
 
   withdraw(id: string, options: CallOptions = {}): Promise<Ask> {
@@ -95,21 +95,14 @@ export class Asker {
   /** Called with each result that leaves without a receipt. */
   protected unconfirmed(_result: AskResult): void {}
 
-  async #handOn<Kind extends AskKind>(
+  async #finish<Kind extends AskKind>(
     ask: Ask,
     { handle, signal }: WaitOptions<Kind>,
   ): Promise<AskResult<Kind>> {
     const result = this.asks.resultOf(ask);
     const typed = result as AskResult<Kind>;
-    if (!handle) {
-      this.unconfirmed(result);
-    } else if (result.status === "approved") {
-      await result.confirm({ signal });
-      await handle(typed);
-    } else {
-      await handle(typed);
-      await result.confirm({ signal });
-    }
+    if (handle) await deliver(result, () => handle(typed), { signal });
+    else this.unconfirmed(result);
     return typed;
   }
 }

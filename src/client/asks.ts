@@ -26,17 +26,19 @@ export class Asks {
   }
 
   /** Stores an ask and returns at once. A replay of its key returns the ask as it is now. */
-  create<Input extends AskInput>(
+  async create<Input extends AskInput>(
     input: Input,
     { key = randomKey(), signal, patient }: KeyedOptions & { patient?: boolean } = {},
   ): Promise<AskOf<KindOf<Input>>> {
     const { session = this.#placement.session, task = this.#placement.task } = input;
-    return this.#transport.send("POST", "/v1/asks", {
+    const ask = await this.#transport.send<AskOf<KindOf<Input>>>("POST", "/v1/asks", {
       body: { ...input, session, task },
       key,
       signal,
       patient,
     });
+    this.#transport.warn(ask.warnings);
+    return ask;
   }
 
   /** The ask now, or with `wait` as soon as it settles within that many seconds. */

@@ -10,14 +10,14 @@ export interface FollowOptions extends CallOptions {
   after?: number;
 }
 
-/** What a working agent hears from people. `text` is ready to hand to a model. */
+/** What people tell a working agent. `text` is ready to hand to a model. */
 export type RunEvent = { seq: number; text: string } & (
   | { type: "message" | "mention"; message: Message }
   | { type: "child_question"; ask: AskOf<"question"> }
   | { type: "answer"; result: AskResult<"question"> }
 );
 
-/** A session's timeline until it ends. It only peeks, so an outcome seen here does not count as heard. */
+/** A session's timeline until it ends. It only peeks, so an outcome seen here does not count as delivered. */
 export async function* follow(
   transport: Transport,
   sessionId: string,

@@ -28,6 +28,8 @@ export interface HoldpointOptions {
   /** The length of one long-poll. Default: 25, which proxies allow. */
   pollSeconds?: number;
   onRetry?: (retry: Retry) => void;
+  /** Gets what the server ignored or changed in a new ask, or in a list's query. Default: `console.warn`. */
+  onWarning?: (warning: string) => void;
 }
 
 export interface CallOptions {

@@ -30,6 +30,8 @@ interface Settled<Kind extends AskKind>
   extends Pick<Outcome, "at" | "by" | "via" | "comment" | "summary" | "digest"> {
   id: string;
   kind: Kind;
+  /** What the server ignored or changed in the ask as it was sent. */
+  warnings: string[];
   /** The API's own resource. */
   ask: AskOf<Kind>;
   /**
@@ -53,7 +55,22 @@ function firstAnswer(ask: Ask): { answer?: string } {
 }
 
 export function resultOf(ask: Ask, confirm: (options?: CallOptions) => Promise<void>): AskResult {
-  const { id, kind, status, outcome } = ask;
+  const { id, kind, status, outcome, warnings } = ask;
   const summary = outcome?.summary ?? `This ask is ${status}. Do not take that as a yes.`;
-  return { ...outcome, ...firstAnswer(ask), id, kind, status, summary, ask, confirm } as AskResult;
+  return { ...outcome, ...firstAnswer(ask), id, kind, status, summary, warnings, ask, confirm } as AskResult;
+}
+
+/**
+ * Gives an outcome to `handle`, with its receipt. An approval is claimed first, so that its call runs at most
+ * once. Anything else is confirmed afterwards, so that a crash in between loses no answer.
+ */
+export async function deliver<Result extends AskResult>(
+  result: Result,
+  handle: (result: Result) => unknown,
+  options?: CallOptions,
+): Promise<void> {
+  const claimsFirst = result.status === "approved";
+  if (claimsFirst) await result.confirm(options);
+  await handle(result);
+  if (!claimsFirst) await result.confirm(options);
 }

@@ -59,7 +59,7 @@ export class Sessions {
     return this.#transport.send("GET", path`/v1/sessions/${id}/events`, { ...options, query, wait });
   }
 
-  /** Every event as it happens, until the session ends. Outcomes seen here do not count as heard. */
+  /** Every event as it happens, until the session ends. Outcomes seen here do not count as delivered. */
   follow(id: string, options: FollowOptions = {}): AsyncGenerator<SessionEvent> {
     return follow(this.#transport, id, options);
   }

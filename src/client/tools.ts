@@ -3,8 +3,8 @@ import type { AskInput } from "../contract/ask-request.ts";
 import type { ToolClassification } from "../contract/tool-policy.ts";
 import type { Json } from "../contract/values.ts";
 import type { Asks } from "./asks.ts";
-import { nullOn } from "./errors.ts";
-import { type CallOptions, type KeyedOptions, randomKey } from "./options.ts";
+import { hasCode } from "./errors.ts";
+import type { CallOptions, KeyedOptions } from "./options.ts";
 import { snapshot } from "./snapshot.ts";
 import type { Transport } from "./transport.ts";
 import { untilSettled, type WaitingOptions } from "./waiting.ts";
@@ -17,7 +17,10 @@ export interface Call {
 /** What an approval's card may carry beside the call: `context`, `allowEdit`, `expiresIn`, `session` and so on. */
 export type ApprovalFields = Omit<Extract<AskInput, { kind: "approval" }>, "kind" | "tool">;
 
-export type AuthorizeOptions = ApprovalFields & KeyedOptions & WaitingOptions;
+export interface AuthorizeOptions extends ApprovalFields, KeyedOptions, WaitingOptions {
+  /** Ask a person even if the policy allows the call. A denial still stands. */
+  alwaysAsk?: boolean;
+}
 
 export interface Allowed {
   allowed: true;
@@ -32,8 +35,8 @@ export interface Allowed {
 
 export interface Refused {
   allowed: false;
-  /** `denied` is by policy. `claimed` means that another run took the approval. */
-  reason: "denied" | "rejected" | "undecided" | "claimed";
+  /** `denied` is by policy. `claimed` means that another run took the approval, and `revoked` that a person took it back. */
+  reason: "denied" | "rejected" | "undecided" | "claimed" | "revoked";
   /** For the model, as the tool's result. */
   message: string;
   ask: AskOf<"approval"> | null;
@@ -67,10 +70,11 @@ export class Tools {
 
   /** The first half of `authorize`, which does not wait: the policy's verdict, or else the ask. */
   async request(call: Call, options: AuthorizeOptions = {}): Promise<Authorization | AskOf<"approval">> {
-    const { key, signal, onAsk: _onAsk, withdrawOnAbort: _withdraw, ...fields } = options;
+    const { key, signal, alwaysAsk, onAsk: _onAsk, withdrawOnAbort: _withdraw, ...fields } = options;
     const tool = { name: call.name, arguments: snapshot(call.arguments) };
     const ruled = await this.byPolicy(tool, { signal });
-    return ruled ?? this.#asks.create({ ...fields, kind: "approval", tool }, { key, signal, patient: true });
+    if (ruled && !(alwaysAsk && ruled.allowed)) return ruled;
+    return this.#asks.create({ ...fields, kind: "approval", tool }, { key, signal, patient: true });
   }
 
   /** The policy's verdict, or null if it leaves the call to a person. */
@@ -99,10 +103,14 @@ export class Tools {
         ask,
       };
     }
-    const claimed = await this.#asks
-      .confirm(ask, { claim: randomKey(), signal })
-      .catch(nullOn("already_consumed"));
-    if (claimed === null) {
+    try {
+      await this.#asks.resultOf(ask).confirm({ signal });
+    } catch (error) {
+      if (hasCode(error, "approval_revoked")) {
+        const message = `${error.message} The call did not run.`;
+        return { allowed: false, reason: "revoked", message, ask };
+      }
+      if (!hasCode(error, "already_consumed")) throw error;
       const message = "This approval was already used, so the call may have run. It did not run again.";
       return { allowed: false, reason: "claimed", message, ask };
     }

@@ -1,3 +1,4 @@
+import type { Page } from "../contract/values.ts";
 import { HoldpointError } from "./errors.ts";
 import {
   baseUrlOf,
@@ -85,18 +86,28 @@ export class Transport {
     for (let attempt = 1; ; attempt++) {
       const reply = await this.#attempt(url.href, init, request);
       if ("value" in reply || reply.error.problem) this.#reached = true;
-      if ("value" in reply) return reply.value as Value;
+      if ("value" in reply) {
+        const { items, warnings } = (reply.value ?? {}) as Partial<Page<unknown>>;
+        if (items) this.warn(warnings);
+        return reply.value as Value;
+      }
       const backoff =
         Math.min(LONGEST_DELAY_MS, FIRST_DELAY_MS * 2 ** (attempt - 1)) * (0.5 + Math.random() / 2);
       const delayMs = Math.max(backoff, Math.min(reply.retryAfterMs, LONGEST_RETRY_AFTER_MS));
-      if (Date.now() + delayMs - startedAt > this.#patience(reply, method, request) * 1000) throw reply.error;
+      if (Date.now() + delayMs - startedAt > this.#retrySeconds(reply, method, request) * 1000)
+        throw reply.error;
       this.#options.onRetry?.({ error: reply.error, attempt, delayMs });
       await sleep(delayMs, request.signal);
     }
   }
 
+  warn(warnings: string[] = []): void {
+    const { onWarning = (warning) => console.warn(`holdpoint: ${warning}`) } = this.#options;
+    for (const warning of warnings) onWarning(warning);
+  }
+
   /** For how many seconds a failure of this kind is worth retrying. */
-  #patience({ error, status }: Failure, method: string, { once, patient }: RequestOptions): number {
+  #retrySeconds({ error, status }: Failure, method: string, { once, patient }: RequestOptions): number {
     const { connectSeconds = 10, retrySeconds = 60 } = this.#options;
     const turnedAway = error.problem !== null && (status === 429 || status === 503);
     const mayPass = status === null || status === 408 || status === 429 || status >= 500;

@@ -20,7 +20,7 @@ export async function untilSettled(asks: Asks, ask: Ask, options: WaitingOptions
     return await asks.settled(ask.id, { signal });
   } catch (error) {
     if (withdrawOnAbort && signal?.aborted) {
-      // The caller must hear of its abort, whether or not the ask could still be withdrawn.
+      // The caller must learn of its abort, whether or not the ask could still be withdrawn.
       await asks.cancel(ask.id, { signal: AbortSignal.timeout(WITHDRAW_MS) }).catch(() => null);
     }
     throw error;

@@ -99,8 +99,14 @@ export const WaitQuery = z.object({
 export interface Page<Item> {
   items: Item[];
   next: string | null;
+  warnings?: string[];
 }
 
+export const ListWarnings = z
+  .array(z.string())
+  .optional()
+  .meta({ description: "Present if the request had query parameters that this list does not take." });
+
 export function pageOf<Item extends z.ZodType>(item: Item) {
-  return z.object({ items: z.array(item), next: z.string().nullable() });
+  return z.object({ items: z.array(item), next: z.string().nullable(), warnings: ListWarnings });
 }

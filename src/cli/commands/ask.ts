@@ -49,7 +49,6 @@ async function ask(question: string | undefined, flags: Flags): Promise<number> 
   const input = await askFrom(question, flags);
   const client = connectAgent({ session: null, task: null });
   const created = await client.asks.create(input, { key: flags.key, patient: true });
-  for (const warning of created.warnings) progress(`holdpoint: ${warning}`);
   // An assist ends its run, and the supervisor cannot save the work until the command exits.
   const stopsRun = created.kind === "assist" && fromEnvironment("HOLDPOINT_BRIEF") !== undefined;
   if (flags.wait && created.kind !== "note" && !stopsRun) {

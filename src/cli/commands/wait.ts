@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { awaitOutcome, type WaitFlags } from "../asking/outcome.ts";
-import { connectAgent, connectMember, settings } from "../connection.ts";
+import { connectAgent, connectMember, reportWarning, settings } from "../connection.ts";
 import { askId, duration, examples, jsonOption } from "../flags.ts";
 import { progress } from "../terminal.ts";
 
@@ -17,6 +17,7 @@ export function registerWait(program: Command): void {
       const asAgent = key !== undefined || token === undefined;
       const client = asAgent ? connectAgent() : connectMember();
       const ask = await client.asks.get(id);
+      for (const warning of ask.warnings) reportWarning(warning);
       if (ask.status === "pending") progress(`Waiting for a person: ${ask.url}`);
       process.exitCode = await awaitOutcome(client, ask, flags, asAgent);
     });

@@ -37,7 +37,7 @@ async function permission(of: Conversation, host: Host, gate: Gate, event: HookE
     return answeredPermission(input, await of.ask(questionsOf(input)));
   const signal = of.patience.working;
   const ruled = await of.client.tools.byPolicy({ name, arguments: input }, { signal });
-  if (ruled) return toolPermission(ruled);
+  if (ruled) return toolPermission(ruled, name);
   const ask = await of.ask({
     kind: "approval",
     tool: { name, arguments: input as Json },

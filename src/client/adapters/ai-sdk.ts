@@ -1,6 +1,6 @@
 import { jsonSchema, type ModelMessage, type Tool, type ToolContent } from "ai";
 import { askTool, questionFrom } from "./shared/ask-tool.ts";
-import { type AdapterOptions, Desk, type Halt, type Need, type Verdict } from "./shared/desk.ts";
+import { type AdapterOptions, Decider, type Halt, type Interruption, type Verdict } from "./shared/decide.ts";
 
 /** What `generateText`, `streamText` and an agent's `generate` all give. */
 interface Generated {
@@ -16,7 +16,7 @@ export interface Step {
   prepareStep: typeof withRemarks;
 }
 
-interface Stop extends Need {
+interface Stop extends Interruption {
   toolCallId: string;
   approvalId?: string;
   providerExecuted?: boolean;
@@ -83,7 +83,7 @@ export function withRemarks({ messages }: { messages: ModelMessage[] }): { messa
 
 /** Generates until the model is done, and sends each approval request and question to people. */
 export function holdpoint(options: AdapterOptions = {}) {
-  const desk = new Desk(options);
+  const decider = new Decider(options);
   return {
     async run<Result extends Generated>(
       prompt: string | ModelMessage[],
@@ -92,7 +92,7 @@ export function holdpoint(options: AdapterOptions = {}) {
       let messages: ModelMessage[] =
         typeof prompt === "string" ? [{ role: "user", content: prompt }] : prompt;
       for (;;) {
-        const decided = await desk.decide(stopsIn(messages));
+        const decided = await decider.decide(stopsIn(messages));
         if (decided.status !== "decided") return { ...decided, messages };
         const content = decided.verdicts.map(([stop, verdict]) => responseTo(stop, verdict));
         if (content.length > 0) messages = [...messages, { role: "tool", content }];

@@ -2,11 +2,13 @@ import type { CanUseTool, HookCallback, Options } from "@anthropic-ai/claude-age
 import {
   ASK_USER_QUESTION,
   answeredPermission,
+  EXIT_PLAN_MODE,
   type Permission,
   questionsOf,
   toolPermission,
 } from "./shared/claude-tools.ts";
-import { type AdapterOptions, Desk, type Halt } from "./shared/desk.ts";
+import { type AdapterOptions, Decider, type Halt } from "./shared/decide.ts";
+import { canonical } from "./shared/keys.ts";
 
 export interface ClaudeOptions extends AdapterOptions {
   /** With `wait: false`: the tools whose calls are deferred, as a hook's matcher. Others wait in process. */
@@ -16,24 +18,26 @@ export interface ClaudeOptions extends AdapterOptions {
 const DEFERRED = "AskUserQuestion|Bash|Edit|Write|NotebookEdit";
 
 async function permissionFor(
-  options: AdapterOptions,
+  { alwaysAsk, ...options }: AdapterOptions & { alwaysAsk?: boolean },
   toolUseId: string,
   name: string,
   input: unknown,
-): Promise<Permission | Halt> {
+): Promise<(Permission & { byPerson?: boolean }) | Halt> {
   try {
     const question = name === ASK_USER_QUESTION ? questionsOf(input) : undefined;
-    const need = {
+    const interruption = {
       identity: ["claude", toolUseId],
       call: { name, arguments: input },
       question,
       allowEdit: true,
+      alwaysAsk,
     };
-    const decided = await new Desk(options).decide([need]);
+    const decided = await new Decider(options).decide([interruption]);
     if (decided.status !== "decided") return decided;
     await decided.confirm();
     const [[, verdict]] = decided.verdicts as [(typeof decided.verdicts)[number]];
-    if (verdict.allowed || verdict.reason !== "told") return toolPermission(verdict);
+    if (verdict.allowed || verdict.reason !== "told")
+      return { ...toolPermission(verdict, name), byPerson: verdict.ask !== null };
     return verdict.ask ? answeredPermission(input, verdict.ask) : verdict;
   } catch (error) {
     // A hook that throws lets its tool run.
@@ -47,23 +51,41 @@ export function holdpoint({ defer = DEFERRED, ...given }: ClaudeOptions = {}): {
   canUseTool: CanUseTool;
   hooks: NonNullable<Options["hooks"]>;
 } {
-  const options = { ...given, holdpoint: new Desk(given).client };
+  const options = { ...given, holdpoint: new Decider(given).client };
   const until = (signal: AbortSignal) => (given.signal ? AbortSignal.any([signal, given.signal]) : signal);
   /** `canUseTool` has no room for the comment or the edit that came with a yes, so they follow the call. */
   const remarks = new Map<string, string>();
+  /** An `ask` rule brings a call to `canUseTool` even after the hook has claimed a person's approval of it. */
+  const approvedInHook = new Map<string, string>();
 
-  const canUseTool: CanUseTool = async (name, input, { toolUseID, signal }) => {
-    const waiting = { ...options, wait: true, ifTaken: "continue", signal: until(signal) } as const;
+  const canUseTool: CanUseTool = async (
+    name,
+    input,
+    { toolUseID, signal, matchedAskRule, autoModeUnchecked },
+  ) => {
+    const approved = approvedInHook.get(toolUseID);
+    approvedInHook.delete(toolUseID);
+    if (approved === canonical([name, input]))
+      return { behavior: "allow", ...(name === EXIT_PLAN_MODE && { updatedInput: input }) };
+    const alwaysAsk = Boolean(matchedAskRule || autoModeUnchecked);
+    const waiting = {
+      ...options,
+      alwaysAsk,
+      wait: true,
+      ifTaken: "continue",
+      signal: until(signal),
+    } as const;
     const permission = (await permissionFor(waiting, toolUseID, name, input)) as Permission;
     if (!permission.allowed) return { behavior: "deny", message: permission.message };
     if (permission.message) remarks.set(toolUseID, permission.message);
-    return { behavior: "allow", updatedInput: permission.input };
+    return { behavior: "allow", ...(permission.input && { updatedInput: permission.input }) };
   };
 
   const tellRemark: HookCallback = async (event) => {
     if (event.hook_event_name !== "PostToolUse" && event.hook_event_name !== "PostToolUseFailure") return {};
     const additionalContext = remarks.get(event.tool_use_id);
     remarks.delete(event.tool_use_id);
+    approvedInHook.delete(event.tool_use_id);
     return additionalContext
       ? { hookSpecificOutput: { hookEventName: event.hook_event_name, additionalContext } }
       : {};
@@ -79,6 +101,8 @@ export function holdpoint({ defer = DEFERRED, ...given }: ClaudeOptions = {}): {
       tool_input,
     );
     if ("status" in permission) return { hookSpecificOutput: { hookEventName, permissionDecision: "defer" } };
+    if (permission.allowed && permission.byPerson)
+      approvedInHook.set(tool_use_id, canonical([tool_name, permission.input ?? tool_input]));
     const reply = permission.allowed
       ? ({
           permissionDecision: "allow",

@@ -7,8 +7,8 @@ import type { Answer } from "../../contract/ask.ts";
 import { snapshot } from "../snapshot.ts";
 import type { Authorization, Call } from "../tools.ts";
 import { askTool } from "./shared/ask-tool.ts";
-import { type AdapterOptions, Desk, type Halt, type Verdict } from "./shared/desk.ts";
-import { type Interrupt, type Ticket, translate } from "./shared/interrupts.ts";
+import { type AdapterOptions, Decider, type Halt, type Verdict } from "./shared/decide.ts";
+import { type ApprovalRef, type Interrupt, translate } from "./shared/interrupts.ts";
 import { canonical } from "./shared/keys.ts";
 
 /** What `interrupt("Which database?")`, or `interrupt({question, options})`, returns. */
@@ -49,7 +49,7 @@ function withRemark<Result>(result: Result, remark: string | null | undefined): 
 
 /** Runs a graph, and sends each of its interrupts to people. */
 export function holdpoint(options: AdapterOptions = {}) {
-  const desk = new Desk(options);
+  const decider = new Decider(options);
   /** LangChain's own decisions have no room for the comment that came with a yes. */
   const remarks = new Map<string, string>();
   const remarkKey = (thread: unknown, { name, arguments: args }: Call) => canonical([thread, name, args]);
@@ -57,11 +57,11 @@ export function holdpoint(options: AdapterOptions = {}) {
   /** Call it in a node just before a tool runs. However often the node reruns, it allows the call once. */
   async function approve({ name, arguments: given }: Call): Promise<Authorization> {
     const args = snapshot(given);
-    const ticket = interrupt<unknown, Ticket>({ holdpoint: "approval", name, args });
+    const ticket = interrupt<unknown, ApprovalRef>({ holdpoint: "approval", name, args });
     const refused = (message: string) =>
       ({ allowed: false, reason: "undecided", message, ask: null }) as const;
     if ("refusal" in ticket) return refused(ticket.refusal);
-    const { asks, tools } = desk.client;
+    const { asks, tools } = decider.client;
     const changed = refused("The call changed after it was approved. It did not run.");
     if (!("askId" in ticket)) return (await tools.byPolicy({ name, arguments: args })) ?? changed;
     const ask = await asks.get(ticket.askId);
@@ -105,7 +105,7 @@ export function holdpoint(options: AdapterOptions = {}) {
       if (result !== undefined) interrupts = stopsOf(result);
       if (interrupts.length === 0) return { status: "done", result: result as Result };
       const stops = interrupts.map((each) => translate(each, thread));
-      const decided = await desk.decide(stops.flatMap(({ needs }) => needs));
+      const decided = await decider.decide(stops.flatMap(({ needs }) => needs));
       if (decided.status !== "decided") return decided;
       const verdicts = new Map(decided.verdicts);
       const resume = stops.map(({ id, needs, resume }) => [

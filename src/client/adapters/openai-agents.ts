@@ -9,7 +9,7 @@ import {
   UserError,
 } from "@openai/agents-core";
 import { askTool, questionFrom } from "./shared/ask-tool.ts";
-import { type AdapterOptions, Desk, type Halt, type Need } from "./shared/desk.ts";
+import { type AdapterOptions, Decider, type Halt, type Interruption } from "./shared/decide.ts";
 import { argumentsFrom } from "./shared/exact-json.ts";
 
 type AnyAgent = Parameters<typeof run>[0];
@@ -35,15 +35,15 @@ function argumentsOf(item: RunToolApprovalItem): unknown {
   return call;
 }
 
-function needOf(
+function interruptionOf(
   item: RunToolApprovalItem,
   state: State,
-): Need & { item: RunToolApprovalItem; callId: string } {
+): Interruption & { item: RunToolApprovalItem; callId: string } {
   const raw = item.rawItem;
   const callId = "callId" in raw ? raw.callId : (raw.id ?? raw.providerData?.id);
   const call = { name: item.name ?? raw.type, arguments: argumentsOf(item) };
   const question = call.name === askTool.name ? questionFrom(call.arguments) : undefined;
-  // Some providers number their calls afresh in every reply.
+  // Some providers number their calls from one again in every reply.
   const identity = ["openai-agents", item.agent.name, callId, state.usage.requests];
   return { identity, call, question, item, callId };
 }
@@ -74,7 +74,7 @@ export const askHuman: FunctionTool<unknown, typeof askTool.schema, string> = to
 
 /** Runs an agent, and sends each of its interruptions to people. */
 export function holdpoint(options: AdapterOptions = {}) {
-  const desk = new Desk(options);
+  const decider = new Decider(options);
   return {
     async run<Of extends AnyAgent, Context = undefined>(
       agent: Of,
@@ -86,7 +86,9 @@ export function holdpoint(options: AdapterOptions = {}) {
       for (;;) {
         if (result && result.interruptions.length === 0) return { status: "done", result };
         const state = result?.state ?? (input as RunState<Context, Of>);
-        const decided = await desk.decide(state.getInterruptions().map((item) => needOf(item, state)));
+        const decided = await decider.decide(
+          state.getInterruptions().map((item) => interruptionOf(item, state)),
+        );
         if (decided.status !== "decided") return { ...decided, state };
         const told = new Map<string, string>();
         answers.set(state._context, told);

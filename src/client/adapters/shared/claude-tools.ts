@@ -4,15 +4,22 @@ import type { AskInput } from "../../../contract/ask-request.ts";
 import type { Authorization } from "../../tools.ts";
 
 export const ASK_USER_QUESTION = "AskUserQuestion";
+export const EXIT_PLAN_MODE = "ExitPlanMode";
 
 /** What Claude is told of a call, whether through a hook or `canUseTool`. `input` replaces the call's own. */
 export type Permission =
   | { allowed: true; input?: Record<string, unknown>; message: string | null }
   | { allowed: false; message: string };
 
-export function toolPermission(verdict: Authorization): Permission {
+/**
+ * Any new input makes Claude check its permission rules again, and an `ask` rule then overrides the approval. So
+ * only an edit sends one, and ExitPlanMode, which is not allowed without it.
+ */
+export function toolPermission(verdict: Authorization, name = verdict.ask?.tool.name): Permission {
   if (!verdict.allowed) return { allowed: false, message: verdict.message };
-  return { allowed: true, input: verdict.arguments as Record<string, unknown>, message: verdict.message };
+  const sendsInput = verdict.edited || name === EXIT_PLAN_MODE;
+  const input = sendsInput ? (verdict.arguments as Record<string, unknown>) : undefined;
+  return { allowed: true, input, message: verdict.message };
 }
 
 /** The server reads Claude's own shape, and numbers the questions and the options by their place. */

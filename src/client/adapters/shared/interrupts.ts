@@ -1,6 +1,6 @@
 import type { AskInput } from "../../../contract/ask-request.ts";
 import { askTool, questionFrom } from "./ask-tool.ts";
-import type { Need, Verdict } from "./desk.ts";
+import type { Interruption, Verdict } from "./decide.ts";
 
 interface Action {
   name: string;
@@ -23,12 +23,12 @@ export interface Interrupt {
 }
 
 /** What `approve()` is resumed with. The approval is read and taken from the server, not from a checkpoint. */
-export type Ticket = { askId: string } | { refusal: string } | { byPolicy: true };
+export type ApprovalRef = { askId: string } | { refusal: string } | { byPolicy: true };
 
 /** An interrupt as people see it, and the way from their verdicts to the value that resumes it. */
 export interface Translated {
   id: string;
-  needs: Need[];
+  needs: Interruption[];
   resume(verdicts: Verdict[]): unknown;
 }
 
@@ -39,7 +39,7 @@ function decisionOf(name: string, verdict: Verdict, editField: string): Record<s
     : { type: "approve" };
 }
 
-function ticketOf(verdict: Verdict): Ticket {
+function approvalRefOf(verdict: Verdict): ApprovalRef {
   if (!verdict.allowed) return { refusal: verdict.message };
   return verdict.ask ? { askId: verdict.ask.id } : { byPolicy: true };
 }
@@ -52,13 +52,13 @@ const aboutOf = ({ name, description }: Action): string | undefined =>
 export function translate({ id, value, response_schema }: Interrupt, thread: unknown): Translated {
   if (id === undefined) throw new TypeError("This interrupt has no id. Give the graph a checkpointer.");
   const known = (value ?? {}) as Known;
-  const needOf = (action: Action, at: number, allowEdit: boolean): Need => ({
+  const interruptionOf = (action: Action, at: number, allowEdit: boolean): Interruption => ({
     identity: ["langgraph", thread, id, at],
     call: { name: action.name, arguments: action.args },
     about: aboutOf(action),
     allowEdit,
   });
-  const single = (need: Need, resume: (verdict: Verdict) => unknown): Translated => ({
+  const single = (need: Interruption, resume: (verdict: Verdict) => unknown): Translated => ({
     id,
     needs: [need],
     resume: ([verdict]) => resume(verdict as Verdict),
@@ -67,7 +67,7 @@ export function translate({ id, value, response_schema }: Interrupt, thread: unk
   const { actionRequests: actions, reviewConfigs } = known;
   if (Array.isArray(actions)) {
     const needs = actions.map((action, at) =>
-      needOf(action, at, reviewConfigs?.[at]?.allowedDecisions.includes("edit") === true),
+      interruptionOf(action, at, reviewConfigs?.[at]?.allowedDecisions.includes("edit") === true),
     );
     const resume = (verdicts: Verdict[]) => ({
       decisions: actions.map(({ name }, at) => decisionOf(name, verdicts[at] as Verdict, "editedAction")),
@@ -77,12 +77,12 @@ export function translate({ id, value, response_schema }: Interrupt, thread: unk
   const action = known as Action;
   if (known.type === "tool_approval") {
     const allowEdit = JSON.stringify(response_schema ?? "").includes('"edited_action"');
-    return single(needOf(action, 0, allowEdit), (verdict) =>
+    return single(interruptionOf(action, 0, allowEdit), (verdict) =>
       decisionOf(action.name, verdict, "edited_action"),
     );
   }
   if (known.holdpoint === "approval")
-    return single({ ...needOf(action, 0, true), claimsLater: true }, ticketOf);
+    return single({ ...interruptionOf(action, 0, true), claimsLater: true }, approvalRefOf);
   // The tool's input is the model's. Any other value is the graph's own ask, with whatever fields it sets.
   const fromModel = known.type === askTool.name;
   const asked = fromModel ? known.args : value;

@@ -1,7 +1,7 @@
 import type { Ask } from "../../../contract/ask.ts";
 import type { AskInput } from "../../../contract/ask-request.ts";
 import type { Asker } from "../../asker.ts";
-import { hasCode } from "../../errors.ts";
+import { type HoldpointError, hasCode } from "../../errors.ts";
 import { Holdpoint } from "../../holdpoint.ts";
 import type { ApprovalFields, Authorization, Call } from "../../tools.ts";
 import { untilSettled, type WaitingOptions } from "../../waiting.ts";
@@ -24,13 +24,15 @@ export interface AdapterOptions
 }
 
 /** One thing that a framework has stopped for. */
-export interface Need {
+export interface Interruption {
   /** What tells it from any other, and is the same in a replay. */
   identity: unknown[];
   call: Call;
   /** Set if it is a question, and not a call to approve. */
   question?: AskInput;
   allowEdit?: boolean;
+  /** The framework requires a person, so the policy cannot allow the call. */
+  alwaysAsk?: boolean;
   /** The framework's own words for the card, if the caller has none. */
   about?: string;
   /** The tool takes the approval itself, just before it runs. */
@@ -50,8 +52,15 @@ export interface Decided<Item> {
   confirm(): Promise<void>;
 }
 
+const OPTION_FIELDS = new Set(["session", "sessionTitle", "task", "expiresIn", "metadata"]);
+
+/** A model can mend its own question, and not the options that the program gave the adapter. */
+function blamesOptions({ problem }: HoldpointError): boolean {
+  return problem?.errors?.some(({ path }) => OPTION_FIELDS.has(path.split(".")[0] ?? "")) ?? false;
+}
+
 /** What every adapter does between a framework's stop and its next step. */
-export class Desk {
+export class Decider {
   readonly client: Asker;
   readonly #options: AdapterOptions;
 
@@ -61,7 +70,7 @@ export class Desk {
   }
 
   /** Every card goes up before any is waited for, and no approval is taken until all are settled. */
-  async decide<Item extends Need>(needs: Item[]): Promise<Decided<Item> | Halt> {
+  async decide<Item extends Interruption>(interruptions: Item[]): Promise<Decided<Item> | Halt> {
     const {
       wait = true,
       ifTaken = wait ? "continue" : "stop",
@@ -70,7 +79,7 @@ export class Desk {
       signal,
     } = this.#options;
     const opened: (Ask | Verdict)[] = [];
-    for (const need of needs) opened.push(await this.#open(need));
+    for (const interruption of interruptions) opened.push(await this.#open(interruption));
     const pending = opened.filter((each): each is Ask => "id" in each && each.status === "pending");
     for (const ask of pending) onAsk?.(ask);
     if (!wait && pending.length > 0) return { status: "waiting", asks: pending };
@@ -80,23 +89,30 @@ export class Desk {
       ),
     );
     const verdicts: [Item, Verdict][] = [];
-    for (const [at, need] of needs.entries()) {
-      const verdict = await this.#conclude(need, settled[at] as Ask | Verdict);
+    for (const [at, interruption] of interruptions.entries()) {
+      const verdict = await this.#conclude(interruption, settled[at] as Ask | Verdict);
       // Replicas claim in the same order, so the one that loses the first has taken none.
       if (!verdict.allowed && verdict.reason === "claimed" && verdict.ask && ifTaken === "stop")
         return { status: "taken", asks: [verdict.ask] };
-      verdicts.push([need, verdict]);
+      verdicts.push([interruption, verdict]);
     }
     return { status: "decided", verdicts, confirm: () => this.#confirm(verdicts) };
   }
 
-  async #open({ identity, call, question, allowEdit, about }: Need): Promise<Ask | Verdict> {
+  async #open({
+    identity,
+    call,
+    question,
+    allowEdit,
+    alwaysAsk,
+    about,
+  }: Interruption): Promise<Ask | Verdict> {
     const { session, sessionTitle, task, expiresIn, metadata, context: given, signal } = this.#options;
     const context = (typeof given === "function" ? await given(call) : given) ?? about;
     const card = { session, sessionTitle, task, expiresIn, metadata, context };
     // With the arguments in the key, a call that changed is a new ask and never meets the old approval.
     const key = await keyOf([identity, call]);
-    if (!question) return this.client.tools.request(call, { ...card, allowEdit, key, signal });
+    if (!question) return this.client.tools.request(call, { ...card, allowEdit, alwaysAsk, key, signal });
     try {
       return await this.client.asks.create({ ...card, ...question } as AskInput, {
         key,
@@ -104,13 +120,12 @@ export class Desk {
         patient: true,
       });
     } catch (error) {
-      const modelCanAct = hasCode(error, "invalid", "forbidden") && !/^(session|task)/.test(error.message);
-      if (!modelCanAct) throw error;
+      if (!hasCode(error, "invalid", "forbidden") || blamesOptions(error)) throw error;
       return { allowed: false, reason: "told", message: `Nobody was asked. ${error.message}`, ask: null };
     }
   }
 
-  async #conclude({ claimsLater }: Need, ask: Ask | Verdict): Promise<Verdict> {
+  async #conclude({ claimsLater }: Interruption, ask: Ask | Verdict): Promise<Verdict> {
     if (!("id" in ask)) return ask;
     if (ask.kind !== "approval")
       return { allowed: false, reason: "told", message: this.client.asks.resultOf(ask).summary, ask };
@@ -120,10 +135,10 @@ export class Desk {
   }
 
   /** The run has moved on by now, so a receipt that fails must not fail it. */
-  async #confirm(verdicts: [Need, Verdict][]): Promise<void> {
-    const heard = verdicts.flatMap(([, { ask }]) => (ask && ask.status !== "approved" ? [ask] : []));
+  async #confirm(verdicts: [Interruption, Verdict][]): Promise<void> {
+    const told = verdicts.flatMap(([, { ask }]) => (ask && ask.status !== "approved" ? [ask] : []));
     await Promise.allSettled(
-      heard.map((ask) => this.client.asks.confirm(ask, { signal: this.#options.signal })),
+      told.map((ask) => this.client.asks.confirm(ask, { signal: this.#options.signal })),
     );
   }
 }
