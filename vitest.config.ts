@@ -42,7 +42,7 @@ export default defineConfig({
         test: {
           name: "node",
           include: ["test/**/*.test.ts"],
-          exclude: [IN_WORKERD, END_TO_END],
+          exclude: [IN_WORKERD, END_TO_END, "test/clients/**"],
           testTimeout: 30_000,
         },
       },
