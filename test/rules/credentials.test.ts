@@ -1,6 +1,8 @@
 import { lintSource } from "@secretlint/core";
 import { describe, expect, it, vi } from "vitest";
 import { addedText, findCredential, refuseCredentials } from "../../src/rules/credentials/check.ts";
+import { maskCredentials } from "../../src/rules/credentials/mask.ts";
+import configPasswords from "./fixtures/config-passwords.json";
 import { alnum, knownToSecretlintAlone, namedValues, tokens } from "./fixtures/credentials.ts";
 import { ordinaryAnswers } from "./fixtures/ordinary-answers.ts";
 
@@ -23,6 +25,15 @@ describe("findCredential", () => {
 
   it.each(namedValues)("finds the value given to a name in %j", async (text) => {
     expect(await findCredential(text)).toMatch(/password|token|header|signature/);
+  });
+
+  it.each(configPasswords)("judges $text, whatever the password", async ({ text, refused }) => {
+    for (let draw = 0; draw < 200; draw++) {
+      const password = alnum(15);
+      const written = text.replace("{PW}", password);
+      expect([written, (await findCredential(written)) !== null]).toEqual([written, refused]);
+      expect(maskCredentials(written)).toBe(text.replace("{PW}", "***"));
+    }
   });
 
   it.each(ordinaryAnswers)("passes %j", async (text) => {

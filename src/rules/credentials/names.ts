@@ -12,7 +12,10 @@ export const KEY = [
   "(?:api|access|secret|private|signing|encryption|master|account|license|auth|app|service[_-]?role)[ _-]?key",
 ].join("|");
 
-const QUOTED = String.raw`(?<quote>\\?["'\x60“‘])(?<quoted>(?:(?!\k<quote>)[^\r\n”’]){1,256})(?=\k<quote>|[”’])`;
+/** One of several: `DB_PASSWORD_2`. */
+export const NUMBERED = String.raw`(?:[_.-]?\d{1,3})?`;
+
+export const QUOTED = String.raw`(?<quote>\\?["'\x60“‘])(?<quoted>(?:(?!\k<quote>)[^\r\n”’]){1,256})(?=\k<quote>|[”’])`;
 const BARE = String.raw`["'\x60]?(?<bare>[^\s"'\x60]{1,128})`;
 export const VALUE = `(?:${QUOTED}|${BARE})`;
 

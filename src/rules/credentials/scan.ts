@@ -3,9 +3,10 @@ import { loginRules } from "./logins.ts";
 import { privateKeysIn } from "./private-keys.ts";
 import { providerRules } from "./providers.ts";
 import type { CredentialRule, Finding } from "./rule.ts";
+import { settingRules } from "./settings.ts";
 import { spokenRules } from "./spoken.ts";
 
-const RULES = [...providerRules, ...loginRules, ...assignedRules, ...spokenRules];
+const RULES = [...providerRules, ...loginRules, ...assignedRules, ...settingRules, ...spokenRules];
 
 /** As short as a credential and what marks it can be: `pwd=abcd`. */
 const SHORTEST = 8;

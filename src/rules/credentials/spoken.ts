@@ -35,7 +35,7 @@ function isSpokenKey(value: string, match: RegExpExecArray): boolean {
 }
 
 export const spokenRules: CredentialRule[] = [
-  { kind: "a password", pattern: spoken(`${PASSWORD}|(?<![a-z])pw`), accept: isSpokenPassword },
+  { kind: "a password", pattern: spoken(`${PASSWORD}|(?<![a-z0-9+/])pw`), accept: isSpokenPassword },
   { kind: "a key or token", pattern: spoken(KEY), accept: isSpokenKey },
   // "Use … as the password."
   {

@@ -40,7 +40,7 @@ const REFERENCES = [
 
 /** A name for the value, a pointer to it or a remark on it, and not the value. */
 export function isPlaceholder(value: string): boolean {
-  if (!/[\p{L}\p{N}]/u.test(value) || /^[xX*•]+$|\*{3}/.test(value) || isFiller(value)) return true;
+  if (!/[\p{L}\p{N}]/u.test(value) || /^(?:[xX*•]+|y+|z+)$|\*{3}/.test(value) || isFiller(value)) return true;
   if (REMARKS.has(value.toLowerCase())) return true;
   if (
     /\s/.test(value) &&
@@ -64,9 +64,19 @@ const TERMS = [
   /^[a-z][a-z0-9-]{0,30}(?:\/[\w.-]{1,30}){1,8}$/, // paths in a secret store
 ];
 
+/** A generated password may start like a cipher's name, but keeps changing case. */
+const isTerm = (value: string): boolean =>
+  TERMS.some((term) => term.test(value)) &&
+  !(
+    /^\w{12,}$/.test(value) &&
+    /[a-z]/.test(value) &&
+    /.[A-Z]/.test(value) &&
+    !/(?:sha|md|aes|rsa|hmac)\d*$/i.test(value)
+  );
+
 /** In a sentence, only a word that no language has is taken for a password. */
 export function looksLikePassword(value: string): boolean {
-  if (value.length < 6 || isPlaceholder(value) || TERMS.some((term) => term.test(value))) return false;
+  if (value.length < 6 || isPlaceholder(value) || isTerm(value)) return false;
   if (/^\d+$/.test(value) || /^[a-z]+(?:-[a-z]+){3,}$/.test(value))
     return !/-(?:the|of|in|to|a)-/.test(value);
   return (/[A-Za-z]/.test(value) && /\d|[A-Za-z][!@#$%^&*+=~]+[A-Za-z]/.test(value)) || looksRandom(value);
@@ -81,4 +91,20 @@ export function looksRandom(value: string): boolean {
     const capitalsInside = run.match(/[a-z][A-Z]/g)?.length ?? 0;
     return digitsInside >= 2 || (run.length >= 16 && (digitsInside + capitalsInside) * 6 >= run.length);
   });
+}
+
+/** Letters in no order, as one generated password in fourteen is. A name in camel case is made of words. */
+export function looksJumbled(value: string): boolean {
+  if (!/^[A-Za-z]{12,}$/.test(value) || !/[a-z]/.test(value) || !/.[A-Z]/.test(value) || isPlaceholder(value))
+    return false;
+  const words = value.match(/[A-Z]?[a-z]{2,}/g) ?? [];
+  const spelt = words.filter((word) => /[aeiouy]/i.test(word) && !/[^aeiouy]{5}|q[^u]/i.test(word));
+  return spelt.join("").length < value.length - 3 || value.length / (words.length || 1) < 3.5;
+}
+
+/** Beside a key's name, a word with separators in it is more often the name of a stored secret. */
+export function looksLikeKey(value: string): boolean {
+  return (
+    looksRandom(value) || (/^[^\s_./:-]{7,}$/.test(value) && /\D/.test(value) && looksLikePassword(value))
+  );
 }
