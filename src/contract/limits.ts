@@ -4,6 +4,8 @@ const DAY = 86_400;
 export const limits = {
   bodyBytes: 1024 * KiB,
   jsonDepth: 64,
+  /** In an ask, or in one of its questions or options. */
+  fields: 1024,
   questions: 20,
   options: 50,
   questionChars: 8192,

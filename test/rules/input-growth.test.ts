@@ -25,6 +25,9 @@ describe("our own credential rules stay linear", () => {
     "://a:",
     "curl ",
     "bearer ",
+    'name="password" ',
+    "password: a ",
+    "<password ",
   ];
   const markers = ["-----BEGIN PRIVATE KEY-----", "-----END PRIVATE KEY-----"];
   const everyPrefix = tokens.map(([, token]) => token.slice(0, 8).replace(/\W/g, "_")).join("");
@@ -96,6 +99,10 @@ describe("repairAsk stays linear", () => {
 
   it("on a body of unknown fields", () => {
     const unknown = Object.fromEntries(Array.from({ length: 100_000 }, (_, at) => [`k${at}`, 1]));
-    expect(repairAsk({ question: "Which?", ...unknown }).warnings).toHaveLength(51);
+    for (const body of [unknown, { options: [{ label: "A", ...unknown }] }]) {
+      const refusal = refusalOf(() => repairAsk({ question: "Which?", ...body }));
+      expect(refusal.status).toBe(422);
+      expect(JSON.stringify(refusal)).toContain(`the limit is ${limits.fields}`);
+    }
   });
 });

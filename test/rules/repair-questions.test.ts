@@ -233,3 +233,39 @@ describe("refusals", () => {
     expect(faultOf(body)).toEqual({ path, message: expect.stringContaining(words) });
   });
 });
+
+describe("lists as Python prints them", () => {
+  const optionsOf = (options) => repairAsk({ question: "Which?", options }).request.questions[0].options;
+
+  it.each([
+    ["['Redis', 'None']", ["Redis", "None"]],
+    ["('Redis',)", ["Redis"]],
+    ["[\n  u'a, b',\n  'True',\n]", ["a, b", "True"]],
+    [
+      String.raw`["it's", 'say "it\'s"', 'C:\\new', 'caf\xe9 \U0001f600', '\d']`,
+      ["it's", `say "it's"`, "C:\\new", "café 😀", "\\d"],
+    ],
+    ["[True, False, 1.5]", ["true", "false", "1.5"]],
+    ["{'a': 'Redis', 'b': 'None'}", ["Redis", "None"]],
+  ])("reads %s", (options, labels) => {
+    expect(optionsOf(options).map(({ label }) => label)).toEqual(labels);
+  });
+
+  it("reads dicts, with their flags and their None", () => {
+    const questions =
+      "[{'question': 'Cache?', 'header': None, 'options': [{'label': 'A', 'recommended': True}]}]";
+    expect(repairAsk({ questions }).request.questions).toMatchObject([
+      { question: "Cache?", options: [{ label: "A", recommended: true }] },
+    ]);
+  });
+
+  it.each(["['a', 'b'", "['it's']", "['a' 'b']", "['a', os.name]"])("refuses %s", (options) => {
+    expect(refusalOf(() => optionsOf(options)).errors[0].path).toBe("options");
+  });
+
+  it("leaves alone a question in brackets, and refuses a call that is not JSON", () => {
+    const question = "('a' or 'b')";
+    expect(repairAsk({ questions: question }).request.questions[0].question).toBe(question);
+    expect(refusalOf(() => repairAsk({ tool: "{'name': 'rm', 'arguments': {}}" })).status).toBe(422);
+  });
+});

@@ -3,6 +3,8 @@ import { invalid, Problem } from "../../contract/errors.ts";
 import { isBlank } from "../../contract/values.ts";
 import { parseJsonText } from "../json.ts";
 import { type Field, pathTo } from "./fields.ts";
+import { pythonToJson } from "./python.ts";
+import { carriesVerbatimJson } from "./spellings.ts";
 
 const FLAGS = new Map([
   ...["true", "yes", "1"].map((word) => [word, true] as const),
@@ -40,20 +42,32 @@ export function optionalText(field: Field): unknown {
   return typeof text === "string" && isBlank(text) ? undefined : text;
 }
 
-const STARTS_LIKE_JSON = /^\s*(?:\{|\[\s*(?:[[\]{"']|-?\d[\d.]*\s*[,\]]|true\b|false\b|$))/;
+const STARTS_LIKE_JSON =
+  /^\s*(?:\{|\[\s*(?:[[\]{"']|u['"]|\(u?['"]|-?\d[\d.]*\s*[,\]]|(?:[Tt]rue|[Ff]alse)\b|$))/;
+/** A sentence may start with a bracket and a quotation too, so a tuple must also end like one. */
+const isTuple = (text: string): boolean =>
+  /^\s*\(u?['"]/.test(text) && /['",]\)$/.test(text.trimEnd().slice(-2));
 
-/** A list or an object that was sent as a string of JSON, read as itself. */
+/** A list or an object that was sent as a string, of JSON or as Python prints it, read as itself. */
 export function unstringified(field: Field): Field {
-  if (typeof field.value !== "string" || !STARTS_LIKE_JSON.test(field.value)) return field;
-  try {
-    return { ...field, value: parseJsonText(field.value, { field: field.written ? [field.written] : [] }) };
-  } catch (error) {
-    if (!(error instanceof Problem) || error.code !== "malformed_json") throw error;
-    throw invalid(
-      field.written,
-      `Send this as JSON itself, not as a string that holds JSON. ${error.message}`,
-    );
-  }
+  const { value: text, written } = field;
+  if (typeof text !== "string" || !(STARTS_LIKE_JSON.test(text) || isTuple(text))) return field;
+  const read = (json: string) => {
+    try {
+      return { ...field, value: parseJsonText(json, { field: written ? [written] : [] }) };
+    } catch (error) {
+      if (error instanceof Problem && error.code === "malformed_json") return error;
+      throw error;
+    }
+  };
+  const asJson = read(text);
+  if (!(asJson instanceof Problem)) return asJson;
+  // A call's arguments and metadata are passed on exactly as they were sent, so they must be JSON.
+  const python = written === "" || carriesVerbatimJson(written) ? null : pythonToJson(text);
+  const asPython = python === null ? asJson : read(python);
+  if (!(asPython instanceof Problem)) return asPython;
+  if (isTuple(text)) return field;
+  throw invalid(written, `Send this as JSON itself, not as a string that holds JSON. ${asJson.message}`);
 }
 
 export function refuseTooMany({ written }: Field, count: number, max: number): void {

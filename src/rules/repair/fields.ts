@@ -1,4 +1,5 @@
 import { type FieldError, invalid } from "../../contract/errors.ts";
+import { limits } from "../../contract/limits.ts";
 import { folded, shownKey } from "./spellings.ts";
 
 const WARNINGS_SHOWN = 50;
@@ -45,6 +46,15 @@ export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+function keysOf(object: Record<string, unknown>, path: string): string[] {
+  const keys = Object.keys(object);
+  if (keys.length <= limits.fields) return keys;
+  throw invalid(
+    path,
+    `Too many fields: the limit is ${limits.fields}, and this has ${keys.length}. Put data of your own in metadata.`,
+  );
+}
+
 /** One object of a caller's, read by any spelling of its keys. A null is a field left out. */
 export class Fields {
   readonly report: Report;
@@ -61,7 +71,7 @@ export class Fields {
     this.#object = value;
     this.#written = written;
     this.#repaired = repaired;
-    this.#unread = unread ?? new Set(Object.keys(value).filter((key) => value[key] != null));
+    this.#unread = unread ?? new Set(keysOf(value, written).filter((key) => value[key] != null));
     for (const key of this.#unread) this.#keys.set(folded(key), key);
   }
 

@@ -62,7 +62,7 @@ function sourcesOf(ask: Fields): [Fields, Fields][] {
 }
 
 function fieldsOf(given: Field, ask: Fields): Fields {
-  const isStringified = typeof given.value === "string" && /^\s*\{\s*"/.test(given.value);
+  const isStringified = typeof given.value === "string" && /^\s*\{\s*["']/.test(given.value);
   const item = isStringified ? unstringified(given) : given;
   if (isObject(item.value)) return new Fields(item, ask.report);
   if (typeof item.value !== "string") {
