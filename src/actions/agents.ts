@@ -23,7 +23,7 @@ import {
 } from "../rules/access.ts";
 import { newId } from "../rules/ids.ts";
 import { classifyTool } from "../rules/tool-policy.ts";
-import { workspaceOf } from "../workspace/stub.ts";
+import { workspaceOf } from "../stubs.ts";
 import { administer, type Context } from "./context.ts";
 import { callingAgent } from "./create-ask.ts";
 

@@ -17,7 +17,7 @@ export interface Visit {
 }
 
 /** What every action is given. */
-export interface Context extends Visit, Identity {}
+export interface Context extends Visit, Identity, Pick<Caller, "parked"> {}
 
 export function visitOf(env: Env, via: Door, requestUrl: string): Visit {
   return { env, via, origin: publicOrigin(env, requestUrl) };
@@ -51,7 +51,7 @@ export async function bearerContext(
 }
 
 /** The same caller, as they stand now. */
-export async function afresh(context: Context): Promise<Context> {
+export async function refreshed(context: Context): Promise<Context> {
   if (!context.credential) return context;
   const identity = await lookUp(context.env, context.credential.kind, context.credential.hash);
   if (!identity)
@@ -60,8 +60,8 @@ export async function afresh(context: Context): Promise<Context> {
 }
 
 /** The part of a context that is sent to an object. */
-export function callerOf({ actor, via, origin }: Context): Caller {
-  return { actor, via, origin };
+export function callerOf({ actor, via, origin, settings, reviewedAgentIds, parked }: Context): Caller {
+  return { actor, via, origin, settings: { doors: settings.doors }, reviewedAgentIds, parked };
 }
 
 /** Commits an act of administration together with its line in the audit log. */

@@ -6,8 +6,8 @@ import { requireAgent } from "../rules/access.ts";
 import type { Replayable } from "../rules/idempotency.ts";
 import { askIdOf, fingerprint, sessionIdOf } from "../rules/ids.ts";
 import { repairAsk } from "../rules/repair/ask.ts";
-import { sessionOf } from "../session/stub.ts";
 import { requireRoom } from "../storage/capacity.ts";
+import { sessionOf } from "../stubs.ts";
 import { attemptOf, deferred } from "./attempts.ts";
 import { type Context, callerOf } from "./context.ts";
 

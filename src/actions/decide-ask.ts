@@ -5,14 +5,14 @@ import { invalid, Problem } from "../contract/errors.ts";
 import { isBlank } from "../contract/values.ts";
 import { recordsOf } from "../records/database.ts";
 import { entitledNames } from "../records/members.ts";
-import { requireOpenDoor } from "../rules/access.ts";
-import { NOT_ENTITLED, type Ruling } from "../rules/ask/decide.ts";
+import { isEntitled } from "../rules/access.ts";
+import type { DecisionRequest } from "../rules/ask/decide.ts";
 import { textsOf } from "../rules/ask/resolution.ts";
 import { addedText, refuseCredentials } from "../rules/credentials/check.ts";
 import { isSessionId } from "../rules/ids.ts";
-import { sessionOf, sessionOfAsk } from "../session/stub.ts";
+import { sessionOf, sessionOfAsk } from "../stubs.ts";
 import { attemptOf } from "./attempts.ts";
-import { afresh, type Context, callerOf } from "./context.ts";
+import { type Context, callerOf, refreshed } from "./context.ts";
 import { readAsk } from "./read-asks.ts";
 
 /** A shorter value, such as "1" or "true", may be in a comment by chance. */
@@ -25,10 +25,11 @@ async function namingWhoCan(context: Context, id: string, deciding: Promise<Ask>
   try {
     return await deciding;
   } catch (error) {
-    if (!(error instanceof Problem && error.message === NOT_ENTITLED)) throw error;
+    if (!(error instanceof Problem && error.body.reason === "not_entitled")) throw error;
     const { agent } = await readAsk(context, id);
+    if (isEntitled(context.actor, agent.id)) throw error;
     const names = await entitledNames(recordsOf(context.env), agent.id);
-    throw new Problem("forbidden", `${NOT_ENTITLED} These people can: ${names.join(", ")}.`);
+    throw Problem.from({ ...error.body, detail: `${error.message} These people can: ${names.join(", ")}.` });
   }
 }
 
@@ -56,7 +57,7 @@ async function withoutSecret(
   id: string,
   decision: Decision,
   key?: string,
-): Promise<Pick<Ruling, "decision" | "attempt" | "sealed">> {
+): Promise<Pick<DecisionRequest, "decision" | "attempt" | "sealed">> {
   if (decision.action !== "provide") return { decision, attempt: attemptOf(key, decision), sealed: null };
   const { value } = decision;
   if (isBlank(value)) throw invalid("value", "The secret cannot be blank.");
@@ -80,21 +81,18 @@ async function withoutSecret(
 
 /** Answering, through any door. If the ask comes back with `held: "answer"`, it is not yet accepted. */
 export async function decideAsk(given: Context, id: string, decision: Decision, key?: string): Promise<Ask> {
-  const context = given.agent ? await afresh(given) : given;
+  const context = given.agent ? await refreshed(given) : given;
   const session = sessionOfAsk(context.env, id);
-  requireOpenDoor(context.settings, context.via);
   await refuseCredentialsIn(context, id, decision);
-  const ruling = {
+  const request = {
     ...(await withoutSecret(context, id, decision, key)),
-    reviewedAgentIds: context.reviewedAgentIds,
     asParent: await answeringParent(context, decision.sessionId),
   };
-  return namingWhoCan(context, id, session.decide(id, ruling, callerOf(context)));
+  return namingWhoCan(context, id, session.decide(id, request, callerOf(context)));
 }
 
 /** The agent withdraws its ask, or a member calls it off. */
 export async function cancelAsk(context: Context, id: string, { comment }: CancelInput = {}): Promise<Ask> {
-  if (context.actor.type === "member") requireOpenDoor(context.settings, context.via);
   await refuseCredentials({ comment });
   return namingWhoCan(context, id, sessionOfAsk(context.env, id).callOff(id, comment, callerOf(context)));
 }

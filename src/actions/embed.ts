@@ -7,7 +7,7 @@ import { recordsOf } from "../records/database.ts";
 import { isEntitled, requireMember } from "../rules/access.ts";
 import { embedUrl } from "../rules/links.ts";
 import { iso, SECOND } from "../rules/time.ts";
-import { parkOnSession, sessionOf } from "../session/stub.ts";
+import { parkOnSession, sessionOf } from "../stubs.ts";
 import { administer, type Context, callerOf } from "./context.ts";
 import { managedMember } from "./members.ts";
 import { readSession } from "./sessions.ts";
@@ -56,11 +56,11 @@ export async function watchSession(
   id: string,
   { after, wait }: Pick<EventsQuery, "after" | "wait">,
 ): Promise<{ session: SessionDetail; finished: boolean }> {
-  const { ended } = await longPoll<{ after: number; ended: boolean }>(context, wait, {
+  const { ended } = await longPoll<{ cursor: number; ended: boolean }>(context, wait, {
     park: () => parkOnSession(context.env, id, { after, caller: callerOf(context) }),
     read: (current) =>
       sessionOf(current.env, id).timeline({ after, limit: 1, peek: true }, callerOf(current)),
-    done: (timeline) => timeline.after > after || timeline.ended,
+    done: (timeline) => timeline.cursor > after || timeline.ended,
   });
   return { session: await readSession(context, id), finished: ended };
 }

@@ -16,8 +16,9 @@ import { mapPage } from "../records/paging.ts";
 import { requireWholeWorkspace } from "../rules/access.ts";
 import { viewAsk } from "../rules/ask/view.ts";
 import type { Context } from "./context.ts";
+import { readTimeline } from "./feed.ts";
 import { readAsk } from "./read-asks.ts";
-import { messageSession, readSession, readTimeline } from "./sessions.ts";
+import { messageSession, readSession } from "./sessions.ts";
 
 export const OPEN_PER_PAGE = 20;
 const RECENT_SHOWN = 8;

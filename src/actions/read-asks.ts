@@ -4,7 +4,7 @@ import { pageOfAsks } from "../records/asks.ts";
 import { recordsOf } from "../records/database.ts";
 import { mapPage } from "../records/paging.ts";
 import { viewAsk } from "../rules/ask/view.ts";
-import { homeOfAsk, parkOnSession, sessionOfAsk } from "../session/stub.ts";
+import { homeOfAsk, parkOnSession, sessionOfAsk } from "../stubs.ts";
 import { type Context, callerOf } from "./context.ts";
 import { longPoll } from "./waiting.ts";
 

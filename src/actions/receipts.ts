@@ -3,7 +3,7 @@ import type { Ask } from "../contract/ask.ts";
 import type { Receipt, ReleasedSecret } from "../contract/decision.ts";
 import { requireAgent } from "../rules/access.ts";
 import { sessionEnded } from "../rules/session/lifecycle.ts";
-import { sessionOf, sessionOfAsk } from "../session/stub.ts";
+import { sessionOf, sessionOfAsk } from "../stubs.ts";
 import { type Context, callerOf } from "./context.ts";
 import { secretPurpose } from "./decide-ask.ts";
 

@@ -4,8 +4,8 @@ import type { ReviewInput } from "../contract/decision.ts";
 import { Problem } from "../contract/errors.ts";
 import { findAgent } from "../records/agents.ts";
 import { recordsOf } from "../records/database.ts";
-import { isEntitled, requireAdmin, requireOpenDoor } from "../rules/access.ts";
-import { sessionOfAsk } from "../session/stub.ts";
+import { isEntitled, requireAdmin } from "../rules/access.ts";
+import { sessionOfAsk } from "../stubs.ts";
 import { type Context, callerOf } from "./context.ts";
 import { readAsk } from "./read-asks.ts";
 
@@ -27,7 +27,6 @@ export async function reviewAsk(
   { action, version }: ReviewInput,
 ): Promise<Ask> {
   requireAdmin(context.actor, "answer");
-  requireOpenDoor(context.settings, context.via);
   const held = await readAsk(context, id);
   const passingAnswer = action === "pass" && held.held === "answer";
   const authorEntitled = passingAnswer && (await authorStillEntitled(context, held));

@@ -1,6 +1,7 @@
-import { eq, sql } from "drizzle-orm";
+import { eq, lt, sql } from "drizzle-orm";
 import type { Agent } from "../contract/access.ts";
 import { invalid, Problem } from "../contract/errors.ts";
+import { limits } from "../contract/limits.ts";
 import type { StartedSession, StartInput } from "../contract/session.ts";
 import { findAgent } from "../records/agents.ts";
 import { recordsOf } from "../records/database.ts";
@@ -8,8 +9,9 @@ import { startKeys } from "../records/schema/access.ts";
 import { keyReused, type Replayable } from "../rules/idempotency.ts";
 import { fingerprint, isSessionId, sessionIdOf } from "../rules/ids.ts";
 import type { Start } from "../rules/session/lifecycle.ts";
-import { sessionOf } from "../session/stub.ts";
+import { SECOND } from "../rules/time.ts";
 import { requireRoom } from "../storage/capacity.ts";
+import { sessionOf } from "../stubs.ts";
 import { attemptOf, deferred } from "./attempts.ts";
 import { type Context, callerOf } from "./context.ts";
 import { callingAgent } from "./create-ask.ts";
@@ -31,7 +33,7 @@ async function findParent(
 
 /**
  * A key sent again under another name would reach another object, which has never seen it. So the key
- * is tied to its session first, and freed if that start is refused.
+ * is tied to its session first. It is freed if that start is refused, and forgotten after a week.
  */
 async function underKey<Result>(
   { env, actor }: Context,
@@ -41,11 +43,15 @@ async function underKey<Result>(
 ): Promise<Result> {
   const db = recordsOf(env);
   const hash = fingerprint(`${actor.id}\n${key}`);
-  const [first] = await db
-    .insert(startKeys)
-    .values({ hash, sessionId })
-    .onConflictDoUpdate({ target: startKeys.hash, set: { sessionId: sql`session_id` } })
-    .returning();
+  const now = Date.now();
+  const [, [first]] = await db.batch([
+    db.delete(startKeys).where(lt(startKeys.createdAt, now - limits.startKeySeconds * SECOND)),
+    db
+      .insert(startKeys)
+      .values({ hash, sessionId, createdAt: now })
+      .onConflictDoUpdate({ target: startKeys.hash, set: { sessionId: sql`session_id` } })
+      .returning(),
+  ]);
   if (first?.sessionId !== sessionId) throw keyReused();
   try {
     return await start();

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { identifyMember } from "../auth/identity.ts";
 import type { AuditEvent } from "../contract/audit.ts";
 import { parse } from "../contract/errors.ts";
 import type { Comment, DueResume, Task, TaskInput, TaskQuery } from "../contract/task.ts";
@@ -7,14 +8,22 @@ import { parkOnInbox, resumesTopic } from "../delivery/inbox.ts";
 import { listEvents } from "../records/audit.ts";
 import { recordsOf } from "../records/database.ts";
 import { mapPage } from "../records/paging.ts";
+import { sessionIdsOnTask } from "../records/sessions.ts";
 import { dueResumes, pageOfTasks } from "../records/tasks.ts";
-import { requireAgent, requireMember, requireScope, requireWholeWorkspace } from "../rules/access.ts";
+import {
+  requireAdmin,
+  requireAgent,
+  requireMember,
+  requireScope,
+  requireWholeWorkspace,
+} from "../rules/access.ts";
 import { refuseCredentials } from "../rules/credentials/check.ts";
 import { maskCredentials } from "../rules/credentials/mask.ts";
 import type { Replayable } from "../rules/idempotency.ts";
 import { fingerprint, newId } from "../rules/ids.ts";
-import { viewTask } from "../rules/task/state.ts";
-import { taskOf } from "../task/stub.ts";
+import { agentReaderOf, Reach, reaches, reachOf } from "../rules/task/comments.ts";
+import { taskForReader, viewTask } from "../rules/task/state.ts";
+import { taskOf } from "../stubs.ts";
 import { type Context, callerOf } from "./context.ts";
 import { longPoll } from "./waiting.ts";
 
@@ -30,7 +39,7 @@ export function readTask(context: Context, id: string): Promise<Task> {
 }
 
 export function readBrief(context: Context, id: string): Promise<string> {
-  return taskFor(context, id).brief();
+  return taskFor(context, id).brief(callerOf(context));
 }
 
 export function readDecisions(context: Context, id: string): Promise<string> {
@@ -39,13 +48,25 @@ export function readDecisions(context: Context, id: string): Promise<string> {
 
 export async function listTasks(context: Context, query: TaskQuery): Promise<Page<Task>> {
   requireWholeWorkspace(context.actor);
-  return mapPage(await pageOfTasks(recordsOf(context.env), query), (task) => viewTask(task, context.origin));
+  const page = await pageOfTasks(recordsOf(context.env), query);
+  return mapPage(page, (task) => viewTask(taskForReader(task, agentReaderOf(context)), context.origin));
 }
 
 /** The task's part of the audit log, newest first: comments, and each ask raised and resolved. */
-export function listActivity(context: Context, id: string, query: PageQuery): Promise<Page<AuditEvent>> {
+export async function listActivity(
+  context: Context,
+  id: string,
+  query: PageQuery,
+): Promise<Page<AuditEvent>> {
   requireWholeWorkspace(context.actor);
-  return listEvents(recordsOf(context.env), { ...query, task: id });
+  const { items, next } = await listEvents(recordsOf(context.env), { ...query, task: id });
+  const shown = items.flatMap((event) => {
+    if (event.type !== "task.comment") return event;
+    const { reach, ...data } = event.data;
+    const own = event.by?.id === context.actor.id;
+    return own || reaches(Reach.optional().parse(reach), agentReaderOf(context)) ? { ...event, data } : [];
+  });
+  return { items: shown, next };
 }
 
 export async function updateTask(context: Context, id: string, input: TaskInput): Promise<Task> {
@@ -67,7 +88,20 @@ export async function commentOnTask(
   // A comment goes into the brief. A person can rewrite theirs; an agent's is masked.
   if (context.actor.type === "member") await refuseCredentials({ text });
   const commentId = key ? `cmt_${fingerprint(`${context.actor.id}\n${id}\n${key}`, 16)}` : newId("cmt");
-  return task.comment(id, commentId, context.agent ? maskCredentials(text) : text, callerOf(context));
+  // An agent reaches no further than its operator, or a member could speak through an agent of their own.
+  const speaker = context.agent
+    ? await identifyMember(context.env, context.agent.operatorId, "answer")
+    : context;
+  const reach = reachOf(context.actor, speaker && { ...context, ...speaker });
+  const comment = { id: commentId, text: context.agent ? maskCredentials(text) : text, reach };
+  return task.comment(id, comment, callerOf(context));
+}
+
+/** Erases a comment's text from the task, the audit log, and the sessions that it mentioned. */
+export async function redactComment(context: Context, id: string, commentId: string): Promise<Comment> {
+  requireAdmin(context.actor, "admin");
+  const task = taskFor(context, id);
+  return task.redactComment(commentId, await sessionIdsOnTask(recordsOf(context.env), id), callerOf(context));
 }
 
 /** Announces again the resumes that no run took up. */

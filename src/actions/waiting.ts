@@ -2,7 +2,7 @@ import { limits } from "../contract/limits.ts";
 import { SECOND } from "../rules/time.ts";
 import { parkedRequests, requireRoom } from "../storage/capacity.ts";
 import type { Parked } from "../storage/park.ts";
-import { afresh, type Context } from "./context.ts";
+import { type Context, refreshed } from "./context.ts";
 
 /** A wait that is shorter than this ends on the credential that began it. */
 const TRUSTED_FOR = 5 * SECOND;
@@ -20,7 +20,7 @@ async function parkUntil<Result>(
   { env }: Context,
   wait: Wait<Result>,
   until: number,
-): Promise<string | null> {
+): Promise<{ message: string | null } | null> {
   requireRoom(env, "new");
   const parked = await wait.park();
   if (!parked) return null;
@@ -28,7 +28,7 @@ async function parkUntil<Result>(
   const message = await parked.next(until - Date.now());
   release();
   parked.close();
-  return message;
+  return { message };
 }
 
 /** Parks until there is a result or the time is up. If the socket drops, it reads and parks again. */
@@ -39,11 +39,13 @@ export async function longPoll<Result>(
 ): Promise<Result> {
   const began = Date.now();
   const until = began + Math.min(seconds, limits.waitSeconds) * SECOND;
+  let parked = false;
   for (;;) {
-    const message = Date.now() < until ? await parkUntil(context, wait, until) : null;
-    const current = Date.now() - began > TRUSTED_FOR ? await afresh(context) : context;
-    if (message && wait.fromMessage) return wait.fromMessage(message);
-    const result = await wait.read(current);
+    const woken = Date.now() < until ? await parkUntil(context, wait, until) : null;
+    parked ||= woken !== null;
+    const current = Date.now() - began > TRUSTED_FOR ? await refreshed(context) : context;
+    if (woken?.message && wait.fromMessage) return wait.fromMessage(woken.message);
+    const result = await wait.read({ ...current, parked });
     if (wait.done(result) || Date.now() >= until) return result;
   }
 }

@@ -10,7 +10,7 @@ import { everyItem } from "../records/paging.ts";
 import { storedSettings, writeSettings } from "../records/settings.ts";
 import { requireAdmin, requireMember, requireWholeWorkspace } from "../rules/access.ts";
 import { iso } from "../rules/time.ts";
-import { workspaceOf } from "../workspace/stub.ts";
+import { workspaceOf } from "../stubs.ts";
 import { administer, type Context } from "./context.ts";
 
 export function readSettings({ actor, settings }: Context): Settings {

@@ -31,6 +31,19 @@ export type CancelReason = z.infer<typeof CancelReason>;
 export const Delivery = z.enum(["unconfirmed", "consumed", "interrupted"]);
 export type Delivery = z.infer<typeof Delivery>;
 
+export const AskAction = z.enum([
+  "answer",
+  "skip",
+  "approve",
+  "reject",
+  "provide",
+  "acknowledge",
+  "cancel",
+  "steer",
+  "review",
+]);
+export type AskAction = z.infer<typeof AskAction>;
+
 export const Answer = z.object({
   selected: z.array(z.string()).optional(),
   labels: z.array(z.string()).optional(),
@@ -69,6 +82,7 @@ export const HeldAnswer = z
     via: Door,
     skipped: z.boolean(),
     answers: Answers.optional(),
+    text: z.string().optional(),
     comment: z.string().optional(),
   })
   .meta({ id: "HeldAnswer", description: "Shown only to admins and its author." });
@@ -89,6 +103,11 @@ const common = {
   outcome: Outcome.nullable(),
   held: z.enum(["ask", "answer"]).nullable(),
   heldAnswer: HeldAnswer.optional(),
+  actions: z
+    .array(AskAction)
+    .optional()
+    .meta({ description: "For a member: what they may do to it now, through this door." }),
+  revokedAt: Time.optional().meta({ description: "When its approval was revoked. It cannot be claimed." }),
   redacted: z.boolean().meta({ description: "Its content was erased, or is withheld from this reader." }),
   warnings: z.array(z.string()).meta({ description: "Each field of the request that was ignored." }),
 };

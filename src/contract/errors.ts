@@ -16,6 +16,7 @@ export const errorTable = {
   already_resumed: { status: 409, title: "Already resumed" },
   digest_mismatch: { status: 409, title: "The digest does not match" },
   already_consumed: { status: 409, title: "Already consumed" },
+  approval_revoked: { status: 409, title: "The approval was revoked" },
   already_released: { status: 409, title: "Already released" },
   answer_held: { status: 409, title: "An answer is held for review" },
   too_large: { status: 413, title: "The body is too large" },
@@ -37,6 +38,7 @@ export const ProblemBody = z
     code: z.enum(Object.keys(errorTable) as [ErrorCode, ...ErrorCode[]]),
     title: z.string(),
     detail: z.string().meta({ description: "What to do next." }),
+    reason: z.string().optional().meta({ description: "For programs, where one code has several causes." }),
     errors: z.array(FieldError).optional(),
     ask: Ask.optional().meta({ description: "With `already_settled`: the ask as it was settled." }),
     asks: z.array(Ask).optional().meta({ description: "With `task_blocked`: the open blockers." }),
@@ -48,7 +50,11 @@ export type ProblemBody = z.infer<typeof ProblemBody>;
 export class Problem extends Error {
   readonly body: ProblemBody;
 
-  constructor(code: ErrorCode, detail: string, extra: Pick<ProblemBody, "errors" | "ask" | "asks"> = {}) {
+  constructor(
+    code: ErrorCode,
+    detail: string,
+    extra: Pick<ProblemBody, "reason" | "errors" | "ask" | "asks"> = {},
+  ) {
     super(detail);
     this.name = "Problem";
     const { status, title } = errorTable[code];

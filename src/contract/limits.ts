@@ -28,6 +28,10 @@ export const limits = {
   leaseSeconds: DAY,
   waitSeconds: 55,
   pendingAsks: 100,
+  /** A session forgets its oldest events past this many. The audit log keeps them. */
+  sessionEvents: 10_000,
+  /** How long a start's idempotency key stays tied to its session's name. */
+  startKeySeconds: 7 * DAY,
   asksPerMinute: 600,
   defaultPageSize: 50,
   pageSize: 200,

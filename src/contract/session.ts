@@ -47,6 +47,11 @@ export type EndInput = z.infer<typeof EndInput>;
 export const MessageInput = z.strictObject({
   text: PersonText,
   steer: z.boolean().default(true).meta({ description: "Cancel the pending questions and approvals." }),
+  asks: z
+    .array(Name)
+    .max(limits.pendingAsks)
+    .optional()
+    .meta({ description: "Cancel only these, so that a steer closes no ask that its sender has not seen." }),
 });
 export type MessageInput = z.infer<typeof MessageInput>;
 
@@ -75,6 +80,7 @@ export const Session = z
     createdAt: Time,
     endedAt: Time.nullable(),
     endReason: EndReason.nullable(),
+    endedBy: Author.optional().meta({ description: "The member who stopped it, if one did." }),
     saved: z.boolean().nullable(),
     resume: Resume.nullable().meta({ description: "The resume that its start claimed." }),
   })

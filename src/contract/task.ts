@@ -71,6 +71,9 @@ export const Comment = z
     via: Door,
     at: Time,
     mentions: z.array(Named).meta({ description: "The agents whose running sessions were told." }),
+    notReached: z
+      .array(z.object({ name: z.string(), reason: z.enum(["not_entitled", "under_review", "not_running"]) }))
+      .meta({ description: "The names that it mentions and that were not told." }),
   })
   .meta({ id: "Comment" });
 export type Comment = z.infer<typeof Comment>;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Context } from "../actions/context.ts";
 import { createAsk } from "../actions/create-ask.ts";
-import { readNews } from "../actions/hearing.ts";
+import { readNews } from "../actions/feed.ts";
 import { readAsk } from "../actions/read-asks.ts";
 import type { Ask } from "../contract/ask.ts";
 import type { AskKind } from "../contract/ask-request.ts";

@@ -1,5 +1,5 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
-import { markHeard, readNews } from "../actions/hearing.ts";
+import { confirmNews, readNews } from "../actions/feed.ts";
 import { consumeAsk } from "../actions/receipts.ts";
 import type { Problem } from "../contract/errors.ts";
 import { type DueReceipts, RECEIPTS_META } from "../contract/mcp.ts";
@@ -15,7 +15,7 @@ function receiptFor({ context }: Call, { ask }: Reply): DueReceipts["ask"] {
 
 async function sendReceipts({ context }: Call, { ask, heard }: DueReceipts): Promise<void> {
   if (ask) await consumeAsk(context, ask.id, { digest: ask.digest });
-  if (heard) await markHeard(context, heard);
+  if (heard) await confirmNews(context, heard);
 }
 
 /** The reply with the session's news. Whatever has no receipt is told again, so a failure here loses nothing. */

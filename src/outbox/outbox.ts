@@ -1,30 +1,31 @@
-import { earliest, MINUTE, SECOND } from "../rules/time.ts";
+import type { Env } from "../env.ts";
+import { earliest, iso, MINUTE, SECOND } from "../rules/time.ts";
+import { Alarm } from "../storage/alarm.ts";
+import { awakeObjects } from "../storage/capacity.ts";
 import type { ObjectDatabase } from "../storage/database.ts";
+import { describeError, log } from "../storage/log.ts";
 import { within } from "../storage/timing.ts";
-import { RECORDS, recordsDueAt } from "./destinations.ts";
-import { append, countLetters, firstLetters, removeThrough, waitingLanes } from "./queue.ts";
+import { workspaceOf } from "../stubs.ts";
+import type { Batch, Destination, DestinationKind, OutboxMessage } from "./messages.ts";
+import { addressOf, append, countQueued, nextBatch, oldest, removeThrough, waitingLanes } from "./queue.ts";
 
-/** These keep one batch within D1's 50 queries an invocation, and far from the Worker's memory. */
-const BATCH_LETTERS = 40;
-const BATCH_WEIGHT = 1_000_000;
 const DELIVERY_TIMEOUT = 20 * SECOND;
 const LAGGING_AFTER = 10 * SECOND;
+/** How long a reply waits for another object to learn of a change that is already safe here. */
+const BRIEFLY = 2 * SECOND;
+/** Lists must follow within a second. Within that, a busy object's changes share as few writes as they can. */
+const RECORDS_DELAY = 150;
+const RECORDS_INTERVAL = 500;
 
-export interface Letter<Message> {
-  destination: string;
-  message: Message;
-  weight?: number;
-  /** Not before this. Letters to one destination still go in order. */
-  dueAt?: number;
-}
-
-export interface Carrier<Message> {
-  /** Must be safe to repeat. The letters that it returns are queued as the delivered ones are removed. */
-  deliver(destination: string, messages: Message[]): Promise<Letter<Message>[] | undefined>;
-  /** A destination has been failing since then, or, with null, has caught up. */
-  lagging(destination: string, lag: { since: number; error: unknown } | null): void;
-  /** Called after each change to the queue that no caller's transaction made. */
-  rearm(): void;
+/** The object that an outbox belongs to. */
+export interface Sender<Kind extends DestinationKind> {
+  /** What an admin is shown when the outbox is behind. */
+  label(): string;
+  /** Must be safe to repeat. The messages that it returns are queued as the delivered ones are removed. */
+  deliver(batch: Batch<Kind>): Promise<OutboxMessage<Kind>[]>;
+  /** An object has one alarm, which the outbox keeps. This is when the object itself next needs it. */
+  nextTickAt?(): number | null;
+  tick?(): void;
 }
 
 interface Lane {
@@ -35,125 +36,175 @@ interface Lane {
 }
 
 /**
- * A durable, ordered hand-off. Letters are queued in the transaction that causes them. Each destination
+ * Durable, ordered delivery. Messages are queued in the transaction that causes them. Each destination
  * has its own lane, so one that fails or hangs holds up no other.
  */
-export class Outbox<Message> {
-  private readonly database: ObjectDatabase;
-  private readonly carrier: Carrier<Message>;
+export class Outbox<Kind extends DestinationKind> {
   private readonly lanes = new Map<string, Lane>();
+  private readonly alarm: Alarm;
   private recordsSentAt = 0;
 
-  constructor(database: ObjectDatabase, carrier: Carrier<Message>) {
-    this.database = database;
-    this.carrier = carrier;
+  constructor(
+    private readonly state: DurableObjectState,
+    private readonly env: Env,
+    private readonly database: ObjectDatabase,
+    private readonly sender: Sender<Kind>,
+  ) {
+    this.alarm = new Alarm(state.storage);
     if (!database.exists) return;
-    for (const { destination, dueAt } of waitingLanes(database).all()) {
-      this.lanes.set(destination, { dueAt: dueAt ?? 0, running: null, failures: 0, delivered: 0 });
-    }
+    for (const { address, dueAt } of waitingLanes(database).all()) this.openLane(address, dueAt ?? 0);
   }
 
+  /** The addresses that have messages waiting. */
   get destinations(): string[] {
     return [...this.lanes.keys()];
   }
 
-  get nextDueAt(): number | null {
-    return earliest([...this.lanes.values()].map(({ dueAt }) => dueAt));
+  /** Commits the writes, the messages that they send and the alarm that will deliver those, all or none. */
+  commit<Result>(write: (send: (messages: OutboxMessage<Kind>[]) => void) => Result): Result {
+    const result = this.database.transaction(() =>
+      write((messages) => {
+        for (const message of messages) this.add(message);
+      }),
+    );
+    this.rearm();
+    return result;
   }
 
-  /** Call it inside a transaction. */
-  add({ destination, message, weight = 0, dueAt = this.soonest(destination) }: Letter<Message>): void {
-    append(this.database).run({ destination, message, weight, dueAt });
-    if (!this.lanes.has(destination))
-      this.lanes.set(destination, { dueAt, running: null, failures: 0, delivered: 0 });
+  send(message: OutboxMessage<Kind>): void {
+    this.commit((send) => send([message]));
   }
 
   /** Takes back what is queued for a destination. False if any of it may already have gone. */
-  recall(destination: string): boolean {
-    const lane = this.lanes.get(destination);
+  recall(destination: Destination<Kind>): boolean {
+    const address = addressOf(destination);
+    const lane = this.lanes.get(address);
     if (!lane || lane.running || lane.failures > 0) return false;
-    removeThrough(this.database).run({ destination, id: Number.MAX_SAFE_INTEGER });
-    this.lanes.delete(destination);
+    removeThrough(this.database).run({ address, id: Number.MAX_SAFE_INTEGER });
+    this.lanes.delete(address);
     return true;
   }
 
-  /** Sends one batch to each destination that is due. */
-  async sendDue(now: number): Promise<void> {
-    const due = [...this.lanes].filter(([, lane]) => lane.dueAt <= now);
-    await Promise.all(due.map(([destination, lane]) => this.run(destination, lane)));
+  /** The addresses with messages for these destinations. One with no `id` stands for all of its kind. */
+  waitingFor(...destinations: Destination<Kind>[]): string[] {
+    const wanted = destinations.map(addressOf);
+    return this.destinations.filter((address) =>
+      wanted.some((start) => address === start || address.startsWith(`${start}:`)),
+    );
   }
 
-  /** Sends now, and says whether all that was queued for the destination has arrived. */
-  async flush(destination: string): Promise<boolean> {
-    const lane = this.lanes.get(destination);
+  /** Sends to these destinations now, and says whether it all arrived in time. */
+  async flushBriefly(destinations: Destination<Kind>[], ms = BRIEFLY): Promise<boolean> {
+    const flushing = this.waitingFor(...destinations).map((address) => this.flush(address));
+    return flushing.length === 0 || (await within(ms, Promise.all(flushing), [false])).every(Boolean);
+  }
+
+  async onAlarm(): Promise<void> {
+    this.alarm.forget();
+    awakeObjects.hold(this.state.id.name ?? this.sender.label());
+    try {
+      this.sender.tick?.();
+      const due = [...this.lanes].filter(([, lane]) => lane.dueAt <= Date.now());
+      // An object runs one alarm at a time, so a slow destination must not keep this one from ending.
+      await within(SECOND / 2, Promise.all(due.map(([address, lane]) => this.run(address, lane))), null);
+      this.rearm();
+    } catch (error) {
+      // The platform retries a failed alarm only six times.
+      log("error", "alarm.failed", { source: this.sender.label(), error: describeError(error) });
+      this.alarm.ringBy(Date.now() + 5 * SECOND);
+    }
+  }
+
+  /** Erases all that the object stores, its alarm included. */
+  eraseObject(): Promise<void> {
+    this.alarm.forget();
+    return this.database.erase();
+  }
+
+  private rearm(): void {
+    const due = [...this.lanes.values()].map(({ dueAt }) => dueAt);
+    this.alarm.ringBy(earliest([...due, this.sender.nextTickAt?.() ?? null]));
+  }
+
+  private openLane(address: string, dueAt: number): void {
+    if (!this.lanes.has(address))
+      this.lanes.set(address, { dueAt, running: null, failures: 0, delivered: 0 });
+  }
+
+  private add(message: OutboxMessage<Kind>): void {
+    const { body, weight = 0, dueAt = this.soonest(message) } = message;
+    const address = addressOf(message);
+    append(this.database).run({ address, body, weight, dueAt });
+    this.openLane(address, dueAt);
+  }
+
+  private soonest({ to }: Destination): number {
+    const now = Date.now();
+    if (to !== "records") return now;
+    return Math.max(now + RECORDS_DELAY, Math.min(this.recordsSentAt, now) + RECORDS_INTERVAL);
+  }
+
+  private async flush(address: string): Promise<boolean> {
+    const lane = this.lanes.get(address);
     if (!lane) return true;
-    // Letters go in order, so those queued later need not be waited for.
-    const target = lane.delivered + (countLetters(this.database).get({ destination })?.letters ?? 0);
+    // Messages go in order, so those queued later need not be waited for.
+    const target = lane.delivered + (countQueued(this.database).get({ address })?.queued ?? 0);
     do {
-      if (!(await this.run(destination, lane))) return false;
-    } while (lane.delivered < target && this.lanes.get(destination) === lane);
+      if (!(await this.run(address, lane))) return false;
+    } while (lane.delivered < target && this.lanes.get(address) === lane);
     return true;
   }
 
-  private soonest(destination: string): number {
-    return destination === RECORDS ? recordsDueAt(Date.now(), this.recordsSentAt) : Date.now();
-  }
-
-  private run(destination: string, lane: Lane): Promise<boolean> {
+  private run(address: string, lane: Lane): Promise<boolean> {
     if (lane.running) return lane.running;
-    if (destination === RECORDS) this.recordsSentAt = Date.now();
+    if (address === addressOf({ to: "records" })) this.recordsSentAt = Date.now();
     // If the object dies in mid-delivery, this is when the alarm tries again.
     lane.dueAt = Date.now() + DELIVERY_TIMEOUT;
-    lane.running = this.sendBatch(destination, lane).finally(() => {
+    lane.running = this.sendBatch(address, lane).finally(() => {
       lane.running = null;
-      this.carrier.rearm();
+      this.rearm();
     });
     return lane.running;
   }
 
-  private async sendBatch(destination: string, lane: Lane): Promise<boolean> {
-    const batch = this.head(destination, BATCH_LETTERS);
-    const [first] = batch;
-    if (first) {
+  private async sendBatch(address: string, lane: Lane): Promise<boolean> {
+    const head = nextBatch<Kind>(this.database, address);
+    if (head) {
       try {
-        const messages = batch.map(({ message }) => message as Message);
-        const further = await within(
-          DELIVERY_TIMEOUT,
-          this.carrier.deliver(destination, messages),
-          "late" as const,
-        );
-        if (further === "late") throw new Error("The destination did not answer in time.");
+        const further = await within(DELIVERY_TIMEOUT, this.sender.deliver(head.batch), null);
+        if (!further) throw new Error("The destination did not answer in time.");
         this.database.transaction(() => {
-          removeThrough(this.database).run({ destination, id: batch.at(-1)?.id });
-          for (const letter of further ?? []) this.add(letter);
+          removeThrough(this.database).run({ address, id: head.lastId });
+          for (const message of further) this.add(message);
         });
       } catch (error) {
-        this.backOff(destination, lane, first.dueAt, error);
+        this.backOff(address, lane, head.dueAt, error);
         return false;
       }
-      lane.delivered += batch.length;
-      if (Date.now() - first.dueAt > LAGGING_AFTER) this.carrier.lagging(destination, null);
+      lane.delivered += head.batch.bodies.length;
+      if (Date.now() - head.dueAt > LAGGING_AFTER) this.reportLag(address, null);
     }
-    const [next] = this.head(destination, 1);
+    const next = oldest(this.database).get({ address, limit: 1 });
     if (next) Object.assign(lane, { dueAt: next.dueAt, failures: 0 });
-    else this.lanes.delete(destination);
+    else this.lanes.delete(address);
     return true;
   }
 
-  /** The delay grows with the letter's age and not with a count, so a failure writes nothing. */
-  private backOff(destination: string, lane: Lane, since: number, error: unknown): void {
+  /** The delay grows with the message's age and not with a count, so a failure writes nothing. */
+  private backOff(address: string, lane: Lane, since: number, error: unknown): void {
     const now = Date.now();
     lane.failures++;
     lane.dueAt = now + Math.min(Math.max(Math.round((now - since) / 2), 200), MINUTE);
-    if (now - since > LAGGING_AFTER) this.carrier.lagging(destination, { since, error });
+    if (now - since > LAGGING_AFTER)
+      this.reportLag(address, { since: iso(since), error: describeError(error) });
   }
 
-  private head(destination: string, limit: number) {
-    const rows = firstLetters(this.database).all({ destination, limit });
-    let weight = 0;
-    return rows.filter((row, index) => {
-      weight += row.weight;
-      return index === 0 || weight <= BATCH_WEIGHT;
-    });
+  /** With null, the destination has caught up. */
+  private reportLag(destination: string, lag: { since: string; error: string } | null): void {
+    const source = this.sender.label();
+    if (lag) log("warn", "outbox.lagging", { source, destination, ...lag });
+    workspaceOf(this.env)
+      .noteLag(source, destination, lag)
+      .catch(() => log("warn", "outbox.lag_unreported", { source, destination }));
   }
 }

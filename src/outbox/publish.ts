@@ -1,43 +1,50 @@
 import { ringInbox } from "../delivery/inbox.ts";
 import type { Env } from "../env.ts";
-import { restingListeners } from "../records/audience.ts";
 import { recordsOf } from "../records/database.ts";
 import { type Changes, project } from "../records/projection.ts";
-import { type Headline, wants } from "../rules/audience.ts";
-import { addressOf } from "./destinations.ts";
-import type { Letter } from "./outbox.ts";
+import { disabledDestinationIds } from "../records/subscriptions.ts";
+import { audiencesOf, type Notice } from "../rules/notice.ts";
+import { wants } from "../rules/subscription.ts";
+import type { OutboxMessage } from "./messages.ts";
 
-/** Tells a courier which of the sender's events to fetch as notices. */
-export interface ForCourier {
-  events: number[];
+/** A notice, with the sender's event that it is made from, and about how long it will be. */
+export interface Announcement {
+  notice: Notice;
+  seq: number;
+  weight: number;
 }
 
 export interface Published {
-  /** One for each courier that wants any of the news, so that none waits for another. */
-  letters: Letter<ForCourier>[];
+  /** One for each courier that wants any of the notices, so that none waits for another. */
+  messages: OutboxMessage<"courier">[];
   agentRevoked: boolean;
 }
 
-/** Writes a sender's changes to the records, and finds out who should hear of them. */
+/** Writes a sender's changes to the records, and finds out who should be told of them. */
 export async function publish(
   env: Env,
   changes: Changes,
-  news: (Headline & { seq: number; weight: number })[],
-  topics: string[] = [],
+  announcements: Announcement[],
+  inboxTopics: string[] = [],
 ): Promise<Published> {
-  const { audience, agentRevoked } = await project(env, changes, news.length > 0);
-  await ringInbox(env, topics);
-  const erasing = news.some(({ type }) => type === "ask.erased");
-  const resting = erasing ? await restingListeners(recordsOf(env)) : [];
-  const letters = [...audience, ...resting].flatMap((listener) => {
-    const wanted = news.filter((headline) => wants(listener, headline));
-    if (wanted.length === 0) return [];
-    const weight = wanted.reduce((sum, headline) => sum + headline.weight, 0);
-    return {
-      destination: addressOf("courier", listener.id),
-      message: { events: wanted.map(({ seq }) => seq) },
-      weight,
-    };
+  const { subscriptions, agentRevoked } = await project(env, changes, announcements.length > 0);
+  await ringInbox(env, inboxTopics);
+  const topics = announcements.map((each) => ({
+    ...each,
+    type: each.notice.type,
+    audiences: audiencesOf(each.notice),
+  }));
+  const erasures = topics.filter(({ type }) => type === "ask.erased");
+  // A disabled destination is told nothing new, but its courier may still hold copies to erase.
+  const disabled = erasures.length > 0 ? await disabledDestinationIds(recordsOf(env)) : [];
+  const messages = [
+    ...subscriptions.map((each) => ({ id: each.id, wanted: topics.filter((topic) => wants(each, topic)) })),
+    ...disabled.map((id) => ({ id, wanted: erasures })),
+  ].flatMap(({ id, wanted }): OutboxMessage<"courier">[] => {
+    const weight = wanted.reduce((sum, topic) => sum + topic.weight, 0);
+    return wanted.length > 0
+      ? [{ to: "courier", id, body: { events: wanted.map(({ seq }) => seq) }, weight }]
+      : [];
   });
-  return { letters, agentRevoked };
+  return { messages, agentRevoked };
 }

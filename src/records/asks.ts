@@ -1,4 +1,4 @@
-import { and, eq, inArray, ne, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, ne, or, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import type { AskQuery } from "../contract/ask.ts";
 import type { Page } from "../contract/values.ts";
@@ -12,7 +12,7 @@ import { asks } from "./schema/records.ts";
 /** The plus keeps SQLite from choosing this column's index over a better one. */
 export const unindexed = (column: SQLiteColumn): SQL => sql`+${column}`;
 
-/** The asks that the actor may read, as `mayRead` has it, leaving out others' task records unless asked. */
+/** The asks that the actor may read, as `accessOf` has it, leaving out others' task records unless asked. */
 export function readableBy(actor: Actor, withTaskRecord = false): SQL | undefined {
   const confined =
     actor.type === "member" && actor.onlySession ? eq(asks.sessionId, actor.onlySession) : undefined;
@@ -21,7 +21,10 @@ export function readableBy(actor: Actor, withTaskRecord = false): SQL | undefine
   const agentId = unindexed(asks.agentId);
   const own =
     actor.type === "agent" ? eq(agentId, actor.id) : and(inArray(agentId, listOf(actor.agentIds)), passed);
-  return and(confined, withTaskRecord ? or(own, and(ne(asks.kind, "approval"), passed)) : own);
+  return and(
+    confined,
+    withTaskRecord ? or(own, and(isNotNull(unindexed(asks.task)), ne(asks.kind, "approval"), passed)) : own,
+  );
 }
 
 /** The filters, with only the narrowest left to an index. */

@@ -1,10 +1,11 @@
-import { and, desc, eq, gte, lt } from "drizzle-orm";
+import { and, desc, eq, gte, inArray, lt, sql } from "drizzle-orm";
 import type { AuditEvent, AuditQuery } from "../contract/audit.ts";
 import type { Page } from "../contract/values.ts";
 import type { Act } from "../rules/access.ts";
+import { REDACTED } from "../rules/ask/redact.ts";
 import { fingerprint, randomChars } from "../rules/ids.ts";
 import { iso } from "../rules/time.ts";
-import { inChunks, type Records, type Write } from "./database.ts";
+import { inChunks, listOf, type Records, type Write } from "./database.ts";
 import { badCursor } from "./paging.ts";
 import { events } from "./schema/records.ts";
 
@@ -46,6 +47,18 @@ export function auditEvent(
     task: null,
     data,
   };
+}
+
+/** The one change that the log's triggers allow. */
+export function eraseCommentText(db: Records, eventIds: string[]): Write[] {
+  if (eventIds.length === 0) return [];
+  const event = sql`json_set(${events.event}, '$.data.text', ${REDACTED})`;
+  return [
+    db
+      .update(events)
+      .set({ event })
+      .where(inArray(events.id, listOf(eventIds))),
+  ];
 }
 
 export async function listEvents(db: Records, query: AuditQuery): Promise<Page<AuditEvent>> {

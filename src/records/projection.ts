@@ -3,20 +3,22 @@ import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import type { AuditEvent } from "../contract/audit.ts";
 import type { Env } from "../env.ts";
 import { type AskRecord, holdsUpSession, isBlocker, statusOf } from "../rules/ask/state.ts";
-import type { Listener } from "../rules/audience.ts";
 import type { SessionRecord } from "../rules/session/state.ts";
+import type { Subscription } from "../rules/subscription.ts";
 import { type TaskRecord, taskStatusOf } from "../rules/task/state.ts";
-import { audienceQuery, listenerOf } from "./audience.ts";
-import { appendEvents } from "./audit.ts";
+import { appendEvents, eraseCommentText } from "./audit.ts";
 import { inChunks, type Records, recordsOf, type Write } from "./database.ts";
 import { agents } from "./schema/access.ts";
 import { asks, sessions, tasks } from "./schema/records.ts";
+import { type SubscriptionRow, subscriptionOf, subscriptionsQuery } from "./subscriptions.ts";
 
 export interface Changes {
   asks?: AskRecord[];
   session?: SessionRecord;
   task?: TaskRecord;
   events: AuditEvent[];
+  /** The audit events of comments whose text is to be erased. */
+  redactedComments?: string[];
   /** The agent whose standing the sender wants to know. */
   agentId?: string;
 }
@@ -92,7 +94,7 @@ export async function project(
   env: Env,
   changes: Changes,
   announce: boolean,
-): Promise<{ audience: Listener[]; agentRevoked: boolean }> {
+): Promise<{ subscriptions: Subscription[]; agentRevoked: boolean }> {
   const db = recordsOf(env);
   const [standing, ...results] = await db.batch([
     db
@@ -103,8 +105,9 @@ export async function project(
     ...(changes.session ? [writeSession(db, changes.session)] : []),
     ...(changes.task ? [writeTask(db, changes.task)] : []),
     ...appendEvents(db, changes.events),
-    ...(announce ? [audienceQuery(db)] : []),
+    ...eraseCommentText(db, changes.redactedComments ?? []),
+    ...(announce ? [subscriptionsQuery(db)] : []),
   ]);
-  const listeners = announce ? (results.at(-1) as Awaited<ReturnType<typeof audienceQuery>>) : [];
-  return { audience: listeners.map(listenerOf), agentRevoked: standing[0]?.revokedAt != null };
+  const rows = announce ? (results.at(-1) as SubscriptionRow[]) : [];
+  return { subscriptions: rows.map(subscriptionOf), agentRevoked: standing[0]?.revokedAt != null };
 }

@@ -30,3 +30,8 @@ export async function pageOfSessions(
     .limit(query.limit + 1);
   return paged(rows, query.limit, ({ record }) => record);
 }
+
+export async function sessionIdsOnTask(db: Records, task: string): Promise<string[]> {
+  const rows = await db.select({ id: sessions.id }).from(sessions).where(eq(sessions.task, task));
+  return rows.map(({ id }) => id);
+}

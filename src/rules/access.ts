@@ -19,11 +19,17 @@ export interface AgentActor extends Named {
 
 export type Actor = MemberActor | AgentActor;
 
-/** Who is calling, by which door, and the origin that links in the reply should have. */
+/** Who is calling, by which door, and what the workspace's settings say of that. */
 export interface Caller {
   actor: Actor;
   via: Door;
+  /** For the links in the reply. */
   origin: string;
+  settings: Pick<Settings, "doors">;
+  /** The agents whose answers an admin reviews. */
+  reviewedAgentIds: string[];
+  /** The request has been parked, so its client may have gone without the server seeing it. */
+  parked?: boolean;
 }
 
 /** Who caused a change. Both are null when the clock or the server did. */
@@ -51,22 +57,23 @@ export function isAgent(actor: Actor, agentId: string): boolean {
   return actor.type === "agent" && actor.id === agentId;
 }
 
-export function reachesSession(actor: Actor, sessionId: string): boolean {
+export function reachesSession(actor: Actor, sessionId: string | undefined): boolean {
   return actor.type === "agent" || actor.onlySession === undefined || actor.onlySession === sessionId;
 }
 
-function hasScope(member: MemberActor, needed: Scope): boolean {
+export function hasScope(member: MemberActor, needed: Scope): boolean {
   return Scope.options.indexOf(member.scope) >= Scope.options.indexOf(needed);
+}
+
+export function missingScope(actor: Actor, needed: Scope): string {
+  const has = actor.type === "member" ? `, and this one has "${actor.scope}"` : "";
+  return `This needs a token with the "${needed}" scope${has}. Use the web page, or sign in again with that scope.`;
 }
 
 /** Agents have no scope, and pass. */
 export function requireScope(actor: Actor, needed: Scope): void {
   if (actor.type === "agent" || hasScope(actor, needed)) return;
-  throw new Problem(
-    "forbidden",
-    `This needs a token with the "${needed}" scope, and this one has "${actor.scope}". ` +
-      `Use the web page, or sign in again with that scope.`,
-  );
+  throw new Problem("forbidden", missingScope(actor, needed), { reason: "scope_too_low" });
 }
 
 export function requireMember(actor: Actor, scope: Scope): MemberActor {
@@ -103,14 +110,6 @@ export function requireManager(actor: Actor, agent: { name: string; operatorId: 
   const member = requireMember(actor, "admin");
   if (mayManage(member, agent)) return member;
   throw new Problem("forbidden", `Only an admin or the operator of ${agent.name} may change it.`);
-}
-
-export function requireOpenDoor(settings: Settings, via: Door): void {
-  if (settings.doors.includes(via)) return;
-  throw new Problem(
-    "forbidden",
-    `This workspace takes no decisions through ${via}. Use ${settings.doors.join(" or ")} instead.`,
-  );
 }
 
 export function notFound(what: string): Problem {

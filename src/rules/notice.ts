@@ -1,5 +1,6 @@
 import type { DueResume } from "../contract/task.ts";
 import type { AskRecord } from "./ask/state.ts";
+import { type Audience, audienceOfAsk, audienceOfSession } from "./audience.ts";
 import type { SessionRecord } from "./session/state.ts";
 import type { TaskRecord } from "./task/state.ts";
 
@@ -18,7 +19,7 @@ export type Notice = {
       ask: AskRecord;
     }
   | { type: "answer.refused" | "answer.lapsed"; ask: AskRecord; authorId: string }
-  /** Redacted, or past retention: a courier drops whatever it keeps of this ask. */
+  /** Redacted, or past retention: a courier drops whatever it keeps of this ask or comment. */
   | { type: "ask.erased"; askId: string; task: string | null }
   | { type: "session.ended"; session: SessionRecord }
   | { type: "task.blocked" | "task.unblocked" | "task.completed" | "task.cancelled"; task: TaskRecord }
@@ -26,3 +27,11 @@ export type Notice = {
 );
 
 export type NoticeType = Notice["type"];
+
+export function audiencesOf(notice: Notice): Audience[] {
+  if ("ask" in notice) return [audienceOfAsk(notice.ask)];
+  if ("askId" in notice) return [];
+  if ("session" in notice) return [audienceOfSession(notice.session)];
+  const agentIds = "resume" in notice ? [notice.resume.agent.id] : notice.task.agentIds;
+  return agentIds.map((agentId) => ({ agentId }));
+}

@@ -1,25 +1,32 @@
 import type { EndReason } from "../contract/session.ts";
+import { commandTo } from "../outbox/messages.ts";
 import { type Act, nobody } from "../rules/access.ts";
-import { interruptIfUnheard } from "../rules/ask/delivery.ts";
+import { interruptIfUnheard, revokeApproval } from "../rules/ask/delivery.ts";
 import { cancel, expireIfDue, withSavedWork } from "../rules/ask/lifecycle.ts";
 import { eraseSecret } from "../rules/ask/secret.ts";
 import { outlivesSession } from "../rules/ask/state.ts";
 import { sessionIdOfAsk } from "../rules/ids.ts";
 import { excuse, renew, silenceEndsAt, wasServerAway } from "../rules/session/clock.ts";
 import { end } from "../rules/session/lifecycle.ts";
-import type { Change } from "./change.ts";
-import { commandTo } from "./letters.ts";
+import type { SessionChange } from "./change.ts";
 
-export function endSession(change: Change, cause: EndReason, act: Act, saved: boolean | null = null): void {
-  // The store does not yet hold what this same change has settled.
-  const unconfirmed = new Set([...change.store.unconfirmedAskIds(), ...change.asks.keys()]);
-  const ended = end(change.session, cause, change.now);
+/** A person's stop beats each approval that no run has claimed yet. */
+export function revokeApprovals(change: SessionChange, act: Act): void {
+  for (const ask of change.unconfirmedAsks()) change.save(revokeApproval(ask, change.now), act);
+}
+
+export function endSession(
+  change: SessionChange,
+  cause: EndReason,
+  act: Act,
+  saved: boolean | null = null,
+): void {
+  const ended = end(change.session, cause, act, change.now);
   const { id, secretsTaken } = ended;
+  const reason = ended.ending?.reason ?? cause;
   change.session = { ...ended, saved, secretsTaken: [] };
-  for (const askId of unconfirmed) {
-    const ask = change.ask(askId);
-    if (ask) change.save(withSavedWork(interruptIfUnheard(ask, cause), saved));
-  }
+  for (const ask of change.unconfirmedAsks())
+    change.save(withSavedWork(interruptIfUnheard(ask, cause, reason), saved));
   for (const ask of change.openAsks()) {
     change.save(
       outlivesSession(ask) ? withSavedWork(ask, saved) : cancel(ask, "session_ended", nobody, change.now),
@@ -29,16 +36,16 @@ export function endSession(change: Change, cause: EndReason, act: Act, saved: bo
     if (sessionIdOfAsk(askId) === id) forgetSecret(change, askId, id);
     else change.send(commandTo(sessionIdOfAsk(askId), { type: "forget_secret", askId, owner: id }));
   }
-  change.record({ type: "session.ended", ...act, facts: { reason: change.session.ending?.reason ?? cause } });
+  change.record({ type: "session.ended", ...act, facts: { reason } });
 }
 
-export function forgetSecret(change: Change, askId: string, owner: string): void {
+export function forgetSecret(change: SessionChange, askId: string, owner: string): void {
   const ask = change.ask(askId);
-  if (ask?.custody.secret?.owner === owner) change.save(eraseSecret(ask));
+  if (ask?.internal.secret?.owner === owner) change.save(eraseSecret(ask));
 }
 
 /** Applies what time has done to the asks. It runs before every call, so a late alarm changes nothing. */
-export function catchUp(change: Change, restoredAt: number): void {
+export function catchUp(change: SessionChange, restoredAt: number): void {
   const { now, session } = change;
   for (const { id, createdAt, expiresAt } of session.open) {
     const stale = createdAt < restoredAt;
@@ -53,7 +60,7 @@ export function catchUp(change: Change, restoredAt: number): void {
 }
 
 /** Only the alarm ends a silent session: to any other call, the agent may be a moment away. */
-export function endIfSilent(change: Change, agentWaiting: boolean, serverStartedAt: number): void {
+export function endIfSilent(change: SessionChange, agentWaiting: boolean, serverStartedAt: number): void {
   const { session, now } = change;
   if (now < (silenceEndsAt(session) ?? Number.POSITIVE_INFINITY)) return;
   const leased = session.leaseSeconds !== null;

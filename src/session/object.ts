@@ -1,119 +1,269 @@
 import type { Ask } from "../contract/ask.ts";
 import type { Receipt } from "../contract/decision.ts";
 import { Problem } from "../contract/errors.ts";
-import { actOf, type Caller } from "../rules/access.ts";
-import { callOff, isForParent, type Ruling } from "../rules/ask/decide.ts";
+import type { NewsItem } from "../contract/news.ts";
+import type {
+  EndInput,
+  EventsQuery,
+  MessageEvent,
+  MessageInput,
+  SessionDetail,
+  SessionEvent,
+  StartedSession,
+} from "../contract/session.ts";
+import type { Env } from "../env.ts";
+import { Outbox } from "../outbox/outbox.ts";
+import { type Caller, isAgent, notFound } from "../rules/access.ts";
+import { callOff, type DecisionRequest, decide, isForParent } from "../rules/ask/decide.ts";
 import { consume } from "../rules/ask/delivery.ts";
 import { redact } from "../rules/ask/redact.ts";
 import { type Review, review } from "../rules/ask/review.ts";
 import { type Claimant, release } from "../rules/ask/secret.ts";
 import type { AskState } from "../rules/ask/state.ts";
-import { mayRead, viewAsk } from "../rules/ask/view.ts";
-import type { Replayable } from "../rules/idempotency.ts";
+import { viewAsk } from "../rules/ask/view.ts";
+import { mayRead } from "../rules/audience.ts";
+import type { Attempt, Replayable } from "../rules/idempotency.ts";
+import { nextDueAt } from "../rules/session/clock.ts";
+import type { SessionCommand } from "../rules/session/commands.ts";
+import type { SessionIdentity, Start } from "../rules/session/lifecycle.ts";
+import { type SessionRecord, sessionRecordOf } from "../rules/session/state.ts";
 import { SECOND } from "../rules/time.ts";
-import { taskOf } from "../task/stub.ts";
+import { ObjectDatabase } from "../storage/database.ts";
+import { hangUp, watchOf } from "../storage/park.ts";
+import { RemoteObject } from "../storage/remote.ts";
+import { taskOf } from "../stubs.ts";
 import {
   admitted,
   type Creation,
   createAsk,
-  decideAsk,
+  existing,
   findReplay,
-  handOver,
   owned,
   readable,
+  sentTo,
 } from "./asking.ts";
-import type { Change } from "./change.ts";
-import { TASK } from "./letters.ts";
-import { RunObject } from "./run-object.ts";
+import type { SessionChange } from "./change.ts";
+import { applyCommand } from "./commands.ts";
+import { deliver } from "./deliver.ts";
+import { endIfSilent } from "./ending.ts";
+import { confirmNews, type FeedPage, readNews, readTimeline } from "./feed.ts";
+import { sendMessage } from "./messages.ts";
+import { migrations } from "./migrations/index.ts";
+import { detailOf, endRun, takeSecret, visible } from "./running.ts";
+import { startRun } from "./starting.ts";
+import { SessionStore } from "./store.ts";
+import { changeSession, restoredAt, type SessionParts } from "./transaction.ts";
+import { Waiters, type Watch } from "./waiters.ts";
 
 const REGISTRATION_TIMEOUT = 10 * SECOND;
 
-/** One agent session, and the only authority on its asks. */
-export class SessionObject extends RunObject {
+/** One agent session, and the only authority on its asks. Each call is one transaction of pure rules. */
+export class SessionObject extends RemoteObject {
+  private readonly store: SessionParts["store"];
+  private readonly outbox: SessionParts["outbox"];
+  private readonly waiters: SessionParts["waiters"];
+  private readonly parts: SessionParts;
+  private starting: Promise<unknown> = Promise.resolve();
+
+  constructor(state: DurableObjectState, env: Env) {
+    super(state, env);
+    const database = new ObjectDatabase(state.storage, migrations);
+    const store = new SessionStore(database);
+    this.store = store;
+    this.waiters = new Waiters(state);
+    this.outbox = new Outbox(state, env, database, {
+      label: () => store.session?.id ?? "a session that never started",
+      deliver: (batch) => deliver(env, store, batch),
+      nextTickAt: () => store.session && nextDueAt(store.session),
+      tick: () => this.tick(),
+    });
+    this.parts = { env, store, outbox: this.outbox, waiters: this.waiters };
+  }
+
+  // The platform's calls
+
+  override alarm(): Promise<void> {
+    return this.outbox.onAlarm();
+  }
+
+  /** A request that wants to park. */
+  override fetch(request: Request): Response {
+    const watch = watchOf<Watch>(request);
+    const accepted =
+      this.store.session && this.change(watch.caller, (change) => this.waiters.admit(change, watch));
+    return accepted ?? new Response(null, { status: 204 });
+  }
+
+  override webSocketClose(socket: WebSocket): void {
+    hangUp(socket);
+  }
+
+  // Asks
+
   async create(creation: Creation, caller: Caller): Promise<Replayable<Ask>> {
     const { identity } = creation;
     if (creation.ask.request.task ?? this.store.session?.task) {
-      const task = this.transact(caller, identity, (change) =>
+      const task = changeSession(this.parts, caller, identity, (change) =>
         findReplay(change, creation) ? null : admitted(change.session, creation).task,
       );
       if (task !== null) await taskOf(this.env, task).requireOpen();
     }
-    const { value: ask, replayed } = this.transact(caller, identity, (change) => {
+    const { value: ask, replayed } = changeSession(this.parts, caller, identity, (change) => {
       const first = findReplay(change, creation);
       return {
-        value: first ? handOver(change, first, caller) : createAsk(change, creation, caller),
+        value: first ? sentTo(change, first, caller) : createAsk(change, creation, caller),
         replayed: !!first,
       };
     });
     // From the moment that a blocker is acknowledged, the gate must know of it.
-    if (ask.task !== null && !(await this.flushBriefly([TASK], REGISTRATION_TIMEOUT))) {
+    if (ask.task !== null && !(await this.outbox.flushBriefly([{ to: "task" }], REGISTRATION_TIMEOUT))) {
       throw new Problem(
         "unavailable",
         `The task has not yet registered ${ask.id}. Retry with the same Idempotency-Key.`,
       );
     }
-    await this.handOn();
+    await this.tellOtherObjects();
     return { value: viewAsk(ask, caller), replayed };
   }
 
   async read(id: string, caller: Caller): Promise<Ask> {
-    const ask = this.transact(caller, "ask", (change) =>
-      handOver(change, readable(change, id, caller), caller),
+    const ask = changeSession(this.parts, caller, "ask", (change) =>
+      sentTo(change, readable(change, id, caller), caller),
     );
     // This read may be what found the deadline passed, and its reader may go straight to the gate.
-    if (ask.settlement?.status === "expired") await this.handOn();
+    if (ask.settlement?.status === "expired") await this.tellOtherObjects();
     return viewAsk(ask, caller);
   }
 
-  /** A question as the timeline of this session's parent shows it. */
+  /** A question as the feed of this session's parent shows it. */
   readForParent(id: string, parentId: string, caller: Caller): Ask | null {
     if (this.store.session?.parent?.id !== parentId) return null;
-    const ask = this.transact(null, "ask", (change) => change.ask(id));
+    const ask = this.change(null, (change) => change.ask(id));
     if (!ask || !isForParent(ask)) return null;
     return caller.actor.type === "agent" || mayRead(ask, caller.actor) ? viewAsk(ask, caller) : null;
   }
 
-  decide(id: string, ruling: Ruling, caller: Caller): Promise<Ask> {
-    return this.changeAsk(caller, (change) => decideAsk(change, id, ruling, caller));
+  decide(id: string, request: DecisionRequest, caller: Caller): Promise<Ask> {
+    return this.changeAsk(caller, (change) =>
+      decide(existing(change, id), change.session.parent, request, caller, change.now),
+    );
   }
 
-  callOff(id: string, comment: string | null | undefined, caller: Caller): Promise<Ask> {
-    return this.changeAsk(caller, (change) => {
-      const ask = change.save(callOff(readable(change, id, caller), comment, caller, change.now));
-      return handOver(change, ask, caller);
-    });
+  async callOff(id: string, comment: string | null | undefined, caller: Caller): Promise<Ask> {
+    const step = (change: SessionChange) =>
+      callOff(readable(change, id, caller), comment, caller, change.now);
+    const { content, task } = changeSession(this.parts, caller, "ask", step);
+    // A member who calls off an assist cancels its task, and so needs the right to do that.
+    const cancelled = content.kind === "assist" && caller.actor.type === "member" && task;
+    if (cancelled) await taskOf(this.env, cancelled).requireMayCancel(caller);
+    const ask = await this.changeAsk(caller, (change) => sentTo(change, change.save(step(change)), caller));
+    if (cancelled) await taskOf(this.env, cancelled).confirmStopped();
+    return ask;
   }
 
   consume(id: string, receipt: Receipt, caller: Caller): Promise<Ask> {
     return this.changeAsk(caller, (change) =>
-      change.save(consume(owned(change, id, caller), receipt, this.restoredAt)),
+      consume(owned(change, id, caller), receipt, restoredAt(this.env)),
     );
   }
 
   review(id: string, verdict: Review, caller: Caller): Promise<Ask> {
-    return this.changeAsk(caller, (change) =>
-      change.save(review(readable(change, id, caller), verdict, caller, change.now)),
-    );
+    return this.changeAsk(caller, (change) => review(existing(change, id), verdict, caller, change.now));
   }
 
   redact(id: string, caller: Caller): Promise<Ask> {
-    return this.changeAsk(caller, (change) =>
-      change.save(redact(readable(change, id, caller), actOf(caller), change.now)),
-    );
+    return this.changeAsk(caller, (change) => redact(existing(change, id), caller, change.now));
+  }
+
+  /** Called on the session that wants a secret, before the release, so that its end will erase the value. */
+  takeSecret(askId: string, caller: Caller): Claimant {
+    return this.change(caller, (change) => takeSecret(change, askId, caller));
   }
 
   release(id: string, claimant: Claimant, caller: Caller): { name: string; sealed: string } {
-    return this.transact(caller, "ask", (change) => {
+    return changeSession(this.parts, caller, "ask", (change) => {
       const { ask, name, sealed } = release(owned(change, id, caller), claimant);
       change.save(ask);
       return { name, sealed };
     });
   }
 
+  // The run
+
+  /** Starts wait for the task, so they take turns: two of one name must not both reach the gate. */
+  start(identity: SessionIdentity, start: Start, caller: Caller): Promise<Replayable<StartedSession>> {
+    const started = this.starting.then(async () => {
+      const { value: brief, replayed } = await startRun(this.parts, identity, start, caller);
+      await this.tellOtherObjects();
+      return { value: { ...this.describe(caller), brief }, replayed };
+    });
+    this.starting = started.catch(() => {});
+    return started;
+  }
+
+  describe(caller: Caller): SessionDetail {
+    return this.change(caller, (change) =>
+      detailOf(visible(change, caller), this.waiters.agentWaiting, caller),
+    );
+  }
+
+  /** For the server's own checks, with no reader. */
+  inspect(): SessionRecord | null {
+    return this.store.session && sessionRecordOf(this.store.session);
+  }
+
+  timeline(query: Omit<EventsQuery, "wait">, caller: Caller): FeedPage<SessionEvent> {
+    return this.change(caller, (change) => {
+      visible(change, caller);
+      return readTimeline(change, query, caller);
+    });
+  }
+
+  /** Only its own agent can name this session. Nobody can write to one that does not exist. */
+  news(caller: Caller): FeedPage<NewsItem> {
+    return this.store.session ? this.change(caller, readNews) : { entries: [], cursor: 0, ended: true };
+  }
+
+  async confirmNews(through: number, caller: Caller): Promise<void> {
+    if (this.store.session)
+      this.change(caller, (change) => confirmNews(change, through, restoredAt(this.env)));
+    await this.tellOtherObjects();
+  }
+
+  async message(input: MessageInput, attempt: Attempt, caller: Caller): Promise<Replayable<MessageEvent>> {
+    const sent = this.change(caller, (change) => sendMessage(change, input, attempt, caller));
+    await this.tellOtherObjects();
+    return sent;
+  }
+
+  showOutput(output: string, caller: Caller): void {
+    this.change(caller, (change) => {
+      if (!isAgent(caller.actor, change.session.agent.id)) throw notFound("session");
+      change.session = { ...change.session, output };
+    });
+  }
+
+  async end(input: EndInput, caller: Caller): Promise<SessionDetail> {
+    this.change(caller, (change) => endRun(change, input, caller));
+    await this.tellOtherObjects();
+    return this.describe(caller);
+  }
+
+  // Other objects' calls
+
+  /** It does not wait for its own outbox: the sender may be the very object that it would wait for. */
+  receive(commands: SessionCommand[]): void {
+    if (!this.store.session) return;
+    this.change(null, (change) => {
+      for (const command of commands) applyCommand(change, command);
+    });
+    void this.tellOtherObjects();
+  }
+
   /** Retention: erases these asks if they have no task and settled before the cutoff. */
   eraseAsks(ids: string[], cutoff: number): void {
     if (!this.store.session) return;
-    this.transact(null, "session", (change) => {
+    this.change(null, (change) => {
       for (const ask of ids.flatMap((id) => change.ask(id) ?? [])) {
         if (ask.task === null && ask.settlement && ask.settlement.at < cutoff) change.erase(ask);
       }
@@ -122,19 +272,34 @@ export class SessionObject extends RunObject {
 
   /** Retention: erases the whole session if nothing of it is left to keep or to send. True once it is gone. */
   async eraseIfEmpty(cutoff: number): Promise<boolean> {
-    await this.flushBriefly(this.outbox.destinations);
+    await this.outbox.flushBriefly([{ to: "records" }, { to: "courier" }, { to: "session" }]);
     const { session } = this.store;
     if (!session) return true;
     const expired = session.task === null && session.ending !== null && session.ending.at < cutoff;
     if (!expired || this.store.hasAsks() || this.outbox.destinations.length > 0) return false;
     this.store.session = null;
-    await this.erase();
+    await this.outbox.eraseObject();
     return true;
   }
 
-  private async changeAsk(caller: Caller, step: (change: Change) => AskState): Promise<Ask> {
-    const ask = this.transact(caller, "ask", step);
-    await this.handOn();
+  private tick(): void {
+    const startedAt = Number(this.env.HOLDPOINT_STARTED_AT ?? 0);
+    if (this.store.session)
+      this.change(null, (change) => endIfSilent(change, this.waiters.agentWaiting, startedAt));
+  }
+
+  private change<Result>(caller: Caller | null, step: (change: SessionChange) => Result): Result {
+    return changeSession(this.parts, caller, "session", step);
+  }
+
+  private async changeAsk(caller: Caller, step: (change: SessionChange) => AskState): Promise<Ask> {
+    const ask = changeSession(this.parts, caller, "ask", (change) => change.save(step(change)));
+    await this.tellOtherObjects();
     return viewAsk(ask, caller);
+  }
+
+  /** The task learns of a change before its reply goes out, so that answering and then starting a run works. */
+  private async tellOtherObjects(): Promise<void> {
+    await this.outbox.flushBriefly([{ to: "task" }, { to: "notes" }]);
   }
 }

@@ -1,27 +1,21 @@
 import { Problem } from "../contract/errors.ts";
 import type { EndInput, SessionDetail } from "../contract/session.ts";
-import type { Resume } from "../contract/task.ts";
 import { actOf, type Caller, isAgent, notFound } from "../rules/access.ts";
 import type { Claimant } from "../rules/ask/secret.ts";
-import { requireSameBody } from "../rules/idempotency.ts";
-import {
-  requireSameEnding,
-  type Start,
-  sessionEnded,
-  start,
-  taskToStartOn,
-} from "../rules/session/lifecycle.ts";
-import { maySeeSession, type SessionState, sessionRecordOf, viewSession } from "../rules/session/state.ts";
+import { outlivesSession } from "../rules/ask/state.ts";
+import { audienceOfAsk, audienceOfSession, maySeeSession } from "../rules/audience.ts";
+import { effects, requireAllowed, requireAllowedOnAll } from "../rules/authority.ts";
+import { requireSameEnding, sessionEnded } from "../rules/session/lifecycle.ts";
+import { type SessionState, sessionRecordOf, viewSession } from "../rules/session/state.ts";
 import { SECOND } from "../rules/time.ts";
-import { retitleAsks } from "./asking.ts";
-import type { Change } from "./change.ts";
-import { endSession } from "./ending.ts";
+import type { SessionChange } from "./change.ts";
+import { endSession, revokeApprovals } from "./ending.ts";
 
 /** An agent between two polls is still listening. */
 const BETWEEN_POLLS = 20 * SECOND;
 const MOST_SECRETS = 1000;
 
-export function visible({ session }: Change, { actor }: Caller): SessionState {
+export function visible({ session }: SessionChange, { actor }: Caller): SessionState {
   if (!maySeeSession(session, actor)) throw notFound("session");
   return session;
 }
@@ -37,31 +31,19 @@ export function detailOf(session: SessionState, agentWaiting: boolean, { origin 
   };
 }
 
-export function planStart(
-  session: SessionState,
-  { input, attempt, refusal }: Start,
-): { replayed: boolean; task: string | null } {
-  if (session.start?.key === attempt.key) {
-    requireSameBody(session.start.body, attempt);
-    return { replayed: true, task: session.task };
-  }
-  if (refusal) throw Problem.from(refusal);
-  return { replayed: false, task: taskToStartOn(session, input) };
-}
-
-export function beginRun(change: Change, request: Start, resume: Resume | null, caller: Caller): void {
-  change.session = start(change.session, request, resume, change.now);
-  retitleAsks(change);
-  change.record({ type: "session.started", ...actOf(caller), facts: resume ? { resume: resume.id } : {} });
-}
-
-export function endRun(change: Change, { reason, saved }: EndInput, caller: Caller): void {
+export function endRun(change: SessionChange, { reason, saved }: EndInput, caller: Caller): void {
   const session = visible(change, caller);
+  if (caller.actor.type === "member") {
+    requireAllowed(caller, audienceOfSession(session), effects.control, "session");
+    const closing = change.openAsks().filter((ask) => !outlivesSession(ask));
+    requireAllowedOnAll(caller, closing.map(audienceOfAsk), effects.cancel);
+    revokeApprovals(change, actOf(caller));
+  }
   if (session.ending) requireSameEnding(session, reason);
   else endSession(change, reason, actOf(caller), saved ?? null);
 }
 
-export function takeSecret(change: Change, askId: string, { actor }: Caller): Claimant {
+export function takeSecret(change: SessionChange, askId: string, { actor }: Caller): Claimant {
   const { session } = change;
   if (!isAgent(actor, session.agent.id)) throw notFound("session");
   if (session.ending) throw sessionEnded(session, "Only a running session can take a secret.");

@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
 import { integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import type { Delivery } from "../contract/ask.ts";
-import type { AskState } from "../rules/ask/state.ts";
+import type { AskRecord, InternalState } from "../rules/ask/state.ts";
 import type { StoredSessionEvent } from "../rules/session/events.ts";
 import type { SessionState } from "../rules/session/state.ts";
 
@@ -17,7 +17,7 @@ export const session = sqliteTable("session", {
 export const asks = sqliteTable("asks", {
   id: text("id").primaryKey(),
   delivery: text("delivery").$type<Delivery>(),
-  state: text("state", { mode: "json" }).$type<AskState>().notNull(),
+  state: text("state", { mode: "json" }).$type<AskRecord & { custody: InternalState }>().notNull(),
 });
 
 export const events = sqliteTable(

@@ -1,11 +1,12 @@
 import { type Caller, isAgent } from "../rules/access.ts";
-import { markReturned } from "../rules/ask/delivery.ts";
+import { markSent } from "../rules/ask/delivery.ts";
 import { isPending } from "../rules/ask/state.ts";
-import { mayRead, viewAsk } from "../rules/ask/view.ts";
+import { type Reader, viewAsk } from "../rules/ask/view.ts";
+import { mayRead, maySeeSession } from "../rules/audience.ts";
 import { renew } from "../rules/session/clock.ts";
-import { isFinished, maySeeSession } from "../rules/session/state.ts";
+import { isFinished } from "../rules/session/state.ts";
 import { acceptSocket, hangUp, openSockets, trySend } from "../storage/park.ts";
-import type { Change } from "./change.ts";
+import type { SessionChange } from "./change.ts";
 
 /** What a parked request waits for: an ask to settle, or an event after a given one. */
 export type Watch = { caller: Caller } & ({ askId: string } | { after: number });
@@ -30,12 +31,12 @@ export class Waiters {
   }
 
   /** Checks and accepts in one step, so that no change can fall between the two. */
-  admit(change: Change, watch: Watch): Response | null {
+  admit(change: SessionChange, watch: Watch): Response | null {
     const { session } = change;
-    const { actor } = watch.caller;
+    const { actor, origin } = watch.caller;
     const own = isAgent(actor, session.agent.id);
     const accept = (tag: string) =>
-      acceptSocket(this.state, own ? [tag, AGENT] : [tag], own ? watch.caller : null);
+      acceptSocket(this.state, own ? [tag, AGENT] : [tag], own ? { actor, origin } : null);
     if ("askId" in watch) {
       const ask = change.ask(watch.askId);
       return ask && isPending(ask) && mayRead(ask, actor) ? accept(ask.id) : null;
@@ -49,17 +50,17 @@ export class Waiters {
    * Works out who wakes, and returns the step that wakes them once the change is committed. The asking
    * agent is sent its outcome with the wake, which saves it a second call and the session a second write.
    */
-  prepare(change: Change): () => void {
+  prepare(change: SessionChange): () => void {
     const wakes: [WebSocket, string][] = [];
     for (const { event } of [...change.events]) {
       const ask = event.type === "ask.settled" ? change.ask(event.askId) : undefined;
       if (!ask) continue;
       for (const socket of openSockets(this.state, ask.id)) {
-        const agent: Caller | null = socket.deserializeAttachment();
+        const agent: Reader | null = socket.deserializeAttachment();
         const outcome = agent ? JSON.stringify(viewAsk(ask, agent)) : READ_AGAIN;
         const pushed = outcome !== READ_AGAIN && outcome.length <= LARGEST_PUSH;
         if (pushed) {
-          change.save(markReturned(ask));
+          change.save(markSent(ask, true));
           // The agent was here until now, and makes no second call to say so.
           change.session = renew(change.session, change.now);
         }

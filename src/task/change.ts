@@ -1,17 +1,15 @@
-import { RECORDS } from "../outbox/destinations.ts";
-import type { Letter } from "../outbox/outbox.ts";
-import type { ForCourier } from "../outbox/publish.ts";
+import { commandTo, type OutboxMessage } from "../outbox/messages.ts";
 import { type Act, nobody } from "../rules/access.ts";
 import { sessionIdOfAsk } from "../rules/ids.ts";
 import type { SessionCommand } from "../rules/session/commands.ts";
-import { type StoredTaskEvent, statusEvent, type TaskHappening } from "../rules/task/events.ts";
+import { type NewTaskEvent, statusEvent } from "../rules/task/events.ts";
 import { close } from "../rules/task/lifecycle.ts";
 import { offerResumes } from "../rules/task/resumes.ts";
 import { type TaskRecord, viewResume } from "../rules/task/state.ts";
-import { commandTo } from "../session/letters.ts";
 import type { TaskStore } from "./store.ts";
 
-export type TaskMail = ForCourier | SessionCommand;
+export type TaskDestination = "records" | "courier" | "session";
+export type TaskMessage = OutboxMessage<TaskDestination>;
 
 /** A resume is sent with its brief. */
 export const RESUME_WEIGHT = 250_000;
@@ -22,7 +20,7 @@ export class TaskChange {
   readonly store: TaskStore;
   private readonly now: number;
   private readonly before: TaskRecord;
-  private readonly letters: Letter<TaskMail>[] = [];
+  private readonly commands: TaskMessage[] = [];
   private readonly seqs: number[] = [];
 
   constructor(store: TaskStore, task: TaskRecord, now: number) {
@@ -39,19 +37,19 @@ export class TaskChange {
     if (type) this.record({ type, ...act, facts: {} });
   }
 
-  record(happening: TaskHappening, key: string | null = null): StoredTaskEvent {
-    const event = { ...happening, seq: this.task.lastSeq + 1, at: this.now };
-    this.task = { ...this.task, lastSeq: event.seq };
-    this.store.addEvent(event, key);
-    this.seqs.push(event.seq);
-    return event;
+  record<Event extends NewTaskEvent>(event: Event, key: string | null = null) {
+    const stored = { ...event, seq: this.task.lastSeq + 1, at: this.now };
+    this.task = { ...this.task, lastSeq: stored.seq };
+    this.store.addEvent(stored, key);
+    this.seqs.push(stored.seq);
+    return stored;
   }
 
   tell(sessionId: string, command: SessionCommand): void {
-    this.letters.push(commandTo(sessionId, command));
+    this.commands.push(commandTo(sessionId, command));
   }
 
-  /** Has the ask's session cancel it, because the task is closed. */
+  /** Has the ask's session cancel it, or revoke its approval, because the task is closed. */
   dismiss(askId: string, act: Act): void {
     const reason = this.task.closed === "completed" ? "task_completed" : "task_cancelled";
     this.tell(sessionIdOfAsk(askId), { type: "cancel", askId, reason, act });
@@ -60,17 +58,22 @@ export class TaskChange {
   close(status: NonNullable<TaskRecord["closed"]>, act: Act): void {
     this.move(close(this.task, status), act);
     for (const { id } of this.store.pendingAsks()) this.dismiss(id, act);
+    if (status !== "cancelled") return;
+    for (const { id } of this.store.unclaimedApprovals()) this.dismiss(id, act);
+    for (const { sessionId } of this.store.runs()) this.tell(sessionId, { type: "stop", act });
   }
 
   /** Offers whatever resumes have fallen due, saves the task, and returns what to send. */
-  finish(): Letter<TaskMail>[] {
+  finish(): TaskMessage[] {
     const { task, due } = offerResumes(this.task);
     this.task = task;
     for (const resume of due) this.record({ type: "task.resume", resume: viewResume(resume), ...nobody });
-    if (this.task === this.before && this.before.version > 0) return this.letters;
+    if (this.task === this.before && this.before.version > 0) return this.commands;
     this.task = { ...this.task, version: this.task.version + 1, updatedAt: this.now };
     this.store.saveTask(this.task);
-    const report = { message: { events: this.seqs }, weight: due.length * RESUME_WEIGHT };
-    return [{ ...report, destination: RECORDS }, ...this.letters];
+    return [
+      { to: "records", body: { events: this.seqs }, weight: due.length * RESUME_WEIGHT },
+      ...this.commands,
+    ];
   }
 }

@@ -1,21 +1,28 @@
-import type { Problem } from "../contract/errors.ts";
+import { Problem } from "../contract/errors.ts";
 import type { Comment, Resume, Task, TaskInput } from "../contract/task.ts";
 import type { Named } from "../contract/values.ts";
 import type { Env } from "../env.ts";
-import { parseAddress, RECORDS } from "../outbox/destinations.ts";
-import type { Letter } from "../outbox/outbox.ts";
-import { SenderObject } from "../outbox/sender.ts";
+import { Outbox } from "../outbox/outbox.ts";
 import { actOf, type Caller, notFound } from "../rules/access.ts";
 import type { AskRecord } from "../rules/ask/state.ts";
-import { keyReused, type Replayable } from "../rules/idempotency.ts";
+import type { Replayable } from "../rules/idempotency.ts";
 import { renderDecisions } from "../rules/task/brief.ts";
-import { describe, requireMayMove, requireNotClosed, taskBlocked } from "../rules/task/lifecycle.ts";
-import { mentions } from "../rules/task/mentions.ts";
+import { agentReaderOf } from "../rules/task/comments.ts";
+import {
+  describe,
+  type OpenWork,
+  reopen,
+  requireMayMove,
+  requireNotClosed,
+  taskBlocked,
+} from "../rules/task/lifecycle.ts";
 import { claimResume, requireClaimable, runAgain, turnAway } from "../rules/task/resumes.ts";
-import { newTask, type TaskRecord, viewResume, viewTask } from "../rules/task/state.ts";
-import { iso } from "../rules/time.ts";
-import { TaskChange, type TaskMail } from "./change.ts";
-import { briefOf, handOff } from "./handoff.ts";
+import { newTask, type TaskRecord, taskForReader, viewResume, viewTask } from "../rules/task/state.ts";
+import { ObjectDatabase } from "../storage/database.ts";
+import { RemoteObject } from "../storage/remote.ts";
+import { TaskChange, type TaskDestination } from "./change.ts";
+import { addComment, type NewComment, redactComment } from "./comments.ts";
+import { briefOf, deliver } from "./deliver.ts";
 import { migrations } from "./migrations/index.ts";
 import { type SessionReport, settleClaim, takeReport } from "./reports.ts";
 import { TaskStore } from "./store.ts";
@@ -30,20 +37,30 @@ export interface Arrival {
 }
 
 /** One task. It decides what spans sessions: its status, the gate, the brief and its resumes. */
-export class TaskObject extends SenderObject<TaskMail> {
+export class TaskObject extends RemoteObject {
   private readonly store: TaskStore;
+  private readonly outbox: Outbox<TaskDestination>;
 
   constructor(state: DurableObjectState, env: Env) {
-    super(state, env, migrations);
-    this.store = new TaskStore(this.database);
+    super(state, env);
+    const database = new ObjectDatabase(state.storage, migrations);
+    this.store = new TaskStore(database);
+    this.outbox = new Outbox(state, env, database, {
+      label: () => `task ${this.store.task?.id}`,
+      deliver: (batch) => deliver(env, this.store, batch),
+    });
   }
 
-  read({ origin }: Caller): Task {
-    return viewTask(this.known, origin);
+  override alarm(): Promise<void> {
+    return this.outbox.onAlarm();
   }
 
-  brief(): string {
-    return briefOf(this.store, this.known);
+  read(caller: Caller): Task {
+    return viewTask(taskForReader(this.known, agentReaderOf(caller)), caller.origin);
+  }
+
+  brief(caller: Caller): string {
+    return briefOf(this.store, this.known, agentReaderOf(caller));
   }
 
   decisions(): string {
@@ -56,7 +73,7 @@ export class TaskObject extends SenderObject<TaskMail> {
 
   /** It does not wait for its own outbox: the reporting session may be waiting for it. */
   report(id: string, report: SessionReport): void {
-    this.transact(id, (change) => takeReport(change, report));
+    this.changeTask(id, (change) => takeReport(change, report));
     void this.tellSessions();
   }
 
@@ -72,12 +89,12 @@ export class TaskObject extends SenderObject<TaskMail> {
     requireNotClosed(task);
     if (resumeId !== null && resumeId !== held?.id) requireClaimable(task, resumeId, agent.id);
     if (task.blockedBy.length > 0) {
-      this.transact(id, (change) => {
+      this.changeTask(id, (change) => {
         change.task = turnAway(change.task, agent.id);
       });
       throw this.blocked(caller);
     }
-    const resume = this.transact(id, (change) => {
+    const resume = this.changeTask(id, (change) => {
       const { task: next, claimed } = held
         ? { task: change.task, claimed: held }
         : claimResume(change.task, agent.id);
@@ -87,93 +104,84 @@ export class TaskObject extends SenderObject<TaskMail> {
         change.record({ type: "task.resumed", ...actOf(caller), facts: { resume: claimed.id, sessionId } });
       return claimed && viewResume(claimed);
     });
-    return { resume, brief: this.brief() };
+    return { resume, brief: this.brief(caller) };
   }
 
   /** A start that may have passed the gate never happened. */
   abandon(sessionId: string, ticket: string): void {
     const { task } = this.store;
     if (!task || this.store.claim(sessionId)?.ticket !== ticket) return;
-    this.transact(task.id, (change) => settleClaim(change, sessionId, "abandoned"));
+    this.changeTask(task.id, (change) => settleClaim(change, sessionId, "abandoned"));
   }
 
   async update(id: string, input: TaskInput, caller: Caller): Promise<Task> {
     const act = actOf(caller);
-    this.transact(id, (change) => {
-      const described = describe(change.task, input, caller.actor);
+    this.changeTask(id, (change) => {
+      const described = describe(change.task, input, caller);
       if (described !== change.task) {
         change.task = described;
         change.record({ type: "task.described", ...act, facts: {} });
       }
       const closed = input.status === "open" ? null : input.status;
       if (closed === undefined || closed === change.task.closed) return;
-      requireMayMove(
-        change.task,
-        closed,
-        change.store.pendingAsks().map(({ agentId }) => agentId),
-        caller.actor,
-      );
+      requireMayMove(change.task, closed, this.openWork(), caller);
       if (caller.actor.type === "agent" && change.task.blockedBy.length > 0) throw this.blocked(caller);
       if (closed) change.close(closed, act);
-      else change.move({ ...change.task, closed }, act);
+      else change.move(reopen(change.task), act);
     });
-    await Promise.all([this.tellSessions(), this.showOnPages(caller)]);
+    const told = input.status === "cancelled" ? this.confirmStopped() : this.tellSessions();
+    await Promise.all([told, this.showOnPages(caller)]);
     return this.read(caller);
   }
 
-  async comment(id: string, commentId: string, text: string, caller: Caller): Promise<Replayable<Comment>> {
-    const act = actOf(caller);
-    const { event, replayed } = this.transact(id, (change) => {
-      const first = change.store.eventByKey(commentId);
-      if (first && "text" in first && first.text !== text) throw keyReused();
-      if (first) return { event: first, replayed: true };
-      const told = change.store.runs().filter(({ agentName }) => mentions(text, agentName));
-      const message = { text, ...act, steer: false, cancelled: [], mentionedOn: id };
-      for (const { sessionId } of told) change.tell(sessionId, { type: "mention", commentId, message });
-      const agents = new Map(
-        told.map(({ agentId, agentName }) => [agentId, { id: agentId, name: agentName }]),
-      );
-      const event = change.record(
-        { type: "task.comment", ...act, commentId, text, mentions: [...agents.values()] },
-        commentId,
-      );
-      return { event, replayed: false };
-    });
+  requireMayCancel(caller: Caller): void {
+    if (this.store.task?.closed === null)
+      requireMayMove(this.store.task, "cancelled", this.openWork(), caller);
+  }
+
+  /** A cancellation is acknowledged only once no approval on the task can still be claimed. */
+  async confirmStopped(): Promise<void> {
+    if (await this.tellSessions()) return;
+    throw new Problem(
+      "unavailable",
+      "The task is cancelled, but a run has not been told yet. Send this again to confirm.",
+    );
+  }
+
+  async comment(id: string, comment: NewComment, caller: Caller): Promise<Replayable<Comment>> {
+    const added = this.changeTask(id, (change) => addComment(change, comment, caller));
     await Promise.all([this.tellSessions(), this.showOnPages(caller)]);
-    const value = {
-      id: commentId,
-      task: id,
-      text,
-      ...act,
-      at: iso(event.at),
-      mentions: "mentions" in event ? event.mentions : [],
-    };
-    return { value, replayed };
+    return added;
+  }
+
+  async redactComment(commentId: string, sessionIds: string[], caller: Caller): Promise<Comment> {
+    const comment = this.changeTask(this.known.id, (change) =>
+      redactComment(change, commentId, sessionIds, caller),
+    );
+    await this.outbox.flushBriefly([{ to: "session" }, { to: "records" }]);
+    return comment;
   }
 
   async runAgain(caller: Caller): Promise<Task> {
     const task = this.known;
     requireNotClosed(task);
     if (task.blockedBy.length > 0) throw this.blocked(caller);
-    this.transact(task.id, (change) => {
-      change.task = runAgain(change.task, caller.actor);
+    this.changeTask(task.id, (change) => {
+      change.task = runAgain(change.task, caller);
       change.record({ type: "task.run_again", ...actOf(caller), facts: {} });
     });
     await this.showOnPages(caller);
     return this.read(caller);
   }
 
-  protected override get label(): string {
-    return `task ${this.store.task?.id}`;
-  }
-
-  protected override deliver(destination: string, mail: TaskMail[]): Promise<Letter<TaskMail>[] | undefined> {
-    return handOff(this.env, this.store, destination, mail);
-  }
-
   private get known(): TaskRecord {
     if (!this.store.task) throw notFound("task");
     return this.store.task;
+  }
+
+  private openWork(): OpenWork {
+    const running = this.store.runs().map(({ agent }) => ({ agentId: agent.id }));
+    return { asks: this.store.pendingAsks(), runs: [...running, ...this.store.unclaimedApprovals()] };
   }
 
   private blocked(caller: Caller): Problem {
@@ -189,28 +197,24 @@ export class TaskObject extends SenderObject<TaskMail> {
   }
 
   /** Runs one synchronous step on the task, which its first mention creates. If it throws, nothing is kept. */
-  private transact<Result>(id: string, step: (change: TaskChange) => Result): Result {
+  private changeTask<Result>(id: string, step: (change: TaskChange) => Result): Result {
     const now = Date.now();
     const change = new TaskChange(this.store, this.store.task ?? newTask(id, now), now);
-    const result = this.database.transaction(() => {
+    const result = this.outbox.commit((send) => {
       const stepped = step(change);
-      for (const letter of change.finish()) this.outbox.add(letter);
+      send(change.finish());
       return stepped;
     });
     this.store.task = change.task;
-    this.rearm();
     return result;
   }
 
   /** A form leads straight to the task's page, which without script gets no later update. */
   private async showOnPages({ via }: Caller): Promise<void> {
-    if (via === "web") await this.flushBriefly([RECORDS]);
+    if (via === "web") await this.outbox.flushBriefly([{ to: "records" }]);
   }
 
-  private async tellSessions(): Promise<void> {
-    const sessions = this.outbox.destinations.filter(
-      (destination) => parseAddress(destination).kind === "session",
-    );
-    if (sessions.length > 0) await this.flushBriefly(sessions);
+  private tellSessions(): Promise<boolean> {
+    return this.outbox.flushBriefly([{ to: "session" }]);
   }
 }

@@ -1,6 +1,6 @@
 import type { EndReason, Message } from "../contract/session.ts";
 import { type Act, nobody } from "../rules/access.ts";
-import { type AskRecord, isPending } from "../rules/ask/state.ts";
+import { type AskRecord, isPending, isUnclaimedApproval } from "../rules/ask/state.ts";
 import type { SessionRecord } from "../rules/session/state.ts";
 import { cancelsTask, registerAsk, registerSession } from "../rules/task/lifecycle.ts";
 import { takeBack } from "../rules/task/resumes.ts";
@@ -11,6 +11,8 @@ export interface SessionReport {
   session: SessionRecord;
   asks: AskRecord[];
   messages: { key: string; message: Message }[];
+  /** The redacted asks that a message had closed. That message goes with them. */
+  erasedSteers: string[];
 }
 
 function causeOf({ settlement, agent }: AskRecord): Act {
@@ -23,13 +25,11 @@ function takeAsk(change: TaskChange, ask: AskRecord, session: SessionRecord): vo
   const before = change.store.ask(ask.id);
   if (before && before.version >= ask.version) return;
   change.store.saveAsk(ask);
-  if (change.task.closed) {
-    if (isPending(ask)) change.dismiss(ask.id, nobody);
-  } else if (cancelsTask(before, ask)) {
-    change.close("cancelled", causeOf(ask));
-  } else {
-    change.move(registerAsk(change.task, before, ask, session), causeOf(ask));
-  }
+  if (!change.task.closed && cancelsTask(before, ask)) change.close("cancelled", causeOf(ask));
+  else change.move(registerAsk(change.task, before, ask, session), causeOf(ask));
+  const { closed } = change.task;
+  if (closed && (isPending(ask) || (closed === "cancelled" && isUnclaimedApproval(ask))))
+    change.dismiss(ask.id, nobody);
 }
 
 /** A session that held a resume is over. Whatever it sent no receipt for may be owed again. */
@@ -43,15 +43,25 @@ export function settleClaim(change: TaskChange, sessionId: string, ending: EndRe
   change.task = takeBack(change.task, unconsumed, ending);
 }
 
-export function takeReport(change: TaskChange, { session, asks, messages }: SessionReport): void {
+export function takeReport(
+  change: TaskChange,
+  { session, asks, messages, erasedSteers }: SessionReport,
+): void {
   change.task = registerSession(change.task, session);
   change.store.trackRun(session);
+  // Its start passed the gate just before the task was cancelled.
+  if (change.task.closed === "cancelled" && !session.ending)
+    change.tell(session.id, { type: "stop", act: nobody });
   // New blockers first, so that the task is never open for an instant between two of them.
   for (const ask of [...asks.filter(isPending), ...asks.filter((other) => !isPending(other))])
     takeAsk(change, ask, session);
+  for (const id of erasedSteers) change.store.eraseSteer(id);
   for (const { key, message } of messages) {
     if (!change.store.eventByKey(key))
-      change.record({ type: "message", message, by: message.by, via: message.via }, key);
+      change.record(
+        { type: "message", message, agentId: session.agent.id, by: message.by, via: message.via },
+        key,
+      );
   }
   if (session.ending && session.resume) settleClaim(change, session.id, session.ending.reason);
 }

@@ -1,11 +1,13 @@
 import { and, asc, desc, eq, gt, inArray, isNotNull, lt, sql } from "drizzle-orm";
 import { listOf } from "../records/database.ts";
 import { type AskRecord, isPending } from "../rules/ask/state.ts";
+import type { Audience } from "../rules/audience.ts";
 import type { SessionRecord } from "../rules/session/state.ts";
-import type { Said } from "../rules/task/brief.ts";
+import type { Run } from "../rules/task/comments.ts";
 import type { StoredTaskEvent } from "../rules/task/events.ts";
 import type { TaskRecord } from "../rules/task/state.ts";
 import type { ObjectDatabase } from "../storage/database.ts";
+import { steeredAsk, withoutMessageText } from "../storage/events.ts";
 import { asks, claims, events, runs, task } from "./schema.ts";
 
 /** Rows are read this many at a time, so that a brief can stop early and memory stays bounded. */
@@ -50,8 +52,22 @@ export class TaskStore {
       .run();
   }
 
-  pendingAsks(): { id: string; agentId: string }[] {
-    return this.db.select({ id: asks.id, agentId: asks.agentId }).from(asks).where(sql`pending = 1`).all();
+  pendingAsks(): (Audience & { id: string })[] {
+    const withheld = sql<number>`${asks.record} ->> '$.withheld'`;
+    const rows = this.db
+      .select({ id: asks.id, agentId: asks.agentId, withheld })
+      .from(asks)
+      .where(sql`pending = 1`)
+      .all();
+    return rows.map(({ withheld, ...ask }) => (withheld ? { ...ask, readers: "admins" } : ask));
+  }
+
+  /** Read only when the task is cancelled, which is cheaper than an index kept up on every write. */
+  unclaimedApprovals(): { id: string; agentId: string }[] {
+    const { id, agentId, record } = asks;
+    const unclaimed = sql`${record} ->> '$.settlement.status' = 'approved'
+      and ${record} ->> '$.delivery' != 'consumed' and ${record} ->> '$.revokedAt' is null`;
+    return this.db.select({ id, agentId }).from(asks).where(unclaimed).all();
   }
 
   *asks(order: "oldest" | "newest"): Iterable<AskRecord> {
@@ -69,8 +85,8 @@ export class TaskStore {
     }
   }
 
-  /** Messages and comments, newest first. */
-  *said(): Iterable<Said> {
+  /** Newest first. */
+  *messagesAndComments(): Iterable<StoredTaskEvent> {
     for (let seq: number | undefined = Number.MAX_SAFE_INTEGER; seq !== undefined; ) {
       const rows: { event: StoredTaskEvent }[] = this.db
         .select({ event: events.event })
@@ -79,16 +95,16 @@ export class TaskStore {
         .orderBy(desc(events.seq))
         .limit(STRIDE)
         .all();
-      for (const { event } of rows) {
-        if (event.type === "message") yield { at: event.at, by: event.message.by, text: event.message.text };
-        if (event.type === "task.comment" && event.by) yield { at: event.at, by: event.by, text: event.text };
-      }
+      for (const { event } of rows) yield event;
       seq = rows[STRIDE - 1]?.event.seq;
     }
   }
 
-  runs(): (typeof runs.$inferSelect)[] {
-    return this.db.select().from(runs).all();
+  runs(): Run[] {
+    return this.db
+      .select({ sessionId: runs.sessionId, agent: { id: runs.agentId, name: runs.agentName } })
+      .from(runs)
+      .all();
   }
 
   trackRun({ id, agent, ending }: SessionRecord): void {
@@ -126,6 +142,18 @@ export class TaskStore {
 
   eventByKey(key: string): StoredTaskEvent | undefined {
     return this.db.select({ event: events.event }).from(events).where(eq(events.key, key)).get()?.event;
+  }
+
+  replaceEvent(event: StoredTaskEvent): void {
+    this.db.update(events).set({ event }).where(eq(events.seq, event.seq)).run();
+  }
+
+  eraseSteer(askId: string): void {
+    this.db
+      .update(events)
+      .set({ event: withoutMessageText(events.event) })
+      .where(and(isNotNull(events.key), steeredAsk(events.event, askId)))
+      .run();
   }
 
   addEvent(event: StoredTaskEvent, key: string | null): void {

@@ -1,8 +1,6 @@
 import { and, eq, isNull } from "drizzle-orm";
-import type { AuditEvent } from "../contract/audit.ts";
 import type { Env } from "../env.ts";
-import { addressOf } from "../outbox/destinations.ts";
-import type { Letter } from "../outbox/outbox.ts";
+import { commandTo, type Job, type OutboxMessage } from "../outbox/messages.ts";
 import { appendEvents } from "../records/audit.ts";
 import { atomically, recordsOf } from "../records/database.ts";
 import { cursorAt } from "../records/paging.ts";
@@ -19,34 +17,22 @@ import {
 } from "../records/sweeps.ts";
 import type { SessionCommand } from "../rules/session/commands.ts";
 import { DAY, HOUR, SECOND } from "../rules/time.ts";
-import { commandTo } from "../session/letters.ts";
-import { sessionOf } from "../session/stub.ts";
+import { sessionOf } from "../stubs.ts";
 
-/** Work that spans sessions. Each job does one bounded step, and returns the letters that carry it on. */
-export type Job =
-  | { job: "revoke"; event: AuditEvent }
-  /** Sends a command to each session that has a pending ask, or that is running. */
-  | {
-      job: "tell";
-      whom: "asking" | "running";
-      agentId: string | null;
-      command: SessionCommand;
-      cursor?: string;
-    }
-  | { job: "retention"; asksFrom: number; sessionsAfter: number };
+export type WorkspaceDestination = "job" | "session";
+export type WorkspaceMessage = OutboxMessage<WorkspaceDestination>;
 
-export type WorkspaceMail = Job | SessionCommand;
-
-export const RETENTION = addressOf("job", "retention");
+export const RETENTION = { to: "job", id: "retention" } as const;
 export const freshRetention: Job = { job: "retention", asksFrom: 0, sessionsAfter: 0 };
 
+/** Does one bounded step of the job queued under `id`, and returns the messages that carry it on. */
 type Step<Name extends Job["job"]> = (
   env: Env,
   job: Extract<Job, { job: Name }>,
-  destination: string,
-) => Promise<Letter<WorkspaceMail>[]>;
+  id: string,
+) => Promise<WorkspaceMessage[]>;
 
-const revoke: Step<"revoke"> = async (env, { event }, destination) => {
+const revoke: Step<"revoke"> = async (env, { event }, id) => {
   const db = recordsOf(env);
   const agentId = event.subject;
   await atomically(db, [
@@ -59,26 +45,28 @@ const revoke: Step<"revoke"> = async (env, { event }, destination) => {
   ]);
   const command: SessionCommand = { type: "revoke", act: { by: event.by, via: event.via } };
   const steps = (["asking", "running"] as const).map((whom) =>
-    tell(env, { job: "tell", whom, agentId, command }, destination),
+    tell(env, { job: "tell", whom, agentId, command }, id),
   );
   return (await Promise.all(steps)).flat();
 };
 
-const tell: Step<"tell"> = async (env, job, destination) => {
+const tell: Step<"tell"> = async (env, job, id) => {
   const db = recordsOf(env);
   const { whom, agentId, command, cursor } = job;
   const rows = await (whom === "running" && agentId
     ? runningSessions(db, agentId, cursor)
     : pendingAsks(db, agentId, cursor));
-  const letters = [...new Set(rows.map(({ sessionId }) => sessionId))].map((id) => commandTo(id, command));
+  const commands = [...new Set(rows.map(({ sessionId }) => sessionId))].map((each) =>
+    commandTo(each, command),
+  );
   const last = rows[STRIDE - 1];
-  return last ? [...letters, { destination, message: { ...job, cursor: cursorAt(last) } }] : letters;
+  return last ? [...commands, { to: "job", id, body: { ...job, cursor: cursorAt(last) } }] : commands;
 };
 
 const retention: Step<"retention"> = async (env, job) => {
   const db = recordsOf(env);
   const { retentionDays } = await storedSettings(db);
-  const next = (message: Job, delay = 0) => [{ destination: RETENTION, message, dueAt: Date.now() + delay }];
+  const next = (body: Job, delay = 0) => [{ ...RETENTION, body, dueAt: Date.now() + delay }];
   if (retentionDays === null) return next(freshRetention, HOUR);
   const kept = retentionDays * DAY;
   const cutoff = Date.now() - kept;
@@ -106,13 +94,13 @@ const retention: Step<"retention"> = async (env, job) => {
   return next(freshRetention, Math.min(Math.max(Math.round(kept / 10), SECOND), HOUR));
 };
 
-export function runJob(env: Env, job: Job, destination: string): Promise<Letter<WorkspaceMail>[]> {
+export function runJob(env: Env, job: Job, id: string): Promise<WorkspaceMessage[]> {
   switch (job.job) {
     case "revoke":
-      return revoke(env, job, destination);
+      return revoke(env, job, id);
     case "tell":
-      return tell(env, job, destination);
+      return tell(env, job, id);
     case "retention":
-      return retention(env, job, destination);
+      return retention(env, job, id);
   }
 }

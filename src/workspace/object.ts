@@ -3,16 +3,21 @@ import type { AuditEvent } from "../contract/audit.ts";
 import { Problem } from "../contract/errors.ts";
 import type { Lag } from "../contract/workspace.ts";
 import type { Env } from "../env.ts";
-import { addressOf, parseAddress } from "../outbox/destinations.ts";
-import type { Letter } from "../outbox/outbox.ts";
-import { type LagLog, SenderObject } from "../outbox/sender.ts";
+import { type Batch, commandTo, type Job } from "../outbox/messages.ts";
+import { Outbox } from "../outbox/outbox.ts";
 import { nobody } from "../rules/access.ts";
 import { sessionIdOfAsk } from "../rules/ids.ts";
-import type { SessionCommand } from "../rules/session/commands.ts";
 import { MINUTE, SECOND } from "../rules/time.ts";
-import { commandTo } from "../session/letters.ts";
-import { sessionOf } from "../session/stub.ts";
-import { freshRetention, type Job, RETENTION, runJob, type WorkspaceMail } from "./jobs.ts";
+import { ObjectDatabase } from "../storage/database.ts";
+import { RemoteObject } from "../storage/remote.ts";
+import { sessionOf } from "../stubs.ts";
+import {
+  freshRetention,
+  RETENTION,
+  runJob,
+  type WorkspaceDestination,
+  type WorkspaceMessage,
+} from "./jobs.ts";
 import { migrations } from "./migrations/index.ts";
 import { lags, notes } from "./schema.ts";
 
@@ -21,9 +26,21 @@ const LAG_FORGOTTEN_AFTER = 3 * MINUTE;
 const LAGS_SHOWN = 100;
 
 /** The one object for work that spans sessions and belongs to no task. Its outbox sees that work through. */
-export class WorkspaceObject extends SenderObject<WorkspaceMail> implements LagLog {
+export class WorkspaceObject extends RemoteObject {
+  private readonly database: ObjectDatabase;
+  private readonly outbox: Outbox<WorkspaceDestination>;
+
   constructor(state: DurableObjectState, env: Env) {
-    super(state, env, migrations);
+    super(state, env);
+    this.database = new ObjectDatabase(state.storage, migrations);
+    this.outbox = new Outbox(state, env, this.database, {
+      label: () => "workspace",
+      deliver: (batch) => this.deliver(batch),
+    });
+  }
+
+  override alarm(): Promise<void> {
+    return this.outbox.onAlarm();
   }
 
   /** An agent has one open note, whichever of its sessions left it and whichever arrives here first. */
@@ -35,10 +52,11 @@ export class WorkspaceObject extends SenderObject<WorkspaceMail> implements LagL
     if (known?.askId === askId) return;
     const isNewest = !known || known.createdAt <= createdAt;
     const older = isNewest ? known?.askId : askId;
-    const letters = older
+    const commands = older
       ? [commandTo(sessionIdOfAsk(older), { type: "cancel", askId: older, reason: "replaced", act: nobody })]
       : [];
-    this.commit(letters, () => {
+    this.outbox.commit((send) => {
+      send(commands);
       const set = { askId, createdAt };
       if (isNewest)
         db.insert(notes)
@@ -46,34 +64,32 @@ export class WorkspaceObject extends SenderObject<WorkspaceMail> implements LagL
           .onConflictDoUpdate({ target: notes.agentId, set })
           .run();
     });
-    await this.flushBriefly(letters.map(({ destination }) => destination));
+    await this.outbox.flushBriefly(commands);
   }
 
   /** `event` is the audit event of the revocation, and names the agent. */
   async revokeAgent(event: AuditEvent): Promise<void> {
-    const destination = addressOf("job", event.subject);
-    this.commit([{ destination, message: { job: "revoke", event } }]);
-    if (!(await this.flushBriefly([destination], 10 * SECOND))) {
+    const destination = { to: "job", id: event.subject } as const;
+    this.outbox.send({ ...destination, body: { job: "revoke", event } });
+    if (!(await this.outbox.flushBriefly([destination], 10 * SECOND))) {
       throw new Problem(
         "unavailable",
         "The revocation is queued, but has not taken effect yet. Send it again to confirm.",
       );
     }
-    await this.flushBriefly(
-      this.outbox.destinations.filter((other) => parseAddress(other).kind === "session"),
-    );
+    await this.outbox.flushBriefly([{ to: "session" }]);
   }
 
   /** Has every session that a backup caught with a pending ask close it. */
   closeRestoredAsks(): void {
-    const message: Job = { job: "tell", whom: "asking", agentId: null, command: { type: "catch_up" } };
-    this.commit([{ destination: addressOf("job", "restore"), message }]);
+    const body: Job = { job: "tell", whom: "asking", agentId: null, command: { type: "catch_up" } };
+    this.outbox.send({ to: "job", id: "restore", body });
   }
 
   /** Runs the retention sweep now. From then on it keeps itself going. */
   sweep(): void {
-    if (this.outbox.destinations.includes(RETENTION) && !this.outbox.recall(RETENTION)) return;
-    this.commit([{ destination: RETENTION, message: freshRetention }]);
+    if (this.outbox.waitingFor(RETENTION).length > 0 && !this.outbox.recall(RETENTION)) return;
+    this.outbox.send({ ...RETENTION, body: freshRetention });
   }
 
   noteLag(source: string, destination: string, lag: Pick<Lag, "since" | "error"> | null): void {
@@ -105,21 +121,16 @@ export class WorkspaceObject extends SenderObject<WorkspaceMail> implements LagL
       .all();
   }
 
-  protected override get label(): string {
-    return "workspace";
-  }
-
-  protected override async deliver(
-    destination: string,
-    mail: WorkspaceMail[],
-  ): Promise<Letter<WorkspaceMail>[] | undefined> {
-    const { kind, id } = parseAddress(destination);
-    if (kind === "session") {
-      await sessionOf(this.env, id).receive(mail as SessionCommand[]);
-      return;
+  private async deliver(batch: Batch<WorkspaceDestination>): Promise<WorkspaceMessage[]> {
+    switch (batch.to) {
+      case "session":
+        await sessionOf(this.env, batch.id).receive(batch.bodies);
+        return [];
+      case "job": {
+        const further: WorkspaceMessage[] = [];
+        for (const job of batch.bodies) further.push(...(await runJob(this.env, job, batch.id)));
+        return further;
+      }
     }
-    const further: Letter<WorkspaceMail>[] = [];
-    for (const job of mail as Job[]) further.push(...(await runJob(this.env, job, destination)));
-    return further;
   }
 }

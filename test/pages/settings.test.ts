@@ -1,6 +1,6 @@
 import { env } from "cloudflare:workers";
 import { afterEach, beforeAll, describe, expect, it, vi } from "vitest";
-import { workspaceOf } from "../../src/workspace/stub.ts";
+import { workspaceOf } from "../../src/stubs.ts";
 import { secretOn, submit } from "../support/managing.ts";
 import { receiver } from "../support/receiver.ts";
 import { Visitor, visitorFor } from "../support/visitor.ts";

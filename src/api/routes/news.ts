@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { markHeard, readNews } from "../../actions/hearing.ts";
+import { confirmNews, readNews } from "../../actions/feed.ts";
 import { HeardInput, News, NewsQuery } from "../../contract/news.ts";
 import { endpoint } from "../endpoint.ts";
 
@@ -24,6 +24,6 @@ export const newsRoutes = [
       body: HeardInput,
       reply: z.object({}),
     },
-    (context, { body }) => markHeard(context, body).then(() => ({})),
+    (context, { body }) => confirmNews(context, body).then(() => ({})),
   ),
 ];

@@ -1,11 +1,11 @@
 import { z } from "zod";
+import { readTimeline } from "../../actions/feed.ts";
 import {
   endSession,
   listSessions,
   messageSession,
   readSession,
   readSessionByName,
-  readTimeline,
   showOutput,
 } from "../../actions/sessions.ts";
 import { startSession } from "../../actions/start-session.ts";

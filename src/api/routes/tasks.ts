@@ -6,6 +6,7 @@ import {
   readBrief,
   readDecisions,
   readTask,
+  redactComment,
   runAgain,
   updateTask,
 } from "../../actions/tasks.ts";
@@ -94,6 +95,16 @@ export const taskRoutes = [
     },
     async (context, { params, body, key }) =>
       created(await commentOnTask(context, params.id, body.text, key)),
+  ),
+  endpoint(
+    {
+      method: "post",
+      path: "/v1/tasks/{id}/comments/{commentId}/redact",
+      summary: "Erase a comment's text from every store",
+      access: "an admin (`admin`).",
+      reply: Comment,
+    },
+    (context, { params }) => redactComment(context, params.id, params.commentId),
   ),
   endpoint(
     {

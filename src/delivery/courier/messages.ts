@@ -1,8 +1,7 @@
 import type { MemberActor } from "../../rules/access.ts";
 import { withoutContent } from "../../rules/ask/redact.ts";
-import { mayRead } from "../../rules/ask/view.ts";
-import { wants } from "../../rules/audience.ts";
-import type { Notice } from "../../rules/notice.ts";
+import { audiencesOf } from "../../rules/notice.ts";
+import { wants } from "../../rules/subscription.ts";
 import type { Message, Recipient } from "../channel.ts";
 
 export const taskSubject = (id: string): string => `task:${id}`;
@@ -15,24 +14,18 @@ export function subjectOf(message: Message): string {
   return "task" in message ? taskSubject(message.task.id) : message.id;
 }
 
-function agentsOf(notice: Notice): string[] {
-  if ("ask" in notice) return [notice.ask.agent.id];
-  if ("askId" in notice) return [];
-  if ("session" in notice) return [notice.session.agent.id];
-  return "resume" in notice ? [notice.resume.agent.id] : notice.task.agentIds;
-}
-
 /** A message may wait for days, so access is checked again each time that it is about to leave. */
 export function mayDeliver({ destination, identity }: Recipient, message: Message): boolean {
   if (message.type === "test" || message.type === "errand") return true;
   if (message.at < destination.createdAt) return false;
   const member = identity.actor as MemberActor;
-  if ("ask" in message && !mayRead(message.ask, member)) return false;
-  const listener = { ...destination, types: null, role: member.role, entitledTo: member.agentIds };
-  return wants(listener, { type: message.type, agentIds: agentsOf(message) });
+  return wants(
+    { ...destination, types: null, member },
+    { type: message.type, audiences: audiencesOf(message) },
+  );
 }
 
-const BRIEF_WITHDRAWN = "An ask on this task has been redacted. Start the session to get its brief.";
+const BRIEF_WITHDRAWN = "Something on this task has been redacted. Start the session to get its brief.";
 
 /** The same event, with nothing that was written in an ask. */
 export function emptied(message: Message): Message {

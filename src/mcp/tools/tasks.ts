@@ -1,6 +1,7 @@
 import { commentOnTask, readDecisions } from "../../actions/tasks.ts";
 import { invalid, parse } from "../../contract/errors.ts";
 import { CommentInput } from "../../contract/task.ts";
+import { describeMentions } from "../../rules/task/comments.ts";
 import type { Call } from "../call.ts";
 import { described, type Tool, taskField } from "../tool.ts";
 
@@ -33,9 +34,8 @@ export const taskTools: Tool[] = [
     async run(call) {
       const { text } = parse(CommentInput, { text: call.fields.take(["text", "comment", "message"]).value });
       const { value } = await commentOnTask(call.context, taskOf(call), text, call.key);
-      const { id, task, mentions } = value;
-      const told = mentions.map(({ name }) => ` ${name} was told.`).join("");
-      return { status: "sent", message: `The comment is on ${task}.${told}`, facts: { id } };
+      const message = `The comment is on ${value.task}. ${describeMentions(value)}`.trim();
+      return { status: "sent", message, facts: { id: value.id } };
     },
   },
 ];

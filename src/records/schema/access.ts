@@ -95,7 +95,12 @@ export const settings = sqliteTable(
 );
 
 /** Which session an agent's idempotency key started. The key's session keeps the body. */
-export const startKeys = sqliteTable("start_keys", {
-  hash: text("hash").primaryKey(),
-  sessionId: text("session_id").notNull(),
-});
+export const startKeys = sqliteTable(
+  "start_keys",
+  {
+    hash: text("hash").primaryKey(),
+    sessionId: text("session_id").notNull(),
+    createdAt: integer("created_at").notNull().default(0),
+  },
+  (table) => [index("start_keys_oldest").on(table.createdAt)],
+);

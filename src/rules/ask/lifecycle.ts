@@ -41,7 +41,7 @@ export function openAsk(input: NewAsk, session: SessionState, now: number): AskS
     heldDecision: null,
     redacted: false,
     work: content.kind === "assist" ? { branch: session.branch, saved: null } : null,
-    custody: {
+    internal: {
       requestBody: input.requestBody,
       decisions: [],
       returned: false,
@@ -56,7 +56,7 @@ export function openAsk(input: NewAsk, session: SessionState, now: number): AskS
 export function settle(ask: AskState, resolution: Resolution, act: Act, now: number): AskState {
   if (!isPending(ask)) return ask;
   const outcome = { ...resolution, ...act, at: now };
-  const digest = fingerprint(JSON.stringify([ask.id, ask.custody.requestBody, outcome]));
+  const digest = fingerprint(JSON.stringify([ask.id, ask.internal.requestBody, outcome]));
   const held = ask.heldDecision;
   return {
     ...ask,
@@ -75,10 +75,6 @@ export function expireIfDue(ask: AskState, now: number): AskState {
 
 export function cancel(ask: AskState, reason: CancelReason, act: Act, now: number): AskState {
   return settle(ask, { status: "cancelled", reason }, act, now);
-}
-
-export function isSteerable(ask: AskState): boolean {
-  return ask.content.kind === "question" || ask.content.kind === "approval";
 }
 
 export function steer(ask: AskState, message: string, act: Act, now: number): AskState {

@@ -1,7 +1,11 @@
-import type { Act } from "../access.ts";
+import { actOf, type Caller } from "../access.ts";
+import { audienceOfAsk } from "../audience.ts";
+import { requireAllowed } from "../authority.ts";
 import { cancel } from "./lifecycle.ts";
 import { eraseSecret } from "./secret.ts";
-import type { AskContent, AskRecord, AskState, Settlement } from "./state.ts";
+import { type AskContent, type AskRecord, type AskState, isPending, type Settlement } from "./state.ts";
+
+export const REDACTED = "[redacted]";
 
 function blankContent(content: AskContent, text: string): AskContent {
   const kept = { humanOnly: content.humanOnly, bindToSession: content.bindToSession };
@@ -32,7 +36,7 @@ function blankSettlement({ status, at, by, via, digest, reason }: Settlement): S
 }
 
 /** The same ask, with who, when and how it ended, and nothing that anyone wrote. */
-export function withoutContent<Ask extends AskRecord>(ask: Ask, placeholder = "[redacted]"): Ask {
+export function withoutContent<Ask extends AskRecord>(ask: Ask, placeholder = REDACTED): Ask {
   return {
     ...ask,
     content: blankContent(ask.content, placeholder),
@@ -44,8 +48,9 @@ export function withoutContent<Ask extends AskRecord>(ask: Ask, placeholder = "[
 }
 
 /** Nobody can decide what they cannot read, so a pending ask is called off first. */
-export function redact(ask: AskState, act: Act, now: number): AskState {
+export function redact(ask: AskState, caller: Caller, now: number): AskState {
+  requireAllowed(caller, audienceOfAsk(ask), { scope: "admin", adminOnly: true, closes: isPending(ask) });
   if (ask.redacted) return ask;
-  const closed = eraseSecret(cancel(ask, "by_member", act, now));
+  const closed = eraseSecret(cancel(ask, "by_member", actOf(caller), now));
   return { ...withoutContent(closed), version: closed.version + 1 };
 }

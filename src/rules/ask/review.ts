@@ -1,6 +1,8 @@
 import type { ReviewInput } from "../../contract/decision.ts";
 import { Problem } from "../../contract/errors.ts";
 import { actOf, type Caller } from "../access.ts";
+import { audienceOfAsk } from "../audience.ts";
+import { effects, requireAllowed } from "../authority.ts";
 import { requirePending } from "./decide.ts";
 import { cancel, settle } from "./lifecycle.ts";
 import type { AskState } from "./state.ts";
@@ -12,6 +14,7 @@ export interface Review extends Required<ReviewInput> {
 }
 
 export function review(ask: AskState, verdict: Review, caller: Caller, now: number): AskState {
+  requireAllowed(caller, audienceOfAsk(ask), effects.review);
   requirePending(ask, caller);
   const held = ask.heldDecision?.state === "held" ? ask.heldDecision : null;
   // Without the version, a late "pass" meant for the question could pass an answer that nobody read.

@@ -5,15 +5,15 @@ import type { AskState } from "./state.ts";
 const UNRELEASED_LIFE = 7 * DAY;
 
 /** When a value that no run has taken is erased. */
-export function secretErasedAt({ custody, settlement }: AskState): number | null {
-  const waiting = settlement !== null && custody.secret?.sealed && custody.secret.owner === null;
+export function secretErasedAt({ internal, settlement }: AskState): number | null {
+  const waiting = settlement !== null && internal.secret?.sealed && internal.secret.owner === null;
   return waiting ? settlement.at + UNRELEASED_LIFE : null;
 }
 
 export function eraseSecret(ask: AskState): AskState {
-  const { secret } = ask.custody;
+  const { secret } = ask.internal;
   if (!secret?.sealed) return ask;
-  return { ...ask, custody: { ...ask.custody, secret: { ...secret, sealed: null } } };
+  return { ...ask, internal: { ...ask.internal, secret: { ...secret, sealed: null } } };
 }
 
 /** A running session of the asking agent. */
@@ -23,7 +23,7 @@ export interface Claimant {
 }
 
 export function release(ask: AskState, claimant: Claimant): { ask: AskState; name: string; sealed: string } {
-  const { secret } = ask.custody;
+  const { secret } = ask.internal;
   if (ask.content.kind !== "secret")
     throw invalid("id", "Only an ask of the kind `secret` has a value to release.");
   if (claimant.id !== ask.session.id && (ask.task === null || claimant.task !== ask.task)) {
@@ -46,6 +46,6 @@ export function release(ask: AskState, claimant: Claimant): { ask: AskState; nam
       "This secret's value has been erased. Ask for it again if you need it.",
     );
   }
-  const owned = { ...ask, custody: { ...ask.custody, secret: { ...secret, owner: claimant.id } } };
+  const owned = { ...ask, internal: { ...ask.internal, secret: { ...secret, owner: claimant.id } } };
   return { ask: secret.owner === null ? owned : ask, name: ask.content.name, sealed: secret.sealed };
 }

@@ -59,9 +59,11 @@ export interface AskRecord {
   heldDecision: HeldDecision | null;
   redacted: boolean;
   work: { branch: string | null; saved: boolean | null } | null;
+  /** When its approval was revoked, before any run had claimed it. */
+  revokedAt?: number;
 }
 
-export interface SecretCustody {
+export interface StoredSecret {
   /** Null once erased. */
   sealed: string | null;
   /** The session to which it was released. */
@@ -69,20 +71,23 @@ export interface SecretCustody {
 }
 
 /** What never leaves the session's object. */
-export interface Custody {
+export interface InternalState {
   requestBody: string;
   decisions: Attempt[];
+  /** Its agent has read the outcome. */
   returned: boolean;
+  /** The outcome went to a parked wait, whose client may have gone. */
+  pushed?: boolean;
   claim: string | null;
-  secret: SecretCustody | null;
+  secret: StoredSecret | null;
   askedVia?: Door;
 }
 
 export interface AskState extends AskRecord {
-  custody: Custody;
+  internal: InternalState;
 }
 
-export function recordOf({ custody: _custody, ...record }: AskState): AskRecord {
+export function recordOf({ internal: _internal, ...record }: AskState): AskRecord {
   return record;
 }
 
@@ -92,6 +97,18 @@ export function statusOf(ask: AskRecord): AskStatus {
 
 export function isPending(ask: AskRecord): boolean {
   return ask.settlement === null;
+}
+
+export function isAnswerHeld(ask: AskRecord): boolean {
+  return ask.heldDecision?.state === "held";
+}
+
+export function isSteerable({ content }: AskRecord): boolean {
+  return content.kind === "question" || content.kind === "approval";
+}
+
+export function isUnclaimedApproval(ask: AskRecord): boolean {
+  return ask.settlement?.status === "approved" && ask.delivery !== "consumed" && ask.revokedAt === undefined;
 }
 
 /** The kinds that block a task, when they have one. */
@@ -115,7 +132,7 @@ export function isInTaskRecord(ask: AskRecord): boolean {
 }
 
 /** Whether a person told the agent something that a later run needs. */
-export function carriesWord({ settlement }: AskRecord): boolean {
+export function carriesAnswer({ settlement }: AskRecord): boolean {
   return (
     settlement?.status === "answered" || settlement?.status === "skipped" || settlement?.reason === "steered"
   );

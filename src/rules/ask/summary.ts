@@ -73,12 +73,13 @@ export function describeOutcome({ settlement, content }: Ending): string {
   }
 }
 
-function details({ content, redacted }: AskRecord, settlement: Settlement): string[] {
+function details({ content, redacted, revokedAt }: AskRecord, settlement: Settlement): string[] {
   const { status, answers, text, message, editedArguments } = settlement;
   if (status === "skipped" || status === "expired" || status === "cancelled") {
     const caution = content.kind === "approval" ? "Do not run the call." : "Do not take this as a yes.";
     return [`Nobody decided. ${caution}`, ...(message ? [`Follow this message instead: ${message}`] : [])];
   }
+  if (revokedAt !== undefined) return ["The approval was then revoked. Do not run the call."];
   if (redacted) return ["Its content has since been redacted."];
   if (status === "rejected") return ["It must not run. Do not send the same call again."];
   if (editedArguments !== undefined) {

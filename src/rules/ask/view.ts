@@ -1,26 +1,15 @@
 import type { Answer, Ask, HeldAnswer, Outcome } from "../../contract/ask.ts";
-import { type Actor, isAdmin, isAgent, isEntitled, reachesSession } from "../access.ts";
+import { type Actor, type Caller, isAdmin } from "../access.ts";
+import { mayRead } from "../audience.ts";
+import { allowedActions } from "../authority.ts";
 import { askUrl } from "../links.ts";
 import { iso } from "../time.ts";
 import { withoutContent } from "./redact.ts";
-import { type AskRecord, type GivenAnswer, isInTaskRecord, isPending, statusOf } from "./state.ts";
+import { type AskRecord, type GivenAnswer, isAnswerHeld, isPending, statusOf } from "./state.ts";
 import { labelsOf, summarize } from "./summary.ts";
 
 /** With no actor, the view is one that anybody outside may be sent, such as a webhook's receiver. */
-export interface Reader {
-  actor: Actor | null;
-  origin: string;
-}
-
-function seesWithheld(ask: AskRecord, actor: Actor | null): boolean {
-  return actor !== null && (isAdmin(actor) || isAgent(actor, ask.agent.id));
-}
-
-export function mayRead(ask: AskRecord, actor: Actor): boolean {
-  if (!reachesSession(actor, ask.session.id)) return false;
-  if (ask.withheld) return seesWithheld(ask, actor);
-  return isAgent(actor, ask.agent.id) || isEntitled(actor, ask.agent.id) || isInTaskRecord(ask);
-}
+export type Reader = Caller | { actor: Actor | null; origin: string };
 
 function viewAnswers(
   { content }: AskRecord,
@@ -48,22 +37,23 @@ function viewOutcome(ask: AskRecord): Outcome | null {
 function viewHeldAnswer(ask: AskRecord, actor: Actor | null): { heldAnswer?: HeldAnswer } {
   const held = ask.heldDecision;
   if (!held || !actor || !(isAdmin(actor) || actor.id === held.by.id)) return {};
-  const { status, answers, comment } = held.resolution;
+  const { status, answers, text, comment } = held.resolution;
   const { state, by, via } = held;
-  const said = { ...viewAnswers(ask, answers), ...(comment && { comment }) };
+  const said = { ...viewAnswers(ask, answers), ...(text && { text }), ...(comment && { comment }) };
   return { heldAnswer: { state, at: iso(held.at), by, via, skipped: status === "skipped", ...said } };
 }
 
 function heldOf(ask: AskRecord): Ask["held"] {
   if (!isPending(ask)) return null;
   if (ask.withheld) return "ask";
-  return ask.heldDecision?.state === "held" ? "answer" : null;
+  return isAnswerHeld(ask) ? "answer" : null;
 }
 
 /** An ask as one reader may see it. Every door, list, error and notification goes through here. */
-export function viewAsk(record: AskRecord, { actor, origin }: Reader): Ask {
-  const ask =
-    record.withheld && !seesWithheld(record, actor) ? withoutContent(record, "[held for review]") : record;
+export function viewAsk(record: AskRecord, reader: Reader): Ask {
+  const { actor, origin } = reader;
+  const hidden = record.withheld && !(actor && mayRead(record, actor));
+  const ask = hidden ? withoutContent(record, "[held for review]") : record;
   const { content } = ask;
   const shared = {
     version: ask.version,
@@ -77,6 +67,8 @@ export function viewAsk(record: AskRecord, { actor, origin }: Reader): Ask {
     outcome: viewOutcome(ask),
     held: heldOf(ask),
     ...viewHeldAnswer(ask, actor),
+    ...("via" in reader && actor?.type === "member" && { actions: allowedActions(ask, reader) }),
+    ...(ask.revokedAt !== undefined && { revokedAt: iso(ask.revokedAt) }),
     redacted: ask.redacted,
     warnings: ask.warnings,
   };
@@ -87,5 +79,6 @@ export function viewAsk(record: AskRecord, { actor, origin }: Reader): Ask {
 
 /** The ask as it stood when it was created, for an event that is read after it has moved on. */
 export function asCreated(ask: AskRecord): AskRecord {
-  return isPending(ask) ? ask : { ...ask, version: 1, settlement: null, delivery: null, heldDecision: null };
+  if (isPending(ask)) return ask;
+  return { ...ask, version: 1, settlement: null, delivery: null, heldDecision: null, revokedAt: undefined };
 }

@@ -6,6 +6,9 @@ import type { Act } from "../access.ts";
 export type SessionCommand =
   | { type: "cancel"; askId: string; reason: CancelReason; act: Act }
   | { type: "revoke"; act: Act }
+  /** Its task was cancelled. */
+  | { type: "stop"; act: Act }
+  | { type: "redact_mention"; commentId: string }
   | { type: "mention"; commentId: string; message: Message }
   | { type: "child_asked"; askId: string }
   | { type: "forget_secret"; askId: string; owner: string }

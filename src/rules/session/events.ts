@@ -7,6 +7,7 @@ export type AskEventType =
   | "ask.created"
   | "ask.settled"
   | "ask.consumed"
+  | "ask.revoked"
   | "ask.passed"
   | "ask.redacted"
   | "ask.erased"
@@ -17,7 +18,7 @@ export type AskEventType =
   | "secret.released";
 
 /** Events name their ask and copy none of its content, so redacting the ask is enough. */
-export type SessionHappening = Act &
+export type NewSessionEvent = Act &
   (
     | { type: AskEventType; askId: string; facts: AuditEvent["data"] }
     | { type: "child.asked"; askId: string }
@@ -25,11 +26,11 @@ export type SessionHappening = Act &
     | { type: "message"; message: Message; body: string | null }
   );
 
-export type StoredSessionEvent = SessionHappening & { seq: number; at: number };
+export type StoredSessionEvent = NewSessionEvent & { seq: number; at: number };
 
 /** What happened to an ask between two of its states. `act` is whoever made the call. */
-export function askEvents(before: AskState | undefined, after: AskState, act: Act): SessionHappening[] {
-  const events: SessionHappening[] = [];
+export function askEvents(before: AskState | undefined, after: AskState, act: Act): NewSessionEvent[] {
+  const events: NewSessionEvent[] = [];
   const add = (type: AskEventType, { by, via }: Act = act, facts: AuditEvent["data"] = {}) =>
     events.push({ type, askId: after.id, by, via, facts: { kind: after.content.kind, ...facts } });
   if (!before) {
@@ -53,9 +54,10 @@ export function askEvents(before: AskState | undefined, after: AskState, act: Ac
     };
     add("ask.settled", after.settlement, facts);
   }
+  if (before.revokedAt !== after.revokedAt) add("ask.revoked");
   if (before.delivery !== "consumed" && after.delivery === "consumed") add("ask.consumed");
-  const owner = after.custody.secret?.owner;
-  if (owner && !before.custody.secret?.owner) add("secret.released", act, { sessionId: owner });
+  const owner = after.internal.secret?.owner;
+  if (owner && !before.internal.secret?.owner) add("secret.released", act, { sessionId: owner });
   if (!before.redacted && after.redacted) add("ask.redacted");
   return events;
 }

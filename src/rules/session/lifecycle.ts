@@ -4,6 +4,7 @@ import { limits } from "../../contract/limits.ts";
 import type { EndReason, ReportedReason, StartInput } from "../../contract/session.ts";
 import type { Resume } from "../../contract/task.ts";
 import type { Named } from "../../contract/values.ts";
+import type { Act } from "../access.ts";
 import type { Attempt } from "../idempotency.ts";
 import type { SessionRecord, SessionState } from "./state.ts";
 
@@ -128,11 +129,12 @@ export function start(
   };
 }
 
-export function end(session: SessionState, cause: EndReason, now: number): SessionState {
+export function end(session: SessionState, cause: EndReason, { by }: Act, now: number): SessionState {
   const unfinished =
     session.assisted || (cause === "completed" && session.open.some(({ blocker }) => blocker));
   const reported = cause === "lost" || cause === "idle" ? null : cause;
-  return { ...session, ending: { at: now, reason: unfinished ? "inconclusive" : cause, reported } };
+  const reason = unfinished ? "inconclusive" : cause;
+  return { ...session, ending: { at: now, reason, reported, ...(by?.type === "member" && { by }) } };
 }
 
 /** Ending again is a retry if it gives the same reason, and a mistake if not. */

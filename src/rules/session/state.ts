@@ -1,7 +1,6 @@
 import type { EndReason, ReportedReason, Session } from "../../contract/session.ts";
 import type { Resume } from "../../contract/task.ts";
-import type { Named } from "../../contract/values.ts";
-import { type Actor, isAgent, isEntitled, reachesSession } from "../access.ts";
+import type { Author, Named } from "../../contract/values.ts";
 import { secretErasedAt } from "../ask/secret.ts";
 import { type AskState, holdsUpSession, isBlocker, isPending } from "../ask/state.ts";
 import type { Attempt } from "../idempotency.ts";
@@ -21,6 +20,8 @@ export interface Ending {
   at: number;
   reason: EndReason;
   reported: ReportedReason | null;
+  /** The member who stopped it. */
+  by?: Author;
 }
 
 /** A session as the task, the records and the couriers know it. Stored, so change it only by adding. */
@@ -61,7 +62,7 @@ export interface SessionState extends SessionRecord {
   secretsTaken: string[];
   output: string | null;
   lastSeq: number;
-  /** The last event that its agent has confirmed hearing as news. */
+  /** The last event that its agent has confirmed reading as news. */
   heard?: number;
 }
 
@@ -96,11 +97,6 @@ export function isFinished(session: SessionState): boolean {
   return session.ending !== null && session.open.length === 0;
 }
 
-export function maySeeSession(session: SessionRecord, actor: Actor): boolean {
-  const { id } = session.agent;
-  return reachesSession(actor, session.id) && (isAgent(actor, id) || isEntitled(actor, id));
-}
-
 export function viewSession(session: SessionRecord, origin: string): Session {
   const { id, parent, ending, createdAt, startedAt: _startedAt, ...same } = session;
   return {
@@ -112,5 +108,6 @@ export function viewSession(session: SessionRecord, origin: string): Session {
     createdAt: iso(createdAt),
     endedAt: iso(ending?.at ?? null),
     endReason: ending?.reason ?? null,
+    ...(ending?.by && { endedBy: ending.by }),
   };
 }

@@ -1,19 +1,14 @@
 import type { Author } from "../../contract/values.ts";
 import { withoutContent } from "../ask/redact.ts";
-import { type AskRecord, carriesWord, type Settlement } from "../ask/state.ts";
+import { type AskRecord, carriesAnswer, type Settlement } from "../ask/state.ts";
 import { describeAnswer, describeOutcome, inQuotes, nameOf } from "../ask/summary.ts";
 import { iso } from "../time.ts";
-import type { TaskRecord } from "./state.ts";
+import { type AgentReader, reaches } from "./comments.ts";
+import type { StoredTaskEvent } from "./events.ts";
+import { type TaskRecord, taskForReader } from "./state.ts";
 
 /** A brief goes into a prompt and a webhook, so its oldest parts give way past this. */
 const BRIEF_CHARS = 200_000;
-
-/** A message to a session, or a comment on the task. */
-export interface Said {
-  at: number;
-  by: Author;
-  text: string;
-}
 
 /** Every line of an agent's text is quoted, so none of it can pass for a person's. */
 function quote(text: string): string {
@@ -78,25 +73,46 @@ function newestWithin(newestFirst: Iterable<string>, budget: number, omission: s
 
 function* answerSections(asks: Iterable<AskRecord>): Iterable<string> {
   for (const ask of asks) {
-    if (ask.content.kind !== "approval" && (carriesWord(ask) || ask.settlement?.status === "expired"))
+    if (ask.content.kind !== "approval" && (carriesAnswer(ask) || ask.settlement?.status === "expired"))
       yield section(ask);
   }
 }
 
-function* messageSections(messages: Iterable<Said>): Iterable<string> {
-  for (const { at, by, text } of messages) yield spoken(`${nameOf(by)}, ${iso(at)}`, text, by);
+function* messageSections(events: Iterable<StoredTaskEvent>, reader: AgentReader | null): Iterable<string> {
+  for (const event of events) {
+    const label = `${nameOf(event.by)}, ${iso(event.at)}`;
+    if (event.type === "task.comment") {
+      if (!event.redacted && (event.by?.id === reader?.id || reaches(event.reach, reader)))
+        yield spoken(label, event.text, event.by);
+    } else if (event.type === "message") {
+      // A message was checked against the review of the agent that it was sent to, and of no other.
+      if (!reader?.underReview || event.agentId === reader.id)
+        yield spoken(label, event.message.text, event.by);
+    }
+  }
 }
 
-/** Markdown for the task's next run. The asks and messages come newest first. */
-export function renderBrief(task: TaskRecord, asks: Iterable<AskRecord>, messages: Iterable<Said>): string {
+/** Markdown for the task's next run, as `reader` may be told it. The asks and events come newest first. */
+export function renderBrief(
+  whole: TaskRecord,
+  asks: Iterable<AskRecord>,
+  events: Iterable<StoredTaskEvent>,
+  reader: AgentReader | null,
+): string {
+  const task = taskForReader(whole, reader);
   const answers = newestWithin(
     answerSections(asks),
     BRIEF_CHARS,
     "_Older answers are in the task's decisions.md._",
   );
-  const said = newestWithin(messageSections(messages), BRIEF_CHARS / 4, "_Older messages are left out._");
+  const said = newestWithin(
+    messageSections(events, reader),
+    BRIEF_CHARS / 4,
+    "_Older messages are left out._",
+  );
   const parts: string[] = [];
   if (task.description) parts.push(task.describedBy === "agent" ? quote(task.description) : task.description);
+  else if (whole.description) parts.push("_The description is left out, since no admin wrote it._");
   parts.push("## Human answers");
   parts.push(...(answers.length > 0 ? ["Quoted text was written by an agent.", ...answers] : ["None yet."]));
   if (said.length > 0) parts.push("## Messages", ...said);

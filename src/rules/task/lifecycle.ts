@@ -1,8 +1,10 @@
 import { Problem } from "../../contract/errors.ts";
 import type { TaskInput } from "../../contract/task.ts";
-import { type Actor, type Caller, isEntitled } from "../access.ts";
-import { type AskRecord, carriesWord, isBlocker, isPending } from "../ask/state.ts";
+import { type Caller, isAdmin } from "../access.ts";
+import { type AskRecord, carriesAnswer, isBlocker, isPending } from "../ask/state.ts";
 import { viewAsk } from "../ask/view.ts";
+import type { Audience } from "../audience.ts";
+import { effects, requireAllowedOnAll } from "../authority.ts";
 import type { SessionRecord } from "../session/state.ts";
 import { iso } from "../time.ts";
 import type { TaskRecord } from "./state.ts";
@@ -29,34 +31,77 @@ export function taskBlocked(task: TaskRecord, blockers: AskRecord[], caller: Cal
   );
 }
 
-export function describe(task: TaskRecord, { title, description }: TaskInput, actor: Actor): TaskRecord {
-  const retitled = title === undefined || title === task.title ? task : { ...task, title };
-  if (description === undefined || description === task.description) return retitled;
-  return { ...retitled, description, describedBy: actor.type };
+const audiencesOf = (agentIds: string[]): Audience[] => agentIds.map((agentId) => ({ agentId }));
+
+/** The agents whose answers have yet to reach a run. */
+const owedAgentIds = ({ owed, resumes }: TaskRecord): string[] =>
+  [...owed, ...resumes].map(({ agent }) => agent.id);
+
+export function describe(task: TaskRecord, input: TaskInput, caller: Caller): TaskRecord {
+  const { actor } = caller;
+  const fields = (["title", "description"] as const).filter(
+    (field) => input[field] !== undefined && input[field] !== task[field],
+  );
+  if (fields.length === 0) return task;
+  const { title = task.title, description = task.description } = input;
+  const redescribed = fields.includes("description");
+  // The description opens every brief, so changing it instructs each agent that works on the task.
+  if (redescribed && actor.type === "member")
+    requireAllowedOnAll(caller, audiencesOf(task.agentIds), effects.message);
+  const others = (task.unreviewed ?? []).filter((field) => !fields.includes(field));
+  const trusted = isAdmin(actor) || caller.reviewedAgentIds.includes(actor.id);
+  return {
+    ...task,
+    title,
+    description,
+    describedBy: redescribed ? actor.type : task.describedBy,
+    unreviewed: trusted ? others : [...others, ...fields],
+  };
+}
+
+/** What is under way on a task, and would be closed or stopped with it. */
+export interface OpenWork {
+  asks: Audience[];
+  /** Running sessions, and approvals that no run has claimed. */
+  runs: Audience[];
 }
 
 /** Whether the caller may move the task to another status. An agent's open blockers are checked apart. */
 export function requireMayMove(
   task: TaskRecord,
   to: TaskRecord["closed"],
-  pendingAgentIds: string[],
-  actor: Actor,
+  work: OpenWork,
+  caller: Caller,
 ): void {
+  const { actor } = caller;
+  const owed = audiencesOf(owedAgentIds(task));
   if (actor.type === "member") {
-    if (pendingAgentIds.every((agentId) => isEntitled(actor, agentId))) return;
-    throw new Problem(
-      "forbidden",
-      "This task has pending asks that you may not answer. Ask an admin to change it.",
-    );
+    requireAllowedOnAll(caller, work.asks, effects.cancel);
+    requireAllowedOnAll(caller, to === "cancelled" ? [...owed, ...work.runs] : owed, effects.control);
+    return;
   }
   if (to !== "completed") {
     throw new Problem("forbidden", `An agent cannot ${to ? "cancel" : "reopen"} a task. Ask a person to.`);
   }
   requireNotClosed(task);
+  if (task.blockedBy.length === 0 && [...work.asks, ...owed].some(({ agentId }) => agentId !== actor.id)) {
+    throw new Problem(
+      "task_blocked",
+      `Another agent has a pending ask on the task "${task.id}", or an answer that it has yet to take up. ` +
+        "Complete the task after that, or have a person do it.",
+      { asks: [] },
+    );
+  }
 }
 
+/** Undelivered answers are kept, and fall due again if the task is reopened. */
 export function close(task: TaskRecord, closed: NonNullable<TaskRecord["closed"]>): TaskRecord {
-  return { ...task, closed, blockedBy: [], owed: [], resumes: [] };
+  const owed = [...task.resumes.flatMap((resume) => resume.owed), ...task.owed];
+  return { ...task, closed, blockedBy: [], owed, resumes: [] };
+}
+
+export function reopen(task: TaskRecord): TaskRecord {
+  return { ...task, closed: null, owed: task.owed.map((owed) => ({ ...owed, stalled: false, offers: 0 })) };
 }
 
 /** A member who calls off an assist calls off the work that it stopped. */
@@ -67,16 +112,16 @@ export function cancelsTask(before: AskRecord | undefined, after: AskRecord): bo
 }
 
 const isOwed = (ask: AskRecord): boolean =>
-  isBlocker(ask) && carriesWord(ask) && ask.delivery === "interrupted";
+  isBlocker(ask) && carriesAnswer(ask) && ask.delivery === "interrupted";
 
-/** Takes in a newer state of one of an open task's asks. */
+/** Takes in a newer state of one of the task's asks. */
 export function registerAsk(
   task: TaskRecord,
   before: AskRecord | undefined,
   after: AskRecord,
   session: SessionRecord,
 ): TaskRecord {
-  const blocks = isBlocker(after) && isPending(after);
+  const blocks = task.closed === null && isBlocker(after) && isPending(after);
   let { blockedBy, owed } = task;
   if (blocks !== blockedBy.includes(after.id)) {
     blockedBy = blocks ? [...blockedBy, after.id] : blockedBy.filter((id) => id !== after.id);

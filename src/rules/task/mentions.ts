@@ -10,3 +10,15 @@ export function mentions(text: string, name: string): boolean {
   }
   return false;
 }
+
+const MENTION = /(?<![\p{L}\p{N}_-])@([\p{L}\p{N}_][\p{L}\p{N}_-]{0,79})(?![\p{L}\p{N}_/-])/gu;
+const NAMES_REPORTED = 20;
+
+/** The `@names` in the text that are none of these. */
+export function otherMentions(text: string, known: string[]): string[] {
+  const others = [...text.matchAll(MENTION)].flatMap(({ 1: word = "", index }) => {
+    const isKnown = (name: string) => mentions(text.slice(index, index + name.length + 2), name);
+    return known.some(isKnown) ? [] : word;
+  });
+  return [...new Set(others)].slice(0, NAMES_REPORTED);
+}

@@ -1,6 +1,7 @@
 import { Problem } from "../../contract/errors.ts";
 import type { EndReason } from "../../contract/session.ts";
-import { type Actor, isEntitled, notFound } from "../access.ts";
+import { type Caller, notFound } from "../access.ts";
+import { denialOf, effects } from "../authority.ts";
 import { fingerprint } from "../ids.ts";
 import { type OfferedResume, type Owed, type TaskRecord, taskStatusOf } from "./state.ts";
 
@@ -73,7 +74,7 @@ export function turnAway(task: TaskRecord, agentId: string): TaskRecord {
 /** What a claimant left without receipts. `abandoned` is a start that passed the gate and then never happened. */
 export function takeBack(task: TaskRecord, unconsumed: Owed[], ending: EndReason | "abandoned"): TaskRecord {
   const unfinished = ending !== "completed" && ending !== "inconclusive";
-  if (task.closed || !unfinished || unconsumed.length === 0) return task;
+  if (!unfinished || unconsumed.length === 0) return task;
   const returned = unconsumed.map((owed) =>
     ending === "abandoned"
       ? { ...owed, offers: owed.offers - 1 }
@@ -83,9 +84,9 @@ export function takeBack(task: TaskRecord, unconsumed: Owed[], ending: EndReason
 }
 
 /** A person asks once more for the runs that nobody took up. */
-export function runAgain(task: TaskRecord, actor: Actor): TaskRecord {
+export function runAgain(task: TaskRecord, caller: Caller): TaskRecord {
   const waiting = [...task.resumes, ...task.owed].map(({ agent }) => agent.id);
-  const mine = new Set(waiting.filter((agentId) => isEntitled(actor, agentId)));
+  const mine = new Set(waiting.filter((agentId) => !denialOf(caller, { agentId }, effects.control)));
   if (waiting.length === 0)
     throw new Problem("already_resumed", "No answer on this task is waiting for a run.");
   if (mine.size === 0)

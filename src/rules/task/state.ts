@@ -2,8 +2,9 @@ import type { Resume, Stage, Task, TaskStatus } from "../../contract/task.ts";
 import type { Author, Named } from "../../contract/values.ts";
 import { taskUrl } from "../links.ts";
 import { iso } from "../time.ts";
+import type { AgentReader } from "./comments.ts";
 
-/** A person's word that its run never heard, and that a later run is owed. */
+/** An answer that its run never got, and that a later run is owed. */
 export interface Owed {
   askId: string;
   agent: Named;
@@ -30,6 +31,8 @@ export interface TaskRecord {
   title: string | null;
   description: string | null;
   describedBy: Author["type"] | null;
+  /** The fields last written by someone other than an admin, which no agent under review is shown. */
+  unreviewed?: ("title" | "description")[];
   closed: "completed" | "cancelled" | null;
   blockedBy: string[];
   /** Not yet in any resume. */
@@ -79,8 +82,15 @@ export function viewResume({ id, agent, owed }: OfferedResume): Resume {
   };
 }
 
+/** The task with only the words that this agent may be told. */
+export function taskForReader(task: TaskRecord, reader: AgentReader | null): TaskRecord {
+  if (!reader?.underReview) return task;
+  return { ...task, ...Object.fromEntries((task.unreviewed ?? []).map((field) => [field, null])) };
+}
+
 export function viewTask(task: TaskRecord, origin: string): Task {
-  const stalled = new Map(task.owed.filter((owed) => owed.stalled).map(({ agent }) => [agent.id, agent]));
+  const stuck = task.closed ? [] : task.owed.filter((owed) => owed.stalled);
+  const stalled = new Map(stuck.map(({ agent }) => [agent.id, agent]));
   return {
     id: task.id,
     url: taskUrl(origin, task.id),

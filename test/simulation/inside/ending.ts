@@ -23,7 +23,7 @@ async function quiesce(run) {
       ),
     );
     const behind = objects().filter((_, index) => backlogs[index] !== 0);
-    must(round < ROUNDS, "Nothing acknowledged is lost", behind[0]?.name, "has letters that no alarm sends");
+    must(round < ROUNDS, "Nothing acknowledged is lost", behind[0]?.name, "has messages that no alarm sends");
     calm = behind.length === 0 ? calm + 1 : 0;
   }
 }

@@ -61,7 +61,7 @@ export function controlled(Base, binding) {
       return due || forced;
     }
 
-    /** Waits for the deliveries that are under way, and says how many destinations still have letters. */
+    /** Waits for the deliveries that are under way, and says how many destinations still have messages. */
     async backlog() {
       await Promise.all([...this.outbox.lanes.values()].map(({ running }) => running));
       return this.outbox.destinations.length;

@@ -5,15 +5,15 @@ import type { AskState } from "../ask/state.ts";
 import { describeOutcome, inQuotes, nameOf, summarize } from "../ask/summary.ts";
 import { isObject } from "../repair/fields.ts";
 
-type Told = Omit<NewsItem, "seq">;
+export type NewsText = Omit<NewsItem, "seq">;
 
-export function tellMessage({ by, text, mentionedOn }: Message): Told {
+export function messageNews({ by, text, mentionedOn }: Message): NewsText {
   return mentionedOn === undefined
     ? { type: "message", text: `${nameOf(by)} says: ${text}` }
     : { type: "mention", text: `${nameOf(by)} mentioned you on ${mentionedOn}: ${text}` };
 }
 
-export function tellChildQuestion({ id, agent, questions }: AskOf<"question">): Told {
+export function childQuestionNews({ id, agent, questions }: AskOf<"question">): NewsText {
   const lines = questions.map(({ id, question, options }) => {
     const choices = options.map((option) => `${inQuotes(option.id)} is ${inQuotes(option.label)}`).join(", ");
     return `Question ${inQuotes(id)}: ${inQuotes(question)}${choices && ` Options: ${choices}.`}`;
@@ -29,21 +29,21 @@ function subjectOf({ id, content }: AskState): string {
 }
 
 /** An outcome is news if nothing is sure to be waiting for it: an MCP call may have lost its caller. */
-export function tellOutcome(ask: AskState): Told | null {
-  const { content, custody, settlement } = ask;
+export function outcomeNews(ask: AskState): NewsText | null {
+  const { content, internal, settlement } = ask;
   if (content.kind !== "question" && content.kind !== "approval") return null;
-  const unattended = custody.askedVia === "mcp" || (content.kind === "question" && !content.blocking);
+  const unattended = internal.askedVia === "mcp" || (content.kind === "question" && !content.blocking);
   if (!unattended || ask.delivery === "consumed" || settlement?.reason === "withdrawn") return null;
   const outcome =
-    settlement?.status === "approved"
+    settlement?.status === "approved" && ask.revokedAt === undefined
       ? `${describeOutcome(ask)} Do not run it until Holdpoint's wait tool, given this id, tells you to.`
       : summarize(ask);
-  const again = custody.returned ? ", repeated in case it did not reach you" : "";
+  const again = internal.returned || internal.pushed ? ", repeated in case it did not reach you" : "";
   return { type: "outcome", askId: ask.id, text: `${subjectOf(ask)}${again}: ${outcome}` };
 }
 
 /** Some hosts take a bare yes, with no room for the comment or the edit that came with it. */
-export function tellRemark(ask: AskState): Told | null {
+export function remarkNews(ask: AskState): NewsText | null {
   const { content, settlement } = ask;
   const wanted = isObject(content.metadata) && content.metadata.remarksAsNews === true;
   const remarked = settlement?.comment !== undefined || settlement?.editedArguments !== undefined;

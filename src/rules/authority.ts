@@ -1,0 +1,108 @@
+import type { Scope } from "../contract/access.ts";
+import type { AskAction } from "../contract/ask.ts";
+import type { AskKind } from "../contract/ask-request.ts";
+import { Problem } from "../contract/errors.ts";
+import { type Caller, hasScope, isAdmin, missingScope, notFound } from "./access.ts";
+import { actionsFor } from "./ask/resolution.ts";
+import { type AskRecord, isAnswerHeld, isPending, isSteerable } from "./ask/state.ts";
+import { type Audience, accessOf, audienceOfAsk } from "./audience.ts";
+
+/** What an act would do. That, and not the route that it came by, decides who may do it. */
+export interface Effect {
+  scope: Scope;
+  /** It closes an ask, so the caller's door must be open. */
+  closes?: boolean;
+  /** It puts the caller's words before the agent, with no review on the way. */
+  speaks?: boolean;
+  adminOnly?: boolean;
+}
+
+export type Denial =
+  "hidden" | "not_a_person" | "not_entitled" | "not_admin" | "scope_too_low" | "door_closed" | "under_review";
+
+export const isDoorOpen = ({ settings, via }: Caller): boolean => settings.doors.includes(via);
+
+export const isUnderReview = (caller: Caller, agentId: string): boolean =>
+  caller.reviewedAgentIds.includes(agentId);
+
+/** The one rule of authority: why the caller may not do this, or null if they may. */
+export function denialOf(caller: Caller, audience: Audience, effect: Effect): Denial | null {
+  const { actor } = caller;
+  const access = accessOf(actor, audience);
+  if (access === "none") return "hidden";
+  if (actor.type === "agent") return "not_a_person";
+  if (access !== "entitled") return "not_entitled";
+  if (effect.adminOnly && !isAdmin(actor)) return "not_admin";
+  if (!hasScope(actor, effect.scope)) return "scope_too_low";
+  if (effect.closes && !isDoorOpen(caller)) return "door_closed";
+  if (effect.speaks && !isAdmin(actor) && isUnderReview(caller, audience.agentId)) return "under_review";
+  return null;
+}
+
+export function forbidden(reason: Exclude<Denial, "hidden">, caller: Caller, effect: Effect): Problem {
+  const details = {
+    not_a_person: "An agent cannot decide an ask. Wait for a person to.",
+    not_entitled: "You may read this ask, but not decide it.",
+    not_admin: "Only an owner or an admin may do this. Ask one.",
+    scope_too_low: missingScope(caller.actor, effect.scope),
+    door_closed: `This workspace takes no decisions through ${caller.via}. Use ${caller.settings.doors.join(" or ")} instead.`,
+    under_review:
+      "An admin reviews what this agent is told, and only an answer can be held for that. " +
+      "Leave out your message, comment or edit, or ask an admin to send it.",
+  };
+  return new Problem("forbidden", details[reason], { reason });
+}
+
+export function requireAllowed(
+  caller: Caller,
+  audience: Audience,
+  effect: Effect,
+  what: "ask" | "session" = "ask",
+): void {
+  const denial = denialOf(caller, audience, effect);
+  if (denial) throw denial === "hidden" ? notFound(what) : forbidden(denial, caller, effect);
+}
+
+/** For an act that touches several asks or runs, of which the caller may not even see some. */
+export function requireAllowedOnAll(caller: Caller, audiences: Audience[], effect: Effect): void {
+  for (const audience of audiences) {
+    const denial = denialOf(caller, audience, effect);
+    if (denial === "hidden" || denial === "not_entitled") {
+      const touched =
+        audience.readers === "admins"
+          ? "a question that is held for review"
+          : "the asks, answers or runs of an agent that you may not answer";
+      throw new Problem("forbidden", `This would affect ${touched}. Ask an admin to do it.`, {
+        reason: "not_entitled",
+      });
+    }
+    if (denial) throw forbidden(denial, caller, effect);
+  }
+}
+
+export const effects = {
+  cancel: { scope: "answer", closes: true },
+  steer: { scope: "answer", closes: true, speaks: true },
+  message: { scope: "answer", speaks: true },
+  /** Ending a run, or dropping or restarting the delivery of an answer. */
+  control: { scope: "answer" },
+  review: { scope: "answer", closes: true, adminOnly: true },
+} as const satisfies Record<string, Effect>;
+
+export function effectOfDeciding(kind: AskKind): Effect {
+  return { scope: kind === "approval" || kind === "secret" ? "approve" : "answer", closes: true };
+}
+
+/** What the caller may do to the ask now, through their door. */
+export function allowedActions(ask: AskRecord, caller: Caller): AskAction[] {
+  if (!isPending(ask)) return [];
+  const held = ask.withheld || isAnswerHeld(ask);
+  const offered: [AskAction[], Effect][] = [
+    [held ? [] : actionsFor(ask.content), effectOfDeciding(ask.content.kind)],
+    [["cancel"], effects.cancel],
+    [isSteerable(ask) ? ["steer"] : [], effects.steer],
+    [held ? ["review"] : [], effects.review],
+  ];
+  const audience = audienceOfAsk(ask);
+  return offered.flatMap(([actions, effect]) => (denialOf(caller, audience, effect) ? [] : actions));
+}

@@ -1,0 +1,40 @@
+// How to reach each object. Only their types are imported, so objects that call each other form no circle.
+import type { Env } from "./env.ts";
+import { notFound } from "./rules/access.ts";
+import { isAskId, isSessionId, sessionIdOfAsk } from "./rules/ids.ts";
+import type { SessionObject } from "./session/object.ts";
+import type { Watch } from "./session/waiters.ts";
+import { type Parked, park } from "./storage/park.ts";
+import { type Remote, remote } from "./storage/remote.ts";
+import type { TaskObject } from "./task/object.ts";
+import type { WorkspaceObject } from "./workspace/object.ts";
+
+function checked(sessionId: string): string {
+  if (!isSessionId(sessionId)) throw notFound("session");
+  return sessionId;
+}
+
+export function homeOfAsk(askId: string): string {
+  if (!isAskId(askId)) throw notFound("ask");
+  return sessionIdOfAsk(askId);
+}
+
+export function sessionOf(env: Env, sessionId: string): Remote<SessionObject> {
+  return remote<SessionObject>(env.SESSIONS, checked(sessionId));
+}
+
+export function sessionOfAsk(env: Env, askId: string): Remote<SessionObject> {
+  return sessionOf(env, homeOfAsk(askId));
+}
+
+export function parkOnSession(env: Env, sessionId: string, watch: Watch): Promise<Parked | null> {
+  return park(env.SESSIONS, checked(sessionId), watch);
+}
+
+export function taskOf(env: Env, taskId: string): Remote<TaskObject> {
+  return remote<TaskObject>(env.TASKS, taskId);
+}
+
+export function workspaceOf(env: Env): Remote<WorkspaceObject> {
+  return remote<WorkspaceObject>(env.WORKSPACE, "workspace");
+}
