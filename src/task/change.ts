@@ -57,9 +57,10 @@ export class TaskChange {
 
   close(status: NonNullable<TaskRecord["closed"]>, act: Act): void {
     this.move(close(this.task, status), act);
-    for (const { id } of this.store.pendingAsks()) this.dismiss(id, act);
-    if (status !== "cancelled") return;
-    for (const { id } of this.store.unclaimedApprovals()) this.dismiss(id, act);
+    const stopping = status === "cancelled";
+    const asks = [...this.store.pendingAsks(), ...(stopping ? this.store.unclaimedApprovals() : [])];
+    for (const id of new Set(asks.map((ask) => ask.id))) this.dismiss(id, act);
+    if (!stopping) return;
     for (const { sessionId } of this.store.runs()) this.tell(sessionId, { type: "stop", act });
   }
 

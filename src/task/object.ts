@@ -141,7 +141,7 @@ export class TaskObject extends RemoteObject {
 
   /** A cancellation is acknowledged only once no approval on the task can still be claimed. */
   async confirmStopped(): Promise<void> {
-    if (await this.tellSessions()) return;
+    if ((await this.tellSessions()) || this.store.unclaimedApprovals().length === 0) return;
     throw new Problem(
       "unavailable",
       "The task is cancelled, but a run has not been told yet. Send this again to confirm.",

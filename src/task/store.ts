@@ -62,11 +62,12 @@ export class TaskStore {
     return rows.map(({ withheld, ...ask }) => (withheld ? { ...ask, readers: "admins" } : ask));
   }
 
-  /** Read only when the task is cancelled, which is cheaper than an index kept up on every write. */
+  /** Those that could still run. Read only on a change of status, which is cheaper than keeping an index. */
   unclaimedApprovals(): { id: string; agentId: string }[] {
     const { id, agentId, record } = asks;
-    const unclaimed = sql`${record} ->> '$.settlement.status' = 'approved'
-      and ${record} ->> '$.delivery' != 'consumed' and ${record} ->> '$.revokedAt' is null`;
+    const unclaimed = sql`${record} ->> '$.content.kind' = 'approval' and (pending = 1 or (
+      ${record} ->> '$.settlement.status' = 'approved'
+      and ${record} ->> '$.delivery' != 'consumed' and ${record} ->> '$.revokedAt' is null))`;
     return this.db.select({ id, agentId }).from(asks).where(unclaimed).all();
   }
 

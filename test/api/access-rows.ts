@@ -151,6 +151,14 @@ export const rows = {
     "answer",
     ({ task }) => ({ id: task, body: { text: "Noted." } }),
   ],
+  "POST /v1/tasks/{id}/comments/{commentId}/redact": [
+    admins,
+    "admin",
+    async ({ owner, task }) => ({
+      id: task,
+      commentId: ok(await owner.post(`/v1/tasks/${task}/comments`, { text: "Private." })).id,
+    }),
+  ],
   "POST /v1/tasks/{id}/run-again": [
     entitled,
     "answer",

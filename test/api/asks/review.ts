@@ -47,7 +47,7 @@ describe("a question under review", () => {
 
   it.for([
     ["refused", ({ review }) => review("refuse"), { reason: "review_refused" }],
-    ["steered", ({ ben, ask }) => ben.steer(ask.session, "Stop."), { reason: "steered" }],
+    ["steered", ({ ada, ask }) => ada.steer(ask.session, "Stop."), { reason: "steered" }],
     ["past its deadline", ({ ask }) => silence(ask.session, 600_000), { by: null }],
   ])("stays hidden once it is %s, and can no longer be passed", async ([, close, outcome]) => {
     const scene = await reviewed("questions", { expiresIn: 600 });

@@ -109,7 +109,7 @@ describe("a timeline", () => {
       "ask.consumed",
       "session.ended",
     ]);
-    expect(events[1].data).toEqual(ask);
+    expect(events[1].data).toEqual({ ...ask, actions: ["answer", "cancel", "steer"] });
     expect(await ada.events(session, `after=${events[2].seq}`)).toEqual(events.slice(3));
     expect(await ada.events(session, `after=${events[4].seq}&wait=50`)).toEqual([]);
   });

@@ -83,15 +83,17 @@ describe("a resume", () => {
     expect(await resumes()).toMatchObject([{ asks: [skipped.id] }]);
   });
 
-  it("keeps its id and takes in later answers while unclaimed, and closing the task drops it", async () => {
+  it("keeps its id and takes in later answers while unclaimed, and is not due while the task is closed", async () => {
     const { ada, task, leave, announced, resumes } = await scene();
     const first = ok(await ada.answer(await leave(), "Yes"));
     const [{ id }] = await resumes();
     const second = ok(await ada.answer(await leave(), "No"));
     expect(await resumes()).toMatchObject([{ id, asks: [first.id, second.id] }]);
     expect(await announced()).toBe(1);
-    for (const status of ["cancelled", "open"])
-      expect(ok(await ada.put(taskPath(task), { status })).resumes).toEqual([]);
+    expect(ok(await ada.put(taskPath(task), { status: "cancelled" })).resumes).toEqual([]);
+    expect(ok(await ada.put(taskPath(task), { status: "open" })).resumes).toMatchObject([
+      { asks: [first.id, second.id] },
+    ]);
   });
 
   it("is announced again if the gate turned its runner away", async () => {

@@ -13,7 +13,7 @@ describe("an outbox", () => {
     for (const _ of [1, 2]) expect(await drain(sessionObject(ask.session.id))).toBe(false);
     fault.mend();
     await drain(sessionObject(ask.session.id));
-    expect(await ada.list(`agentId=${agent.id}`)).toEqual([ask]);
+    expect(await agent.list()).toEqual([ask]);
     expect(ok(await ada.get(`/v1/audit?subject=${ask.id}`)).items).toHaveLength(1);
   });
 
@@ -27,7 +27,7 @@ describe("an outbox", () => {
     const answered = await waiting;
     expect((await ada.task(ask.task)).status).toBe("open");
     outage.mend();
-    await expect.poll(() => ada.list(`agentId=${agent.id}`)).toEqual([answered]);
+    await expect.poll(() => agent.list()).toEqual([answered]);
   });
 
   it("writes the records while the task fails, and tells the task in the end", async () => {
