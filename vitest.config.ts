@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { availableParallelism } from "node:os";
 import { cloudflareTest, readD1Migrations } from "@cloudflare/vitest-pool-workers";
 import { defineConfig } from "vitest/config";
+import { PROJECT_FILES } from "./test/projects.ts";
 
 // The Worker imports the file that this generates.
 execFileSync(process.execPath, ["scripts/build-assets.mjs"], { stdio: "inherit" });
@@ -11,10 +12,6 @@ Object.assign(process.env, {
   WRANGLER_SEND_ERROR_REPORTS: "false",
   CLOUDFLARE_CF_FETCH_ENABLED: "false",
 });
-
-const IN_WORKERD =
-  "test/{api,session,task,workspace,records,outbox,delivery,pages,mcp,telegram,auth,actions,storage}/**/*.test.{ts,tsx}";
-const END_TO_END = "test/e2e/**/*.test.ts";
 
 const workerd = cloudflareTest(async () => ({
   main: "src/index.ts",
@@ -41,8 +38,7 @@ export default defineConfig({
         // Every other folder: plain Node, with no server and no build.
         test: {
           name: "node",
-          include: ["test/**/*.test.ts"],
-          exclude: [IN_WORKERD, END_TO_END, "test/clients/**"],
+          ...PROJECT_FILES.node,
           testTimeout: 30_000,
         },
       },
@@ -50,7 +46,7 @@ export default defineConfig({
         plugins: [workerd],
         test: {
           name: "workers",
-          include: [IN_WORKERD],
+          ...PROJECT_FILES.workers,
           setupFiles: ["test/support/migrate.ts"],
           testTimeout: 60_000,
           hookTimeout: 60_000,
@@ -61,7 +57,7 @@ export default defineConfig({
         // These run what is in dist/, so build first.
         test: {
           name: "e2e",
-          include: [END_TO_END],
+          ...PROJECT_FILES.e2e,
           testTimeout: 120_000,
           hookTimeout: 120_000,
           expect: { poll: { timeout: 30_000 } },
