@@ -4,7 +4,7 @@ import type { Destination } from "../records/destinations.ts";
 import type { Notice } from "../rules/notice.ts";
 import type { Pace, RetryPolicy } from "../rules/retries.ts";
 
-/** What a courier delivers: a notice from a session or a task, a test, or a job that its channel queued (stored as `job`). */
+/** What a courier delivers: a notice from a session or a task, a test, or a job that its channel queued (stored as `errand`). */
 export type Message =
   | Notice
   | { id: string; at: number; type: "test" }

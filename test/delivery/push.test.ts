@@ -1,4 +1,4 @@
-import { runInDurableObject } from "cloudflare:test";
+import { evictDurableObject, runInDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { describe, expect, it } from "vitest";
 import { courierObject, handOver, settle } from "../support/couriers.ts";
@@ -27,6 +27,24 @@ async function subscribed({ reply, ...settings } = {}) {
 }
 
 describe("a push", () => {
+  it("reuses its VAPID token for hours, across evictions, and signs another for another service", async () => {
+    const { ben, agent, service, courier } = await subscribed();
+    const tokenSent = async (to = service, by = courier) => {
+      await handOver(await agent.ask(shipIt), by);
+      return to.requests.at(-1).headers.authorization;
+    };
+    const first = await tokenSent();
+    await evictDurableObject(courier);
+    advanceClock(5 * 60 * MINUTE);
+    expect(await tokenSent()).toBe(first);
+    const other = await subscribe(ben);
+    expect(await tokenSent(other.service, other.courier)).not.toBe(first);
+    await settle(courier);
+    advanceClock(61 * MINUTE);
+    expect(await tokenSent()).not.toBe(first);
+    expect(service.requests).toHaveLength(4);
+  });
+
   it("sounds once for twenty notes and one question", async () => {
     const { agent, shown, courier } = await subscribed();
     for (let step = 0; step < 20; step++) {

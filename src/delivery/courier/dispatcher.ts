@@ -56,7 +56,7 @@ export class Dispatcher {
       const delivery = this.store.queue.find(next.id);
       if (!delivery) throw new Error("A delivery is due that holds no message.");
       this.send(route, delivery).catch((error) =>
-        log("error", "delivery.unfiled", { error: describeError(error) }),
+        log("error", "delivery.unrecorded", { error: describeError(error) }),
       );
     }
   }

@@ -1,4 +1,4 @@
-import { encryptNotification, vapidHeaders } from "@block65/webcrypto-web-push";
+import { encryptNotification } from "@block65/webcrypto-web-push";
 import { findCredential } from "../../auth/credentials.ts";
 import type { PushPayload, PushSubscriptionInput } from "../../contract/push.ts";
 import { recordsOf } from "../../records/database.ts";
@@ -7,7 +7,7 @@ import { DAY, MINUTE, SECOND } from "../../rules/time.ts";
 import type { Channel, Recipient, Result } from "../channel.ts";
 import { postTo } from "../post.ts";
 import { alertFor, noteBuzz, testAlert } from "./alert.ts";
-import { vapidKeys } from "./vapid.ts";
+import { vapidAuthorization } from "./vapid.ts";
 
 /** A device's `config`. */
 export interface Device {
@@ -29,11 +29,10 @@ async function push({ env, destination, origin }: Recipient, payload: PushPayloa
   // The library takes only https, which a receiver allowed by --allow-private-webhooks may lack.
   const endpoint = destination.address.replace(/^http:/, "https:");
   const subscription = { endpoint, expirationTime: null, keys: (destination.config as Device).keys };
-  const vapid = await vapidHeaders(subscription, await vapidKeys(env, origin));
   const plain = new TextEncoder().encode(JSON.stringify(payload));
   const result = await postTo(env, destination.address, {
     headers: {
-      ...vapid.headers,
+      authorization: await vapidAuthorization(env, origin, subscription),
       "content-encoding": "aes128gcm",
       "content-type": "application/octet-stream",
       ttl: String(DAY / SECOND),

@@ -1,11 +1,19 @@
+import { type PushSubscription, vapidHeaders } from "@block65/webcrypto-web-push";
 import { seal, unseal } from "../../auth/sealing.ts";
 import type { Env } from "../../env.ts";
-import { recordsOf } from "../../records/database.ts";
+import { atomically, recordsOf } from "../../records/database.ts";
 import { settings } from "../../records/schema/access.ts";
-import { readValue } from "../../records/settings.ts";
+import { readValue, writeValue } from "../../records/settings.ts";
+import { HOUR } from "../../rules/time.ts";
 
 const PLACE = { area: "push", key: "vapid" };
 const PURPOSE = "vapid";
+const TOKENS_KEY = "tokens";
+/** Apple asks that a token be reused for at least an hour. The library makes one that lasts twelve. */
+const REUSE_FOR = 6 * HOUR;
+
+/** By push service and subject. In D1, since each device has its own courier, which is soon evicted. */
+type Tokens = Record<string, { sealed: string; until: number }>;
 
 interface StoredKeys {
   publicKey: string;
@@ -40,10 +48,31 @@ export async function vapidPublicKey(env: Env): Promise<string> {
   return (await storedKeys(env)).publicKey;
 }
 
-export async function vapidKeys(env: Env, origin: string) {
-  const { publicKey, sealedPrivateKey } = await storedKeys(env);
+function subjectOf(origin: string): string {
   // Apple refuses a subject on localhost.
   const isPublic = origin.startsWith("https:") && !/^(localhost|[\d.]+|\[.*)$/.test(new URL(origin).hostname);
-  const subject = isPublic ? origin : "mailto:holdpoint@example.com";
-  return { subject, publicKey, privateKey: await unseal(env, PURPOSE, sealedPrivateKey) };
+  return isPublic ? origin : "mailto:holdpoint@example.com";
+}
+
+/** The `Authorization` header for a push. All devices on one push service share it. */
+export async function vapidAuthorization(
+  env: Env,
+  origin: string,
+  subscription: PushSubscription,
+): Promise<string> {
+  const db = recordsOf(env);
+  const now = Date.now();
+  const subject = subjectOf(origin);
+  const name = `${new URL(subscription.endpoint).origin} ${subject}`;
+  const tokens = (await readValue<Tokens>(db, PLACE.area, TOKENS_KEY)) ?? {};
+  const known = tokens[name];
+  if (known && now < known.until) return unseal(env, PURPOSE, known.sealed);
+
+  const { publicKey, sealedPrivateKey } = await storedKeys(env);
+  const privateKey = await unseal(env, PURPOSE, sealedPrivateKey);
+  const { authorization } = (await vapidHeaders(subscription, { subject, publicKey, privateKey })).headers;
+  const kept: Tokens = Object.fromEntries(Object.entries(tokens).filter(([, { until }]) => now < until));
+  kept[name] = { sealed: await seal(env, PURPOSE, authorization), until: now + REUSE_FOR };
+  await atomically(db, [writeValue(db, PLACE.area, TOKENS_KEY, kept)]);
+  return authorization;
 }
