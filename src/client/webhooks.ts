@@ -1,3 +1,4 @@
+import { Webhook } from "standardwebhooks";
 import type { WebhookEvent } from "../contract/webhook.ts";
 import { HoldpointError } from "./errors.ts";
 
@@ -29,23 +30,16 @@ function header(headers: WebhookHeaders, name: string): string {
   return Array.isArray(value) ? value.join(" ") : value;
 }
 
-function fromBase64(text: string): Uint8Array<ArrayBuffer> {
+function signerOf(secret: string): Webhook {
   try {
-    return Uint8Array.from(atob(text), (char) => char.charCodeAt(0));
+    // The library refuses base64 that has lost its final `=`, as it does to a double click or to `cut -d=`.
+    return new Webhook(`whsec_${btoa(atob(secret.trim().replace(/^whsec_/, "")))}`);
   } catch {
-    return new Uint8Array();
-  }
-}
-
-function keyOf(secret: string | undefined) {
-  const bytes = fromBase64((secret ?? "").trim().replace(/^whsec_/, ""));
-  if (bytes.length === 0) {
     throw new HoldpointError(
       "not_configured",
       "The webhook's secret must be the `whsec_…` value that the server gave.",
     );
   }
-  return crypto.subtle.importKey("raw", bytes, { name: "HMAC", hash: "SHA-256" }, false, ["verify"]);
 }
 
 /** The event, if Holdpoint signed it recently (Standard Webhooks). Otherwise it throws `bad_webhook`. */
@@ -54,20 +48,22 @@ export async function verifyWebhook(webhook: WebhookToVerify): Promise<VerifiedW
   if (typeof body !== "string" && typeof body?.byteLength !== "number") {
     throw new TypeError("Pass the raw body. Once it is parsed, its signature cannot be checked.");
   }
-  const keys = await Promise.all([secret].flat().map(keyOf));
+  const signers = [secret].flat().map(signerOf);
   const id = header(headers, "webhook-id");
   const timestamp = header(headers, "webhook-timestamp");
   if (!/^\d+$/.test(timestamp) || !(Math.abs(Date.now() / 1000 - Number(timestamp)) <= toleranceSeconds)) {
     throw refusal(`The timestamp is not within ${toleranceSeconds} seconds of this machine's clock.`);
   }
-  const payload = new Blob([typeof body === "string" ? body : new Uint8Array(body)]);
-  const signed = await new Blob([`${id}.${timestamp}.`, payload]).arrayBuffer();
-  for (const [, signature = ""] of header(headers, "webhook-signature").matchAll(/(?:^| )v1,([\w+/=]+)/g)) {
-    for (const key of keys) {
-      if (await crypto.subtle.verify("HMAC", key, fromBase64(signature), signed)) {
-        return { ...JSON.parse(await payload.text()), id };
-      }
-    }
+  const payload = typeof body === "string" ? new TextEncoder().encode(body) : new Uint8Array(body);
+  const given = header(headers, "webhook-signature").match(/(?<=^| )v1,[\w+/=]+/g) ?? [];
+  // The library's `verify` fixes the tolerance at five minutes, so this signs and compares. It compares
+  // the signatures' own signatures, so that the time taken tells a forger nothing.
+  for (const signer of signers) {
+    const sign = (content: string | Uint8Array) =>
+      signer.sign(id, new Date(Number(timestamp) * 1000), content);
+    const expected = sign(sign(payload));
+    if (given.some((signature) => sign(signature) === expected))
+      return { ...JSON.parse(new TextDecoder().decode(payload)), id };
   }
   throw refusal("No signature matches. Check the secret, and that the body is exactly as it arrived.");
 }

@@ -1,4 +1,6 @@
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { type ParseErrorCode, printParseErrorCode, visit } from "jsonc-parser";
+import { stringify } from "safe-stable-stringify";
 import { invalid, Problem } from "../contract/errors.ts";
 import { limits } from "../contract/limits.ts";
 import { refuseChangedNumbers } from "./json-numbers.ts";
@@ -34,29 +36,16 @@ export function parseJsonText(source: string, place: JsonPlace = {}): unknown {
   return value;
 }
 
-/** The same text for the same value, whatever the order of its keys. */
-export function canonicalJson(value: unknown): string {
-  if (typeof value !== "object" || value === null) return JSON.stringify(value) ?? "null";
-  if (Array.isArray(value)) return `[${value.map(canonicalJson).join(",")}]`;
-  const members = Object.entries(value)
-    .filter(([, member]) => member !== undefined)
-    .sort(([a], [b]) => (a < b ? -1 : 1))
-    .map(([key, member]) => `${JSON.stringify(key)}:${canonicalJson(member)}`);
-  return `{${members.join(",")}}`;
-}
+/**
+ * The same text for the same value, whatever the order of its keys: RFC 8785's form. That RFC's own
+ * libraries throw on half a surrogate pair, which text that a model has cut short may hold.
+ */
+export const canonicalJson = (value: unknown): string => stringify(value) ?? "null";
 
-const strictUtf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });
-
-function encodingOf(bytes: Uint8Array): string {
-  // Windows PowerShell writes UTF-16 whenever it redirects to a file.
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return "utf-16le";
-  return bytes[0] === 0xfe && bytes[1] === 0xff ? "utf-16be" : "utf-8";
-}
-
+/** UTF-8, unless a byte order mark says UTF-16, which Windows PowerShell writes when it redirects to a file. */
 export function decode(bytes: Uint8Array): string {
-  const encoding = encodingOf(bytes);
+  const encoding = getBOMEncoding(bytes) ?? "utf-8";
   try {
-    if (encoding === "utf-8") return strictUtf8.decode(bytes);
     return new TextDecoder(encoding, { fatal: true, ignoreBOM: false }).decode(bytes);
   } catch {
     const readable = new TextDecoder(encoding).decode(bytes);

@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { createHmac, randomBytes } from "node:crypto";
 import { Webhook } from "standardwebhooks";
 import { describe, expect, it } from "vitest";
 import { verifyWebhook } from "../../src/client/index.ts";
@@ -30,6 +30,23 @@ describe("verifyWebhook", () => {
       id: "msg_1",
       data: { task: "naïve 🚀" },
     });
+  });
+
+  it("takes a tolerance that is longer or shorter than five minutes", async () => {
+    const verify = (age, toleranceSeconds) =>
+      verifyWebhook({ body, headers: signed([secret], age), secret, toleranceSeconds });
+    await expect(verify(3000, 3600)).resolves.toMatchObject({ id: "msg_1" });
+    await expect(verify(60, 10)).rejects.toThrow("within 10 seconds");
+  });
+
+  it("accepts a signature made without the library, under a secret as people paste it", async () => {
+    const key = randomBytes(32);
+    const headers = signed();
+    const content = `msg_1.${headers["webhook-timestamp"]}.${body}`;
+    headers["webhook-signature"] = `v1,${createHmac("sha256", key).update(content).digest("base64")}`;
+    const text = key.toString("base64");
+    for (const secret of [`whsec_${text}`, ` whsec_${text}\r\n`, text, `whsec_${text.replace("=", "")}`])
+      await expect(verifyWebhook({ body, headers, secret })).resolves.toMatchObject({ id: "msg_1" });
   });
 
   it("accepts a rotation from either side", async () => {

@@ -1,3 +1,5 @@
+import canonicalize from "canonicalize";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { canonicalJson, parseJson, parseJsonText } from "../../src/rules/json.ts";
 import { refusalOf } from "./refusal.ts";
@@ -115,6 +117,39 @@ describe("numbers that parsing would change", () => {
 });
 
 describe("canonicalJson", () => {
+  const seeded = { seed: 8785, numRuns: 1000 };
+
+  /** What 0.1.0 made the stored fingerprints of requests from. */
+  function released(value) {
+    if (typeof value !== "object" || value === null) return JSON.stringify(value) ?? "null";
+    if (Array.isArray(value)) return `[${value.map(released).join(",")}]`;
+    const members = Object.entries(value)
+      .filter(([, member]) => member !== undefined)
+      .sort(([a], [b]) => (a < b ? -1 : 1))
+      .map(([key, member]) => `${JSON.stringify(key)}:${released(member)}`);
+    return `{${members.join(",")}}`;
+  }
+
+  it("writes what 0.1.0 did, for half a surrogate pair, an infinity and a missing value too", () => {
+    const unit = fc.constantFrom(...'a Z 1 10 é \0 " \\ \ud83d \ude00 \uffff toJSON __proto__'.split(" "));
+    const text = fc.string({ unit, maxLength: 3 });
+    const values = [text, fc.double(), fc.boolean(), fc.constantFrom(null, undefined)];
+    const wide = fc.dictionary(text, fc.nat(), { minKeys: 201, maxKeys: 220 });
+    const any = fc.oneof({ arbitrary: fc.anything({ key: text, values }), weight: 30 }, wide);
+    fc.assert(
+      fc.property(any, (value) => canonicalJson(value) === released(value)),
+      seeded,
+    );
+  });
+
+  it("is RFC 8785's form of whatever that allows", () => {
+    const any = fc.jsonValue({ stringUnit: "binary" });
+    fc.assert(
+      fc.property(any, (value) => canonicalJson(value) === canonicalize(value)),
+      seeded,
+    );
+  });
+
   it("sorts keys at every level, and keeps the order of lists", () => {
     const value = { b: [2, { z: null, a: "é" }], 10: true, 9: false, gone: undefined };
     expect(canonicalJson(value)).toBe('{"10":true,"9":false,"b":[2,{"a":"é","z":null}]}');

@@ -1,4 +1,5 @@
-import { createHmac, randomBytes } from "node:crypto";
+import { randomBytes } from "node:crypto";
+import { Webhook } from "standardwebhooks";
 import { seal, unseal } from "../../auth/sealing.ts";
 import type { Env } from "../../env.ts";
 import { SECOND } from "../../rules/time.ts";
@@ -32,10 +33,9 @@ export async function signedHeaders(
   const now = Date.now();
   const timestamp = String(Math.floor(now / SECOND));
   const inForce = previous && now < previous.until ? [current, previous.sealed] : [current];
-  const signatures = inForce.map(async (sealed) => {
-    const key = Buffer.from((await unseal(env, purpose(webhookId), sealed)).slice(PREFIX.length), "base64");
-    return `v1,${createHmac("sha256", key).update(`${id}.${timestamp}.${body}`).digest("base64")}`;
-  });
+  const signatures = inForce.map(async (sealed) =>
+    new Webhook(await unseal(env, purpose(webhookId), sealed)).sign(id, new Date(now), body),
+  );
   return {
     "webhook-id": id,
     "webhook-timestamp": timestamp,
