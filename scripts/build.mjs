@@ -4,6 +4,8 @@ import { globSync, rmSync } from "node:fs";
 import { builtinModules } from "node:module";
 import { promisify } from "node:util";
 import { build } from "esbuild";
+import manifest from "../package.json" with { type: "json" };
+import { prebuiltOpenApi } from "./build-openapi.mjs";
 
 process.chdir(`${import.meta.dirname}/..`);
 
@@ -17,15 +19,19 @@ const parts = {
   // Wrangler uploads this file as it is, and `holdpoint serve` runs it.
   async worker() {
     await import("./build-assets.mjs");
-    await build({
+    const options = {
       ...shared,
-      entryPoints: ["src/index.ts"],
-      outdir: "dist/worker",
       conditions: ["workerd", "worker", "browser"],
       external: ["cloudflare:*", "node:*", ...builtinModules],
       loader: { ".sql": "text" },
       define: { "process.env.NODE_ENV": '"production"' },
+    };
+    await build({
+      ...options,
+      entryPoints: ["src/worker.ts"],
+      outfile: "dist/worker/index.js",
       banner: { js: defineRequire('"/"') },
+      plugins: [prebuiltOpenApi(options)],
     });
   },
 
@@ -51,7 +57,9 @@ const parts = {
       outdir: "dist/client",
       platform: "neutral",
       splitting: true,
-      packages: "external",
+      mainFields: ["module", "main"],
+      // A devDependency is not installed with the package, so what the SDK uses of one is bundled.
+      external: ["node:*", ...Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies })],
     });
   },
 

@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { program } from "commander";
 import { parse } from "smol-toml";
+import { parseOrigin } from "../src/cli/server/flags.ts";
 
 const WRANGLER = join(import.meta.dirname, "../node_modules/wrangler/bin/wrangler.js");
 
@@ -14,10 +15,13 @@ const flags = program
   .name("npm run deploy --")
   .option("--dry-run", "build and check the upload, without an account and without changing anything")
   .option("--new-setup-token", "replace the setup token and print a new setup link, to recover access")
+  .option("--public-url <url>", "the address for links and for Telegram; later deploys keep it", parseOrigin)
   .parse()
   .opts();
 
-const database = parse(readFileSync("wrangler.toml", "utf8")).d1_databases[0].database_name;
+const config = parse(readFileSync("wrangler.toml", "utf8"));
+const database = config.d1_databases[0].database_name;
+const domain = config.routes?.find((route) => route.custom_domain)?.pattern;
 const scratch = mkdtempSync(join(tmpdir(), "holdpoint-deploy-"));
 const outputFile = join(scratch, "output.jsonl");
 
@@ -47,6 +51,10 @@ function secretsToSet(existing) {
   if (!existing.includes("HOLDPOINT_SETUP_TOKEN") || flags.newSetupToken) {
     secrets.HOLDPOINT_SETUP_TOKEN = random();
   }
+  // It is no secret, but a secret outlasts a deploy that does not name it, and a variable does not.
+  const isSet = existing.includes("HOLDPOINT_PUBLIC_URL") || config.vars?.HOLDPOINT_PUBLIC_URL;
+  const publicUrl = flags.publicUrl ?? (domain && !isSet && `https://${domain}`);
+  if (publicUrl) secrets.HOLDPOINT_PUBLIC_URL = publicUrl;
   return secrets;
 }
 
@@ -60,7 +68,6 @@ function upload(secrets, ...args) {
 function deployedUrl() {
   const entries = readFileSync(outputFile, "utf8").trim().split("\n").map(JSON.parse);
   const targets = entries.findLast((entry) => entry.type === "deploy")?.targets ?? [];
-  const domain = targets.map((target) => target.match(/^(\S+) \(custom domain/)?.[1]).find(Boolean);
   if (domain) return `https://${domain}`;
   return targets.find((target) => target.startsWith("https://")) ?? "https://YOUR-DOMAIN";
 }
@@ -72,12 +79,12 @@ function deploy() {
   wrangler("d1", "migrations", "apply", database, "--remote", "--force");
   upload(secrets);
 
-  const url = deployedUrl();
+  const url = secrets.HOLDPOINT_PUBLIC_URL ?? deployedUrl();
   console.log(`\nHoldpoint is deployed at ${url}`);
   console.log(
     secrets.HOLDPOINT_SETUP_TOKEN
       ? `Open this link to sign in as the owner. Keep it private: it also recovers the owner's access.\n\n  ${url}/setup#${secrets.HOLDPOINT_SETUP_TOKEN}`
-      : "Its secrets are unchanged. For a new setup link, run `npm run deploy -- --new-setup-token`.",
+      : "Its secret key and setup token are unchanged. For a new setup link, run `npm run deploy -- --new-setup-token`.",
   );
 }
 

@@ -21,6 +21,8 @@ export interface Env {
   HOLDPOINT_RESTORED_AT?: string;
 }
 
+export const isSelfHosted = (env: Env): boolean => Boolean(env.HOLDPOINT_STARTED_AT);
+
 /** The origin for links: the configured one, or else the one by which the reader reached the server. */
 export function publicOrigin(env: Env, reachedAt: string): string {
   return new URL(env.HOLDPOINT_PUBLIC_URL || reachedAt).origin;

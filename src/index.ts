@@ -3,7 +3,14 @@ import { api, noSuchRoute } from "./api/app.ts";
 import { Courier } from "./delivery/courier/object.ts";
 import { pushChannel } from "./delivery/push/channel.ts";
 import { webhookChannel } from "./delivery/webhook/channel.ts";
-import { type Http, problemOf, problemResponse, traced, withinCapacity } from "./http/app.ts";
+import {
+  type Http,
+  keepCodesOutOfLogs,
+  problemOf,
+  problemResponse,
+  traced,
+  withinCapacity,
+} from "./http/app.ts";
 import { mcp } from "./mcp/route.ts";
 import { pages } from "./pages/app.tsx";
 import { missingPage } from "./pages/errors.tsx";
@@ -22,7 +29,7 @@ export class CourierObject extends Courier {
 
 const app = new Hono<Http>();
 
-app.use(traced, withinCapacity);
+app.use(keepCodesOutOfLogs, traced, withinCapacity);
 app.route("/", telegram);
 app.route("/", api);
 app.route("/", mcp);

@@ -3,8 +3,7 @@ import { cors } from "hono/cors";
 import { allowedOrigins } from "../actions/workspace.ts";
 import { Problem } from "../contract/errors.ts";
 import type { Http } from "../http/app.ts";
-import { json } from "./endpoint.ts";
-import { openApiDocument } from "./openapi.ts";
+import { openApiJson } from "./document.ts";
 import { endpoints } from "./routes/index.ts";
 
 export const api = new Hono<Http>();
@@ -20,12 +19,9 @@ api.use("/v1/*", (c, next) => (c.req.header("Origin") ? forAllowedOrigins(c, nex
 
 for (const { method, path, handle } of endpoints) api.on(method, path.replace(/\{(\w+)\}/g, ":$1"), handle);
 
-let document: unknown;
-
-api.get("/openapi.json", () => {
-  document ??= openApiDocument(endpoints);
-  return json(document, 200);
-});
+api.get("/openapi.json", (c) =>
+  c.body(openApiJson(), 200, { "Content-Type": "application/json", "Cache-Control": "no-store" }),
+);
 
 export function noSuchRoute(method: string): Problem {
   return new Problem(

@@ -71,7 +71,7 @@ async function readInput<Route extends Description>(
   const key = route.idempotent
     ? parse(KeyHeader, { "Idempotency-Key": c.req.header("Idempotency-Key") || undefined })["Idempotency-Key"]
     : undefined;
-  let body = route.body || route.looseBody ? parseJson(await readBody(c.req.raw)) : undefined;
+  let body = route.body || route.looseBody ? parseJson(await readBody(c)) : undefined;
   if (route.body) {
     if (body !== undefined && (typeof body !== "object" || body === null || Array.isArray(body)))
       throw invalid("", "The body must be a JSON object.");

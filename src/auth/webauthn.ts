@@ -16,7 +16,7 @@ interface Site {
   origin: string;
 }
 
-/** Loaded on first use: its certificate parsers would otherwise run at every start of the Worker. */
+/** Self-hosted, its certificate parsers load on first use. On Cloudflare, src/worker.ts has loaded them. */
 const library = () => import("@simplewebauthn/server");
 
 const SIGNING_IN = "sign-in";

@@ -45,6 +45,11 @@ export async function readReply(
   const failed = { status, retryAfterMs: retryAfterMs(headers.get("retry-after")) };
   if (isProblem(body))
     return { ...failed, error: new HoldpointError(body.code, body.detail, { problem: body }) };
+  // Past this cap Cloudflare answers in the Worker's place, with its error 1027.
+  if (headers.get("server") === "cloudflare" && /(error|code)\D{0,40}\b1027\b/i.test(text)) {
+    const message = `Cloudflare's free plan caps Worker requests each day, and ${url} has spent that cap. It resets at 00:00 UTC; the Workers Paid plan lifts it.`;
+    return { ...failed, error: new HoldpointError("quota_exceeded", message) };
+  }
   const location = headers.get("location");
   const said = location ? `redirects to ${location}` : `replied ${status}, and not as Holdpoint does`;
   return {

@@ -25,6 +25,7 @@ export const errorTable = {
   rate_limited: { status: 429, title: "Too many new asks", retryAfter: 10 },
   too_many_pending: { status: 429, title: "Too many pending asks", retryAfter: 30 },
   unavailable: { status: 503, title: "Temporarily unavailable", retryAfter: 1 },
+  quota_exceeded: { status: 503, title: "A daily cap is spent", retryAfter: 300 },
 } as const satisfies Record<string, { status: number; title: string; retryAfter?: number }>;
 
 export type ErrorCode = keyof typeof errorTable;

@@ -49,3 +49,12 @@ export const Lag = z.object({
   error: z.string(),
 });
 export type Lag = z.infer<typeof Lag>;
+
+export const ExportQuery = z.object({
+  limit: z.coerce.number().int().min(1).max(limits.pageSize).optional().meta({
+    description:
+      "Asks for one part, of at most this many records. Its last line has the type `next` or `end`.",
+  }),
+  cursor: z.string().max(4096).optional().meta({ description: "The `data.cursor` of a `next` line." }),
+});
+export type ExportQuery = z.infer<typeof ExportQuery>;

@@ -2,17 +2,26 @@ import type { Context } from "hono";
 import { defineMiddleware } from "hono/handler";
 import { routePath } from "hono/route";
 import { Problem } from "../contract/errors.ts";
-import type { Env } from "../env.ts";
+import { type Env, isSelfHosted } from "../env.ts";
 import { newId } from "../rules/ids.ts";
 import { requests, requireRoom } from "../storage/capacity.ts";
-import { describeError, log } from "../storage/log.ts";
+import { describeError, log, withoutLogs } from "../storage/log.ts";
 import { discardBody } from "./body.ts";
+import { quotaProblem } from "./quota.ts";
 
 /** What every door's Hono app is typed by. */
 export interface Http {
   Bindings: Env;
   Variables: { requestId: string };
 }
+
+/** The prefix that every link's code, key and token has. */
+const SECRET = /hp[a-z]_/;
+
+/** Cloudflare stores the request's URL with each line logged, so a request with a code in its URL logs none. */
+export const keepCodesOutOfLogs = defineMiddleware<Http>((c, next) =>
+  !isSelfHosted(c.env) && SECRET.test(c.req.url) ? withoutLogs(next) : next(),
+);
 
 /** Gives each request an id, and logs changes and failures. The route is logged, never the URL or the body. */
 export const traced = defineMiddleware<Http>(async (c, next) => {
@@ -47,11 +56,10 @@ export const withinCapacity = defineMiddleware<Http>(async (c, next) => {
 export function problemOf(error: unknown, c: Context<Http>): Problem {
   if (error instanceof Problem) return error;
   const requestId = c.get("requestId");
-  log("error", "request.failed", { requestId, error: describeError(error) });
-  return new Problem(
-    "unavailable",
-    `The server could not finish this (${requestId}). Send it again, with the same Idempotency-Key if it had one.`,
-  );
+  const cause = describeError(error);
+  log("error", "request.failed", { requestId, error: cause });
+  const detail = `The server could not finish this (${requestId}). Send it again, with the same Idempotency-Key if it had one.`;
+  return quotaProblem(cause) ?? new Problem("unavailable", detail);
 }
 
 export function problemResponse(problem: Problem): Response {

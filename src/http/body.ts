@@ -1,41 +1,38 @@
+import type { Context } from "hono";
+import { bodyLimit } from "hono/body-limit";
 import { Problem } from "../contract/errors.ts";
 import { limits } from "../contract/limits.ts";
-
-function tooLarge(limit: number): Problem {
-  return new Problem(
-    "too_large",
-    `The body is over the limit of ${limit / 1024 / 1024} MiB. Send less, or link to the rest.`,
-  );
-}
+import { within } from "../storage/timing.ts";
 
 /** A request's body, refused as soon as it is known to be too large and never buffered past that. */
-export async function readBody(request: Request, limit: number = limits.bodyBytes): Promise<Uint8Array> {
-  const declared = request.headers.get("Content-Length");
-  if (declared !== null) {
-    if (Number(declared) > limit) throw tooLarge(limit);
-    return request.bytes();
-  }
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of request.body?.values({ preventCancel: true }) ?? []) {
-    size += chunk.length;
-    if (size > limit) throw tooLarge(limit);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
+export async function readBody(c: Context, maxSize: number = limits.bodyBytes): Promise<Uint8Array> {
+  const onError = () => {
+    throw new Problem(
+      "too_large",
+      `The body is over the limit of ${maxSize / 1024 / 1024} MiB. Send less, or link to the rest.`,
+    );
+  };
+  await bodyLimit({ maxSize, onError })(c, async () => {});
+  return c.req.raw.bytes();
 }
 
 const MOST_DISCARDED = 16 * limits.bodyBytes;
+const IDLE_MS = 250;
 
-/** A client that is still sending sees a reset, and not the refusal, unless what it sends is read. */
+/**
+ * A client that is still sending sees a reset, and not the refusal, unless what it sends is read.
+ * One that has stopped, or that declared a body and sends none, is waiting for the refusal.
+ */
 export async function discardBody({ body }: Request): Promise<void> {
   if (!body || body.locked) return;
-  let size = 0;
+  const reader = body.getReader();
   try {
-    for await (const chunk of body) {
-      size += chunk.length;
-      if (size > MOST_DISCARDED) return;
+    for (let size = 0; size <= MOST_DISCARDED; ) {
+      const chunk = await within(IDLE_MS, reader.read(), null);
+      if (!chunk || chunk.done) break;
+      size += chunk.value.length;
     }
+    await reader.cancel();
   } catch {
     // The client has gone.
   }

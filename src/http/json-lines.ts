@@ -1,7 +1,7 @@
 /** Streams the items one to a line, fetching more only as the client reads. */
-export function jsonLines(items: AsyncIterable<unknown>, filename: string): Response {
+export function jsonLines(items: AsyncIterable<unknown> | unknown[], filename: string): Response {
   const encoder = new TextEncoder();
-  const iterator = items[Symbol.asyncIterator]();
+  const iterator = Array.isArray(items) ? items.values() : items[Symbol.asyncIterator]();
   const stream = new ReadableStream({
     async pull(controller) {
       const { done, value } = await iterator.next();

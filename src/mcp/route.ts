@@ -21,8 +21,8 @@ export const mcp = new Hono<Http>().all("/mcp", async (c) => {
     throw new Problem("forbidden", "A web page may not call /mcp. Call it from a server, with no Origin.");
   const context = await bearerContext(visitOf(c.env, "mcp", c.req.url), c.req.header("Authorization"));
   requireAgent(context.actor);
-  const body = await readBody(c.req.raw);
-  // Loaded on first use, so that no other door's cold start pays for the MCP library.
+  const body = await readBody(c);
+  // Self-hosted, the MCP library loads on first use. On Cloudflare, src/worker.ts has loaded it.
   const { serveMcp } = await import("./server.ts");
   const response = await serveMcp(c.req.raw, body, context, (error) => problemOf(error, c));
   response.headers.set("Cache-Control", "no-store");

@@ -5,7 +5,7 @@ import type { WebContext } from "./web.ts";
 
 /** A posted form. Browsers send each line break as CRLF, which is not what the person typed. */
 export async function readForm(c: WebContext, limit?: number): Promise<URLSearchParams> {
-  const body = new TextDecoder().decode(await readBody(c.req.raw, limit));
+  const body = new TextDecoder().decode(await readBody(c, limit));
   return new URLSearchParams(body.replace(/%0D%0A/gi, "%0A"));
 }
 

@@ -1,7 +1,15 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+
 type Fields = Record<string, string | number | boolean | null | undefined>;
+
+const muted = new AsyncLocalStorage<true>();
+
+/** Does the work, and drops whatever it logs. */
+export const withoutLogs = <Result>(work: () => Result): Result => muted.run(true, work);
 
 /** One line of JSON. Never pass it what a person or an agent wrote. */
 export function log(level: "info" | "warn" | "error", event: string, fields: Fields = {}): void {
+  if (muted.getStore()) return;
   console[level](JSON.stringify({ at: new Date().toISOString(), level, event, ...fields }));
 }
 

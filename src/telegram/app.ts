@@ -12,10 +12,12 @@ export const telegram = new Hono<Http>();
 
 let woken = false;
 
-// A start may have added or removed the public URL. The server's launcher calls this route after each one.
-telegram.use("/health", async ({ env }, next) => {
+// A start or a deploy may have changed the public URL. The self-hosted launcher calls /health after each
+// start. Nothing runs after a deploy to Cloudflare, so there the first request stands in for it.
+telegram.use(async ({ env, req }, next) => {
+  if (woken || !(env.HOLDPOINT_PUBLIC_URL || req.path === "/health")) return next();
   try {
-    if (!woken && (await readAccount(env))) await botOf(env).wake();
+    if (await readAccount(env)) await botOf(env).wake();
     woken = true;
   } catch (error) {
     log("warn", "telegram.not_woken", { error: describeError(error) });
@@ -29,6 +31,6 @@ telegram.post(UPDATES_PATH, async (c) => {
   if (!account || !sameSecret(given, webhookSecret(c.env, account)))
     throw new Problem("unauthenticated", "Only Telegram may call this, with the secret that it was given.");
   // A failure is a 503, and Telegram sends the update again.
-  await botOf(c.env).take(account, parseJson(await readBody(c.req.raw)));
+  await botOf(c.env).take(account, parseJson(await readBody(c)));
   return c.json({});
 });

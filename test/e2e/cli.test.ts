@@ -203,7 +203,13 @@ describe.concurrent("a person's commands", () => {
     await eventually(async () => expect((await ada.asks.list({ task: "EXPORT" })).items).toHaveLength(1));
     const file = join(tempFolder(), "all.jsonl");
     expect((await asAda(["export", "--output", file])).code).toBe(0);
-    expect(readFileSync(file, "utf8")).toContain(id);
+    const lines = readFileSync(file, "utf8")
+      .trimEnd()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+    expect(lines).toContainEqual({ type: "ask", data: expect.objectContaining({ id }) });
+    expect(lines.map(({ type }) => type)).not.toContain("next");
+    expect(lines.at(-1)).toEqual({ type: "end", data: { lines: lines.length - 1 } });
   });
 });
 

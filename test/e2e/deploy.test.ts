@@ -47,6 +47,32 @@ it("a later deploy keeps the secret key, even when it replaces the setup token",
   expect(stdout).toContain(`/setup#${account.secrets.HOLDPOINT_SETUP_TOKEN}`);
 });
 
+it("turns on no log that holds a request's URL", () => {
+  expect(account.worker.metadata.observability).toMatchObject({
+    logs: { enabled: true, invocation_logs: false },
+    traces: { enabled: false },
+  });
+});
+
+it("sets the public URL to the custom domain, or to the one given, and a later deploy keeps it", async () => {
+  const file = join(project, "wrangler.toml");
+  const route = 'routes = [{ pattern = "own.example.com", custom_domain = true }]';
+  writeFileSync(file, `${route}\n${readFileSync(file, "utf8")}`);
+  const publicUrlAfter = async (...flags) => {
+    const { code, stdout, stderr } = await deploy(...flags);
+    expect(code, stdout + stderr).toBe(0);
+    return account.secrets.HOLDPOINT_PUBLIC_URL;
+  };
+
+  expect(await publicUrlAfter()).toBe("https://own.example.com");
+  expect(await publicUrlAfter("--public-url", "https://ask.example.com/")).toBe("https://ask.example.com");
+  expect(await publicUrlAfter()).toBe("https://ask.example.com");
+  expect(await deploy("--public-url", "ask.example.com/inbox")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("Give an address with no path"),
+  });
+});
+
 it("a failure to list the secrets stops the deploy, rather than passing for having none", async () => {
   const before = { ...account.secrets };
   account.secretListFails = true;

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
-import { expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import { runCli, startServer, tempFolder } from "../support/server.ts";
 
 const server = await startServer({ flags: ["--ask-rate", "3"] });
@@ -19,6 +19,36 @@ it("with a setup token creates nobody, and does not store the token", async () =
   expect((await server.request("GET", "/v1/agents")).body.items).toEqual([]);
   expect((await server.request("GET", "/v1/members")).body.items).toMatchObject([{ name: "Ada" }]);
   expect(existsSync(join(server.data, "setup-token"))).toBe(false);
+});
+
+describe("a body over the limit gets 413", () => {
+  const post = (headers) => {
+    const authorization = `Bearer ${server.token}`;
+    return request(`${server.url}/v1/agents`, { method: "POST", headers: { authorization, ...headers } });
+  };
+
+  it("when it is declared and never sent", async () => {
+    const sending = post({ "content-length": 2 ** 21 }).on("error", () => {});
+    sending.flushHeaders();
+    const [reply] = await once(sending, "response");
+    expect([reply.statusCode, (await json(reply)).code]).toEqual([413, "too_large"]);
+    sending.destroy();
+  });
+
+  it.each([
+    ["with its length", (bytes) => bytes],
+    ["in chunks", (bytes) => new Blob([bytes]).stream()],
+  ])("and no reset, when it is sent %s", async (_how, bodyOf) => {
+    for (let round = 0; round < 10; round++) {
+      const reply = await fetch(`${server.url}/v1/agents`, {
+        method: "POST",
+        headers: { authorization: `Bearer ${server.token}` },
+        body: bodyOf(Buffer.alloc(12 * 2 ** 20, " ")),
+        duplex: "half",
+      });
+      expect([reply.status, (await reply.json()).code]).toEqual([413, "too_large"]);
+    }
+  });
 });
 
 it("says in one line that the port is busy", async () => {

@@ -59,6 +59,7 @@ export async function startBotApi() {
       fake.webhook = { url, secret: secret_token };
       return true;
     },
+    getWebhookInfo: () => ({ url: fake.webhook?.url ?? "", pending_update_count: 0 }),
     deleteWebhook() {
       fake.webhook = null;
       return true;

@@ -48,6 +48,8 @@ export async function startCloudflareApi() {
     "PUT /workers/scripts/holdpoint": async (body) => upload(await body.formData()),
     "GET /workers/workers/holdpoint": () =>
       ifDeployed({ subdomain: { enabled: true, previews_enabled: true } }),
+    "POST /workers/scripts/holdpoint/domains/changeset": () => ({ added: [], updated: [], conflicting: [] }),
+    "PUT /workers/scripts/holdpoint/domains/records": () => ({}),
     "GET /workers/subdomain": () => ({ subdomain: "example" }),
     "(GET|POST) /workers/scripts/holdpoint/subdomain": () => ({ enabled: true, previews_enabled: true }),
   };

@@ -10,7 +10,7 @@ import {
 } from "../../actions/workspace.ts";
 import { AuditEvent, AuditFilter, AuditQuery } from "../../contract/audit.ts";
 import { pageOf } from "../../contract/values.ts";
-import { Lag, Settings, SettingsInput } from "../../contract/workspace.ts";
+import { ExportQuery, Lag, Settings, SettingsInput } from "../../contract/workspace.ts";
 import { jsonLines } from "../../http/json-lines.ts";
 import { endpoint, openEndpoint } from "../endpoint.ts";
 
@@ -77,9 +77,10 @@ export const workspaceRoutes = [
       path: "/v1/export",
       summary: "Export the whole workspace",
       access: "an admin (`admin`).",
+      query: ExportQuery,
       reply: LINES,
     },
-    async (context) => jsonLines(await exportWorkspace(context), "holdpoint.jsonl"),
+    async (context, { query }) => jsonLines(await exportWorkspace(context, query), "holdpoint.jsonl"),
   ),
   endpoint(
     {

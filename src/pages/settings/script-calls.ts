@@ -11,7 +11,7 @@ export async function readJson<Schema extends z.ZodType>(
   c: WebContext,
   schema: Schema,
 ): Promise<z.output<Schema>> {
-  return parse(schema, parseJson(await readBody(c.req.raw)));
+  return parse(schema, parseJson(await readBody(c)));
 }
 
 /** A route for what only a script can do, such as talking to an authenticator. It takes and gives JSON. */

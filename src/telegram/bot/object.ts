@@ -1,5 +1,5 @@
 import { Problem } from "../../contract/errors.ts";
-import type { Env } from "../../env.ts";
+import { type Env, isSelfHosted } from "../../env.ts";
 import { HOUR, MINUTE, SECOND } from "../../rules/time.ts";
 import { Alarm } from "../../storage/alarm.ts";
 import { describeError, log } from "../../storage/log.ts";
@@ -8,7 +8,7 @@ import { type Account, apiOf, readAccount } from "../account.ts";
 import { explain, retryAfterOf } from "../api.ts";
 import { dispatch } from "./dispatch.ts";
 import { Poller } from "./poller.ts";
-import { circumstancesOf, isSelfHosted, type Reception, register } from "./registration.ts";
+import { checkWebhook, circumstancesOf, type Reception, register } from "./registration.ts";
 import { BotStore, type PairingCode } from "./store.ts";
 import { readUpdate } from "./update.ts";
 
@@ -16,6 +16,7 @@ const STANDING = "standing";
 const FAILING_SINCE = "failingSince";
 /** Something in the way may answer a long poll at once, and must not be asked in a tight loop. */
 const SHORTEST_POLL = SECOND / 2;
+const CHECK_WEBHOOK_EVERY = HOUR;
 
 interface Standing extends Reception {
   circumstances: string | null;
@@ -36,8 +37,10 @@ export class TelegramObject extends RemoteObject {
     this.clock = new Alarm(state.storage);
   }
 
+  /** As last seen. Whoever asks may be looking for a fault, so a webhook is checked again soon. */
   reception(): Reception {
     const { mode, lastError } = this.standing;
+    if (mode === "webhook") this.clock.ringBy(Date.now() + SECOND);
     return { mode, lastError };
   }
 
@@ -84,10 +87,15 @@ export class TelegramObject extends RemoteObject {
   /** Does one round of listening, and says when the next is due. */
   private async listen(): Promise<number | null> {
     const account = await this.registered();
-    const { mode, lastError } = this.standing;
-    if (!account || mode === "webhook") {
+    if (!account) {
       this.recovered();
       return null;
+    }
+    await this.checked(account);
+    const { mode, lastError } = this.standing;
+    if (mode === "webhook") {
+      this.recovered();
+      return Date.now() + CHECK_WEBHOOK_EVERY;
     }
     if (mode === null) return this.failed(lastError);
     const { poller } = this;
@@ -118,6 +126,15 @@ export class TelegramObject extends RemoteObject {
       if (account && this.standing.mode === "polling")
         this.poller ??= new Poller(await apiOf(this.env, account));
       return account;
+    });
+  }
+
+  /** Someone may have pointed the bot's webhook elsewhere, or its address may have stopped working. */
+  private checked(account: Account): Promise<void> {
+    return this.inTurn("registration", async () => {
+      const { mode, circumstances } = this.standing;
+      if (mode !== "webhook" || circumstances !== circumstancesOf(this.env, account)) return;
+      this.ctx.storage.kv.put(STANDING, { ...(await checkWebhook(this.env, account)), circumstances });
     });
   }
 
