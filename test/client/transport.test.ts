@@ -50,6 +50,15 @@ describe("the SDK on a bad network", () => {
     expect((await hp.ask({ question: "Ship it?" })).status).toBe("answered");
   });
 
+  it("names the cap on requests when Cloudflare answers in the server's place", async () => {
+    const capped = (response) => response.writeHead(429, { server: "cloudflare" }).end("error code: 1027");
+    const { hp } = await scripted([capped], { connectSeconds: 0 });
+    await expect(hp.asks.get("ask_1")).rejects.toMatchObject({
+      code: "quota_exceeded",
+      message: expect.stringContaining("caps Worker requests each day"),
+    });
+  });
+
   it("polls again after a long poll, with no warning from Node", async () => {
     const warn = vi.spyOn(process, "emitWarning");
     const slowly = (response) => setTimeout(json(200, ask("pending")), 400, response);
