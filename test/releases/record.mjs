@@ -1,5 +1,6 @@
 // `npm run record-release` keeps this version's OpenAPI document, and a data folder that it wrote, under
 // test/releases/<version>. Every later version must still serve the one and open the other.
+// It also notes the commit, from which they build this version's SDK and CLI.
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, globSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
@@ -9,12 +10,19 @@ import { DatabaseSync } from "node:sqlite";
 import { setTimeout as sleep } from "node:timers/promises";
 import { call } from "../bench/http.mjs";
 import { startHoldpoint } from "../bench/servers.mjs";
+import commits from "./commits.json" with { type: "json" };
 import { PUBLIC_URL, SECRET_KEY, writeHistory } from "./history.mjs";
 
 const { version } = JSON.parse(readFileSync(join(import.meta.dirname, "../../package.json"), "utf8"));
 const folder = join(import.meta.dirname, version);
 if (existsSync(folder)) {
   console.error(`${version} is recorded already, and a record never changes. Raise the version first.`);
+  process.exit(1);
+}
+
+const git = (...args) => execFileSync("git", args, { encoding: "utf8" }).trim();
+if (git("status", "--porcelain")) {
+  console.error("Commit first: later versions build this release's SDK and CLI from its commit.");
   process.exit(1);
 }
 
@@ -51,5 +59,7 @@ execFileSync("tar", [
 const withoutVolatile = (key, value) => (key === "listening" ? undefined : value);
 writeFileSync(join(folder, "expected.json"), `${JSON.stringify({ ids, replies }, withoutVolatile)}\n`);
 writeFileSync(join(folder, "openapi.json"), `${JSON.stringify(openapi)}\n`);
+const withThis = { ...commits, [version]: git("rev-parse", "HEAD") };
+writeFileSync(join(import.meta.dirname, "commits.json"), `${JSON.stringify(withThis, null, 2)}\n`);
 console.log(`Recorded ${version}.`);
 process.exit(0);
