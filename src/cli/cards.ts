@@ -1,4 +1,7 @@
-import type { Ask, Question, Task } from "../client/index.ts";
+import type { Ask, Task } from "../client/index.ts";
+import { cardOf } from "../rules/card/card.ts";
+import { headlineOf } from "../rules/card/headline.ts";
+import type { Section, Step } from "../rules/card/sections.ts";
 import { oneLine, safeJson, safeText } from "./terminal.ts";
 
 /** An agent's text stands behind a bar, so that none of its lines can pass for the CLI's own. */
@@ -9,52 +12,23 @@ function quoted(text: string, indent = ""): string {
     .join("\n");
 }
 
-function span(ms: number): string {
-  const minutes = Math.floor(ms / 60_000);
-  if (minutes < 1) return `${Math.max(0, Math.floor(ms / 1000))}s`;
-  if (minutes < 120) return `${minutes}m`;
-  return minutes < 48 * 60 ? `${Math.floor(minutes / 60)}h` : `${Math.floor(minutes / 1440)}d`;
-}
+export const modelOf = (ask: Ask) => cardOf(ask, { now: Date.now() });
 
 /** What an ask is about, in one line. */
-export function headline(ask: Ask): string {
-  switch (ask.kind) {
-    case "question": {
-      const more = ask.questions.length > 1 ? ` (and ${ask.questions.length - 1} more)` : "";
-      return oneLine(ask.questions[0]?.question ?? "", 200) + more;
-    }
-    case "approval":
-      return oneLine(`${ask.tool.name} ${safeJson(ask.tool.arguments)}`, 200);
-    case "assist":
-      return oneLine(ask.needs, 200);
-    case "secret":
-      return oneLine(`${ask.name}: ${ask.needs}`, 200);
-    case "note":
-      return oneLine(ask.text, 200);
-    default:
-      return "This version of the CLI does not know its kind. Open its page.";
-  }
-}
+export const headline = (ask: Ask): string => oneLine(headlineOf(ask));
 
 function facts(ask: Ask): string {
-  const now = Date.now();
-  const pending = ask.status === "pending";
-  const parts = [
-    `${ask.kind} from ${ask.agent.name}`,
-    ask.task && `task ${ask.task}`,
-    ask.session.title,
-    `${span(now - Date.parse(ask.createdAt))} ago`,
-    pending ? ask.expiresAt && `expires in ${span(Date.parse(ask.expiresAt) - now)}` : ask.status,
-    ask.held && `${ask.held} held for review`,
-  ];
-  return oneLine(parts.filter(Boolean).join(" · "));
+  const { title, age, expires, outcome, verdict } = modelOf(ask);
+  const state = outcome ? verdict.sentence : expires;
+  const parts = [title, ask.task && `task ${ask.task}`, ask.session.title, age, state];
+  return oneLine([...parts, ask.held && `${ask.held} held for review`].filter(Boolean).join(" · "));
 }
 
 export function listEntry(ask: Ask): string {
   return `${ask.id}  ${facts(ask)}\n${quoted(headline(ask), "  ")}`;
 }
 
-export function questionCard({ header, question, options }: Question): string {
+export function questionCard({ header, question, options }: Step): string {
   const choices = options.map(({ label, description, recommended }, index) => {
     const choice = `  ${index + 1}. ${oneLine(label)}${recommended ? " (recommended)" : ""}`;
     return description ? `${choice}\n${quoted(description, "     ")}` : choice;
@@ -62,41 +36,32 @@ export function questionCard({ header, question, options }: Question): string {
   return [quoted(header ? `${oneLine(header)}: ${question}` : question), ...choices].join("\n");
 }
 
-function request(ask: Ask): string[] {
-  switch (ask.kind) {
-    case "question":
-      return [];
-    case "approval":
-      return [`Wants to run ${oneLine(ask.tool.name)} with:\n${quoted(safeJson(ask.tool.arguments, 2))}`];
-    case "assist":
-      return [
-        ...ask.tried.map(
-          ({ command, exitCode, output }) =>
-            `Tried, with exit code ${exitCode}:\n${quoted(`$ ${command}\n${output}`)}`,
-        ),
-        `Needs:\n${quoted(ask.needs)}`,
-        `That unblocks:\n${quoted(ask.unblocks)}`,
-      ];
-    case "secret":
-      return [`Needs the secret ${oneLine(ask.name)}:\n${quoted(ask.needs)}`];
-    case "note":
-      return [quoted(ask.text)];
-    default:
-      return [headline(ask)];
+function sectionText(section: Section): string {
+  switch (section.type) {
+    case "markdown":
+      return quoted(section.text);
+    case "heading":
+      return section.before + oneLine(section.name) + section.after;
+    case "quote":
+      return `${section.label}:\n${quoted(section.text)}`;
+    case "call":
+      return quoted(safeJson(section.arguments, 2));
+    case "tried":
+      return `${section.label} (${section.result}):\n${quoted(`$ ${section.command}\n${section.output}`)}`;
+    case "work":
+      return section.text + (section.branch ? ` · ${section.branchLabel} ${oneLine(section.branch)}` : "");
   }
 }
 
 /** Everything but the questions, which the inbox shows one at a time. Nothing is shortened. */
 export function cardHead(ask: Ask): string {
-  return [`${facts(ask)}\n${ask.url}`, ...(ask.context ? [quoted(ask.context)] : []), ...request(ask)].join(
-    "\n\n",
-  );
+  return [`${facts(ask)}\n${ask.url}`, ...modelOf(ask).sections.map(sectionText)].join("\n\n");
 }
 
 export function card(ask: Ask): string {
-  const questions = ask.kind === "question" ? ask.questions.map(questionCard) : [];
+  const questions = modelOf(ask).steps.map(questionCard);
   const outcome = ask.outcome
-    ? [`Outcome (${ask.delivery}), ${ask.outcome.at}:\n${quoted(ask.outcome.summary)}`]
+    ? [`Outcome (${ask.revokedAt ? "revoked" : ask.delivery}), ${ask.outcome.at}:\n${quoted(ask.outcome.summary)}`]
     : [];
   return [cardHead(ask), ...questions, ...outcome].join("\n\n");
 }

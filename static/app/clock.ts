@@ -1,4 +1,4 @@
-import { relativeTime } from "../../src/pages/ui/relative-time.ts";
+import { relativeTime } from "../../src/rules/card/time.ts";
 
 /** Deadlines are the server's, so a device whose own clock is wrong still counts down truly. */
 const skew = Number(document.body.dataset.now) - Date.now();

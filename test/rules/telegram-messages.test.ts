@@ -40,6 +40,7 @@ it("keeps the largest ask within Telegram's limits at every step, with its link 
     expiresAt: "2030-01-01T00:00:00.000Z",
     context: long(10_000),
     allowSkip: true,
+    actions: ["answer", "skip"],
     questions: Array.from({ length: limits.questions }, (_, index) => ({ id: `q${index}`, ...question })),
   };
   const draft = {

@@ -1,5 +1,5 @@
 import { type Ask, type Holdpoint, HoldpointError, hasCode } from "../../client/index.ts";
-import { cardHead } from "../cards.ts";
+import { cardHead, modelOf } from "../cards.ts";
 import { print } from "../terminal.ts";
 import { interview } from "./interview.ts";
 import { Prompt, Quit } from "./prompt.ts";
@@ -8,8 +8,6 @@ import { HELD } from "./send.ts";
 
 /** Oldest first, and then whatever arrived meanwhile. */
 export async function workThroughInbox(client: Holdpoint, filters: Filters): Promise<void> {
-  const me = await client.me();
-  const mayApprove = me.type === "member" && (me.scope === "approve" || me.scope === "admin");
   const seen = new Set<string>();
   let left = 0;
   let prompt: Prompt | undefined;
@@ -24,8 +22,8 @@ export async function workThroughInbox(client: Holdpoint, filters: Filters): Pro
         if (ask?.status !== "pending" || ask.held) continue;
         await print(`\n── ${seen.size} of ${total} ──\n${cardHead(ask)}`);
         prompt ??= new Prompt();
-        if (!mayApprove && (ask.kind === "approval" || ask.kind === "secret")) {
-          await print("Your token may not decide this. Open its link, or log in with --scope approve.");
+        if (modelOf(ask).actions.every(({ opener }) => opener)) {
+          await print("You cannot decide this here. Open its link. An approval or a secret needs a login with --scope approve.");
           left++;
         } else if (!(await settle(client, prompt, ask))) left++;
       }

@@ -1,7 +1,9 @@
-import type { Ask, AskOf, Decision, Json, Question } from "../../client/index.ts";
+import type { Ask, Decision, Json } from "../../client/index.ts";
 import type { AnswerInput } from "../../contract/decision.ts";
+import type { Action } from "../../rules/card/actions.ts";
+import type { Step } from "../../rules/card/sections.ts";
 import { parseJsonText } from "../../rules/json.ts";
-import { questionCard } from "../cards.ts";
+import { modelOf, questionCard } from "../cards.ts";
 import { UsageError } from "../exit.ts";
 import { messageOf, print } from "../terminal.ts";
 import { selectionOf } from "./choices.ts";
@@ -29,16 +31,16 @@ async function until<Value>(
   }
 }
 
-async function answerTo(prompt: Prompt, question: Question, allowSkip: boolean): Promise<AnswerInput | null> {
+async function answerTo(prompt: Prompt, question: Step): Promise<AnswerInput | null> {
   await print(`\n${questionCard(question)}`);
-  const { type, allowOther } = question;
+  const { type, allowOther, skippable } = question;
   const how = { text: "type your answer", single: "a number chooses", multi: "numbers such as 1,3 choose" }[
     type
   ];
-  const keys = [how, type !== "text" && allowOther && "o is Other", allowSkip && "s skips"];
+  const keys = [how, type !== "text" && allowOther && "o is Other", skippable && "s skips"];
   return until<AnswerInput>(prompt, keys, async (typed) => {
     if (typed.toLowerCase() === "s") {
-      if (allowSkip) return { skipped: true };
+      if (skippable) return { skipped: true };
       throw new UsageError("This question cannot be skipped. A blank leaves it for later.");
     }
     if (type === "text") return { text: typed };
@@ -52,10 +54,10 @@ async function answerTo(prompt: Prompt, question: Question, allowSkip: boolean):
   });
 }
 
-async function answersTo(prompt: Prompt, ask: AskOf<"question">): Promise<Decision | null> {
+async function answersTo(prompt: Prompt, steps: Step[]): Promise<Decision | null> {
   const given: [string, AnswerInput][] = [];
-  for (const question of ask.questions) {
-    const answer = await answerTo(prompt, question, ask.allowSkip);
+  for (const question of steps) {
+    const answer = await answerTo(prompt, question);
     if (answer === null) return null;
     given.push([question.id, answer]);
   }
@@ -63,52 +65,42 @@ async function answersTo(prompt: Prompt, ask: AskOf<"question">): Promise<Decisi
   return { action: "answer", answers: Object.fromEntries(given) };
 }
 
-async function verdictOn(prompt: Prompt, { allowEdit }: AskOf<"approval">): Promise<Decision | null> {
-  await print(`  1. Approve\n  2. Reject${allowEdit ? "\n  3. Edit the arguments, and approve" : ""}`);
-  return until<Decision>(prompt, ["a number chooses", '"2: text" adds a comment'], async (typed) => {
+async function editedCall(prompt: Prompt, comment?: string): Promise<Decision | null> {
+  const edited = await prompt.line("All of the arguments, as JSON: ");
+  try {
+    const args = parseJsonText(edited, { field: ["arguments"] }) as Json | undefined;
+    return args === undefined ? null : { action: "approve", arguments: args, comment };
+  } catch (error) {
+    throw new UsageError(messageOf(error));
+  }
+}
+
+/** A secret's value is asked for only after its number, so that it is never typed where it shows. */
+async function chooseFrom(prompt: Prompt, askId: string, menu: Action[]): Promise<Decision | null> {
+  await print(menu.map(({ label }, index) => `  ${index + 1}. ${label}`).join("\n"));
+  const keys = ["a number chooses", menu.length > 1 && '"2: text" adds a comment'];
+  return until<Decision>(prompt, keys, async (typed) => {
     const [, number, comment] = /^(\d)\s*(?::\s*(.*))?$/.exec(typed) ?? [];
-    if (number === "1" || number === "2") return { action: number === "1" ? "approve" : "reject", comment };
-    if (number !== "3" || !allowEdit) throw new UsageError("Give one of the numbers.");
-    const edited = await prompt.line("All of the arguments, as JSON: ");
-    try {
-      const args = parseJsonText(edited, { field: ["arguments"] }) as Json | undefined;
-      return args === undefined ? null : { action: "approve", arguments: args, comment };
-    } catch (error) {
-      throw new UsageError(messageOf(error));
-    }
+    const action = menu[Number(number) - 1]?.name;
+    if (action === "approve" || action === "reject" || action === "acknowledge") return { action, comment };
+    if (action === "edit") return editedCall(prompt, comment);
+    if (action !== "provide" || comment) throw new UsageError("Give one of the numbers.");
+    const value = await prompt.secret("The value (hidden): ");
+    if (value === null)
+      throw new UsageError(`For several lines, use: holdpoint answer ${askId} --secret-from FILE`);
+    return value ? { action, value } : null;
   });
 }
 
 /** The person's decision, or null if they leave the ask for later. */
 export async function interview(prompt: Prompt, ask: Ask): Promise<Decision | null> {
-  switch (ask.kind) {
-    case "question":
-      return answersTo(prompt, ask);
-    case "approval":
-      return verdictOn(prompt, ask);
-    case "assist":
-      return until<Decision>(prompt, ["type your answer"], async (text) => {
-        if (text.toLowerCase() === "s")
-          throw new UsageError("An assist cannot be skipped. A blank leaves it for later.");
-        return { action: "answer", text };
-      });
-    case "secret": {
-      await print("  1. Provide it");
-      return until<Decision>(prompt, ["a number chooses"], async (typed) => {
-        if (typed !== "1") throw new UsageError("Type 1 first, so that the value is not shown.");
-        const value = await prompt.secret("The value (hidden): ");
-        if (value === null)
-          throw new UsageError(`For several lines, use: holdpoint answer ${ask.id} --secret-from FILE`);
-        return value ? { action: "provide", value } : null;
-      });
-    }
-    case "note":
-      await print("  1. Acknowledge");
-      return until<Decision>(prompt, ["a number chooses"], async (typed) => {
-        if (typed !== "1") throw new UsageError("Type 1 to acknowledge it.");
-        return { action: "acknowledge" };
-      });
-    default:
-      return null;
-  }
+  const { steps, actions } = modelOf(ask);
+  if (steps.length > 0) return answersTo(prompt, steps);
+  const menu = actions.filter(({ name, opener }) => !opener || name === "edit");
+  if (menu[0]?.name !== "answer") return chooseFrom(prompt, ask.id, menu);
+  return until<Decision>(prompt, ["type your answer"], async (text) => {
+    if (text.toLowerCase() === "s")
+      throw new UsageError("An assist cannot be skipped. A blank leaves it for later.");
+    return { action: "answer", text };
+  });
 }

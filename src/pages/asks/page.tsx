@@ -6,7 +6,8 @@ import { isAdmin, isEntitled } from "../../rules/access.ts";
 import { taskUrl } from "../../rules/links.ts";
 import { Card } from "../card/card.tsx";
 import { Cards } from "../card/list.tsx";
-import { KIND_NAMES, sessionLabel } from "../card/wording.ts";
+import { cardOf } from "../../rules/card/card.ts";
+import { sessionLabel } from "../../rules/card/headline.ts";
 import { page } from "../respond.tsx";
 import { Avatar } from "../ui/badge.tsx";
 import { Button, classes } from "../ui/button.tsx";
@@ -86,7 +87,7 @@ export async function askPage(
   const entitled = isEntitled(context.actor, ask.agent.id);
   const waiting = entitled && ask.status === "pending" && ask.held === null && ask.kind !== "note";
   const session = waiting ? await readSession(context, ask.session.id) : null;
-  const title = `${KIND_NAMES[ask.kind]} from ${ask.agent.name}`;
+  const { title } = cardOf(ask, { now: Date.now() });
   const sessionPath = `${base}/sessions/${ask.session.id}`;
   return page(
     c,

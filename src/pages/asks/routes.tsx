@@ -10,7 +10,7 @@ import { Problem, parse } from "../../contract/errors.ts";
 import { limits } from "../../contract/limits.ts";
 import { MessageInput } from "../../contract/session.ts";
 import { Card } from "../card/card.tsx";
-import { tooLate } from "../card/wording.ts";
+import { tooLate } from "../../rules/card/outcome.ts";
 import { refuseForm } from "../errors.tsx";
 import { keyOf, readForm } from "../form-data.ts";
 import { fragment, seeOther } from "../respond.tsx";

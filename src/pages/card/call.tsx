@@ -1,90 +1,68 @@
 import { raw } from "hono/html";
 import type { Json } from "../../contract/values.ts";
+import { type Argument, argumentsOf } from "../../rules/card/call.ts";
 import { diffBlock, hasInvisible, patchBlock, readableJson } from "../text/code.ts";
 import { Code, Exact } from "../text/prose.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Disclosure } from "../ui/panel.tsx";
 
-type Fields = Record<string, Json>;
-
-const COMMAND_KEYS = ["command", "cmd", "script"];
-const EDIT_KEYS = [
-  ["old_string", "new_string"],
-  ["oldString", "newString"],
-  ["old_str", "new_str"],
-  ["old_text", "new_text"],
-  ["oldText", "newText"],
-] as const;
-const MOST_LAID_OUT = 50;
 const FITS_A_LINE = 80;
 
-const isFields = (value: Json): value is Fields =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
+const Text = ({ text }: { text: string }) =>
+  text.length > FITS_A_LINE || text.includes("\n") ? <Code text={text} /> : <Exact text={text} />;
 
-const shellWord = (word: string) =>
-  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-
-function asCommand(value: Json | undefined): string | undefined {
-  if (typeof value === "string") return value;
-  const isWords = Array.isArray(value) && value.every((word) => typeof word === "string");
-  return isWords ? value.map(shellWord).join(" ") : undefined;
-}
-
-export function commandOf(args: Json): string | undefined {
-  return isFields(args) ? COMMAND_KEYS.map((key) => asCommand(args[key])).find(Boolean) : undefined;
-}
-
-function editIn(fields: Fields): { from: string; to: string; html: string } | undefined {
-  for (const [from, to] of EDIT_KEYS) {
-    const [before, after] = [fields[from], fields[to]];
-    const html = typeof before === "string" && typeof after === "string" && diffBlock(before, after);
-    if (html) return { from, to, html };
+function Value({ argument }: { argument: Argument }) {
+  switch (argument.type) {
+    case "command":
+      return <Code text={argument.text} kind="command" />;
+    case "patch":
+      return <>{raw(patchBlock(argument.text))}</>;
+    case "text":
+      return <Text text={argument.text} />;
+    case "json":
+      return <Text text={readableJson(argument.value)} />;
+    case "diff": {
+      const { name, afterName, before, after } = argument;
+      const html = diffBlock(before, after);
+      if (html) return <>{raw(html)}</>;
+      return (
+        <dl class="arguments">
+          <Row argument={{ type: "text", name, text: before }} />
+          <Row argument={{ type: "text", name: afterName, text: after }} />
+        </dl>
+      );
+    }
+    case "edits":
+      return (
+        <div class="stack">
+          {argument.edits.map((edit) => (
+            <Arguments value={edit} />
+          ))}
+        </div>
+      );
   }
-  return undefined;
 }
 
-function Value({ name, value }: { name: string; value: Json }) {
-  const command = COMMAND_KEYS.includes(name) && asCommand(value);
-  if (command) return <Code text={command} kind="command" />;
-  if (typeof value === "string" && value !== "") {
-    if (/^(@@ |\*\*\* Begin Patch|diff --git )/m.test(value)) return <>{raw(patchBlock(value))}</>;
-    return value.length > FITS_A_LINE || value.includes("\n") ? (
-      <Code text={value} />
-    ) : (
-      <Exact text={value} />
-    );
-  }
-  if (name === "edits" && Array.isArray(value) && value.length > 0 && value.length <= MOST_LAID_OUT) {
-    return (
-      <div class="stack">
-        {value.map((edit) => (
-          <Arguments value={edit} />
-        ))}
-      </div>
-    );
-  }
-  const json = readableJson(value);
-  return json.includes("\n") || json.length > FITS_A_LINE ? <Code text={json} /> : <Exact text={json} />;
-}
+const Row = ({ argument }: { argument: Argument }) => (
+  <div>
+    <dt>
+      <Exact text={argument.type === "diff" ? `${argument.name} → ${argument.afterName}` : argument.name} />
+    </dt>
+    <dd>
+      <Value argument={argument} />
+    </dd>
+  </div>
+);
 
-/** Each argument appears exactly once, in the agent's order. A layout changes how it looks, never whether. */
 function Arguments({ value }: { value: Json }) {
-  const entries = isFields(value) ? Object.entries(value) : [];
-  if (!isFields(value) || entries.length > MOST_LAID_OUT) return <Code text={readableJson(value)} />;
-  if (entries.length === 0) return <p class="hint">No arguments.</p>;
-  const edit = editIn(value);
+  const laidOut = argumentsOf(value);
+  if (!laidOut) return <Code text={readableJson(value)} />;
+  if (laidOut.length === 0) return <p class="hint">No arguments.</p>;
   return (
     <dl class="arguments">
-      {entries
-        .filter(([name]) => name !== edit?.to)
-        .map(([name, argument]) => (
-          <div>
-            <dt>
-              <Exact text={name === edit?.from ? `${name} → ${edit.to}` : name} />
-            </dt>
-            <dd>{name === edit?.from ? raw(edit.html) : <Value name={name} value={argument} />}</dd>
-          </div>
-        ))}
+      {laidOut.map((argument) => (
+        <Row argument={argument} />
+      ))}
     </dl>
   );
 }

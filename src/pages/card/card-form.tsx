@@ -1,11 +1,15 @@
 import type { PropsWithChildren } from "hono/jsx";
 import type { Ask } from "../../contract/ask.ts";
+import type { Action } from "../../rules/card/actions.ts";
+import type { Card } from "../../rules/card/card.ts";
+import { Button } from "../ui/button.tsx";
 import { TextArea } from "../ui/field.tsx";
 import { Form } from "../ui/form.tsx";
 import { useViewer } from "../web.ts";
 
-export interface CardProps<Of extends Ask = Ask> {
-  ask: Of;
+export interface CardProps {
+  ask: Ask;
+  card: Card;
   /** What a refused form held, for a browser without script, which gets the whole card again. */
   typed?: URLSearchParams;
 }
@@ -31,14 +35,14 @@ export function CardForm({ ask, to, draft, children }: PropsWithChildren<Props>)
   );
 }
 
-interface LineProps extends Pick<CardProps, "typed"> {
-  name: string;
-  label: string;
-  required?: boolean;
-}
+export const ActionButton = ({ action, describedBy }: { action: Action; describedBy?: string }) => (
+  <Button tone={action.tone} name="action" value={action.name} aria-describedby={describedBy}>
+    {action.label}
+  </Button>
+);
 
 /** A text box that starts one line high, with its label inside it. */
-export function Line({ name, label, typed, required }: LineProps) {
+export function Line({ name, label, typed }: Pick<CardProps, "typed"> & { name: string; label?: string }) {
   const value = typed?.get(name) ?? undefined;
-  return <TextArea {...{ name, label, value, required }} placeholder={label} hideLabel rows={1} />;
+  return <TextArea {...{ name, label, value }} placeholder={label} hideLabel rows={1} />;
 }

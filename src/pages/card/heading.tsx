@@ -1,21 +1,16 @@
-import type { Ask } from "../../contract/ask.ts";
+import { isEntitled } from "../../rules/access.ts";
+import { WORDS } from "../../rules/card/words.ts";
 import { taskUrl } from "../../rules/links.ts";
 import { Avatar, Badge } from "../ui/badge.tsx";
 import { Time } from "../ui/time.tsx";
-import { useViewer } from "../web.ts";
-import { KIND_NAMES, sessionLabel, verdictOf } from "./wording.ts";
+import { useMember, useViewer } from "../web.ts";
+import type { CardProps } from "./card-form.tsx";
 
-export function blocksTask(ask: Ask): boolean {
-  const blocking = ask.kind === "question" ? ask.blocking : ask.kind === "assist" || ask.kind === "secret";
-  return blocking && ask.task !== null && ask.status === "pending";
-}
-
-function TaskChip({ ask, task }: { ask: Ask; task: string }) {
-  const blocks = blocksTask(ask);
+function TaskChip({ blocks, task }: { blocks: boolean; task: string }) {
   const chip = (
     <Badge tone={blocks ? "warn" : undefined} icon={blocks ? undefined : "tasks"}>
       <span class="one-line">
-        {blocks && "Blocks "}
+        {blocks && `${WORDS.blocks} `}
         <bdi>{task}</bdi>
       </span>
     </Badge>
@@ -23,18 +18,17 @@ function TaskChip({ ask, task }: { ask: Ask; task: string }) {
   return useViewer().base ? chip : <a href={taskUrl("", task)}>{chip}</a>;
 }
 
-interface Props {
-  ask: Ask;
-  entitled: boolean;
+interface Props extends CardProps {
   /** In its task's record, where an open card says so and none need name the task. */
   inRecord?: boolean;
 }
 
 /** Who is asking, from which of its windows, about what, and until when. */
-export function Heading({ ask, entitled, inRecord }: Props) {
+export function Heading({ ask, card, inRecord }: Props) {
   const { base } = useViewer();
   const open = ask.status === "pending";
-  const { word, tone } = verdictOf(ask);
+  const { word, tone } = card.verdict;
+  const entitled = isEntitled(useMember().actor, ask.agent.id);
   const Who = entitled ? "a" : "div";
   return (
     <div class="card-heading">
@@ -42,7 +36,7 @@ export function Heading({ ask, entitled, inRecord }: Props) {
         <Avatar name={ask.agent.name} />
         <span>
           <bdi class="label one-line">{ask.agent.name}</bdi>
-          <bdi class="hint">{sessionLabel(ask.session)}</bdi>
+          <bdi class="hint">{card.session}</bdi>
         </span>
       </Who>
       <a class="age hint" href={`${base}/asks/${ask.id}`}>
@@ -50,10 +44,10 @@ export function Heading({ ask, entitled, inRecord }: Props) {
         <Time at={ask.createdAt} />
       </a>
       <div class="cluster chips">
-        <Badge icon={ask.kind}>{KIND_NAMES[ask.kind]}</Badge>
+        <Badge icon={ask.kind}>{card.kind}</Badge>
         {(!open || inRecord) && <Badge tone={tone}>{word}</Badge>}
-        {ask.held && <Badge tone="info">In review</Badge>}
-        {ask.task !== null && (!inRecord || blocksTask(ask)) && <TaskChip ask={ask} task={ask.task} />}
+        {ask.held && <Badge tone="info">{WORDS.inReview}</Badge>}
+        {ask.task !== null && (!inRecord || card.blocks) && <TaskChip blocks={card.blocks} task={ask.task} />}
         {open && ask.expiresAt && (
           <Badge icon="clock">
             <span>

@@ -1,14 +1,14 @@
-import type { AskOf } from "../../contract/ask.ts";
-import type { Question } from "../../contract/ask-request.ts";
-import { clip, Written } from "../text/prose.tsx";
+import { actionNamed } from "../../rules/card/card.ts";
+import { clip } from "../../rules/card/headline.ts";
+import type { Step } from "../../rules/card/sections.ts";
+import { WORDS } from "../../rules/card/words.ts";
+import { Written } from "../text/prose.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button, classes } from "../ui/button.tsx";
 import { Choice, TextArea } from "../ui/field.tsx";
 import { Actions } from "../ui/form.tsx";
 import { Disclosure } from "../ui/panel.tsx";
-import { CardForm, type CardProps, Line } from "./card-form.tsx";
-
-type Props = CardProps<AskOf<"question">>;
+import { ActionButton, CardForm, type CardProps, Line } from "./card-form.tsx";
 
 /** Past this length a question is a paragraph, which is tiring to read in bold. */
 const HEADING_CHARS = 160;
@@ -22,19 +22,15 @@ export function Prompt({ text }: { text: string }) {
 }
 
 /** Fields are named by position, so no id of the agent's has to survive a form. */
-function Step({ ask, typed, question, index }: Props & { question: Question; index: number }) {
+function Question({ typed, question, index }: Pick<CardProps, "typed"> & { question: Step; index: number }) {
   const { type, options, header } = question;
-  const several = ask.questions.length > 1;
   const pick = (value: string) => ({
     type: type === "single" ? ("radio" as const) : ("checkbox" as const),
     name: `pick-${index}`,
     value,
     checked: typed?.has(`pick-${index}`, value),
   });
-  const eyebrow = [
-    several && `Question ${index + 1} of ${ask.questions.length}`,
-    type === "multi" && "Choose any",
-  ];
+  const eyebrow = [question.position, type === "multi" && WORDS["step.chooseAny"]];
   return (
     <fieldset class="step" tabindex={-1}>
       <legend>
@@ -55,29 +51,29 @@ function Step({ ask, typed, question, index }: Props & { question: Question; ind
           {...pick(String(position))}
           label={<Written text={label} />}
           hint={description && <Written text={description} />}
-          mark={recommended && <Badge tone="warn">Recommended</Badge>}
+          mark={recommended && <Badge tone="warn">{WORDS["step.recommended"]}</Badge>}
         />
       ))}
-      {type !== "text" && question.allowOther && <Choice {...pick("other")} label="Other" />}
-      {(type === "text" || question.allowOther) && (
+      {type !== "text" && question.allowOther && <Choice {...pick("other")} label={WORDS["step.other"]} />}
+      {question.takesText && (
         <TextArea
-          label="Your answer"
-          placeholder="Your answer"
+          label={WORDS["step.text"]}
+          placeholder={WORDS["step.text"]}
           hideLabel
           name={`text-${index}`}
           value={typed?.get(`text-${index}`) ?? undefined}
         />
       )}
-      {several && ask.allowSkip && <Choice {...pick("skip")} label="Skip this question" />}
+      {question.position && question.skippable && <Choice {...pick("skip")} label={WORDS["step.skip"]} />}
     </fieldset>
   );
 }
 
 /** The stepper's last page. The script fills it in; without one, every question is simply on show. */
-function Review({ questions }: { questions: Question[] }) {
+function Review({ questions }: { questions: Step[] }) {
   return (
     <div class="step review" tabindex={-1} hidden>
-      <h2 class="prompt">Review your answers</h2>
+      <h2 class="prompt">{WORDS["step.review"]}</h2>
       {questions.map(({ question }, index) => (
         <div class="review-row">
           <div>
@@ -87,7 +83,7 @@ function Review({ questions }: { questions: Question[] }) {
             <p class="label written" dir="auto" data-answer />
           </div>
           <Button type="button" tone="quiet" data-go={index} aria-label={`Edit question ${index + 1}`}>
-            Edit
+            {WORDS["step.edit"]}
           </Button>
         </div>
       ))}
@@ -95,47 +91,42 @@ function Review({ questions }: { questions: Question[] }) {
   );
 }
 
-export function QuestionForm({ ask, typed }: Props) {
-  const several = ask.questions.length > 1;
+export function QuestionForm({ ask, card, typed }: CardProps) {
+  const [answer, skip] = [actionNamed(card, "answer"), actionNamed(card, "skip")];
+  const several = card.steps.length > 1;
   return (
     <CardForm ask={ask} to="answer" draft="answer">
       {several && (
         <div class="progress" hidden>
-          {ask.questions.map(() => (
+          {card.steps.map(() => (
             <i />
           ))}
         </div>
       )}
-      {ask.questions.map((question, index) => (
-        <Step {...{ ask, typed, question, index }} />
+      {card.steps.map((question, index) => (
+        <Question {...{ typed, question, index }} />
       ))}
-      {several && <Review questions={ask.questions} />}
+      {several && <Review questions={card.steps} />}
       <div class="afterword">
         <Disclosure summary="Add a comment" open={Boolean(typed?.get("comment"))}>
-          <Line name="comment" label="Comment for the agent" typed={typed} />
+          <Line name="comment" label={WORDS["answer.comment"]} typed={typed} />
         </Disclosure>
         <p class="hint" id={`${ask.id}-why`} data-why />
       </div>
       <Actions>
         {/* First, because Enter presses a form's first button, and that must never be Skip. */}
-        <Button tone="primary" name="action" value="answer" aria-describedby={`${ask.id}-why`}>
-          {several ? "Submit answers" : "Submit answer"}
-        </Button>
+        {answer && <ActionButton action={answer} describedBy={`${ask.id}-why`} />}
         {several && (
           <>
             <Button type="button" tone="primary" data-go="next" hidden>
-              Next
+              {WORDS["step.next"]}
             </Button>
             <Button type="button" data-go="back" hidden>
-              Back
+              {WORDS["step.back"]}
             </Button>
           </>
         )}
-        {ask.allowSkip && (
-          <Button name="action" value="skip">
-            {several ? "Skip all" : "Skip"}
-          </Button>
-        )}
+        {skip && <ActionButton action={skip} />}
       </Actions>
     </CardForm>
   );

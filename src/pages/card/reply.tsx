@@ -1,89 +1,73 @@
-import type { AskOf } from "../../contract/ask.ts";
+import type { Json } from "../../contract/values.ts";
+import type { Action } from "../../rules/card/actions.ts";
+import { actionNamed } from "../../rules/card/card.ts";
+import { WORDS } from "../../rules/card/words.ts";
+import { readableJson } from "../text/code.ts";
 import { Button } from "../ui/button.tsx";
 import { Field, TextArea } from "../ui/field.tsx";
 import { Actions } from "../ui/form.tsx";
 import { Disclosure } from "../ui/panel.tsx";
-import { CardForm, type CardProps, Line } from "./card-form.tsx";
-import { QuestionForm } from "./questions.tsx";
-import { Request } from "./request.tsx";
-
-const Decide = ({ action, label }: { action: string; label: string }) => (
-  <Button tone="primary" name="action" value={action}>
-    {label}
-  </Button>
-);
+import { ActionButton, CardForm, type CardProps, Line } from "./card-form.tsx";
 
 const UNREMEMBERED = { autocomplete: "off", autocapitalize: "none", spellcheck: false } as const;
 
-function SecretForm({ ask }: CardProps<AskOf<"secret">>) {
+function Secret({ action }: { action: Action }) {
   return (
-    <CardForm ask={ask} to="answer">
-      <div>
-        <Field
-          label="Secret value"
-          hint="Encrypted, and released to one run. No model sees it, and nobody can read it back."
-          type="password"
-          name="value"
-          {...UNREMEMBERED}
-        />
-        {/* A password field drops line breaks, which would ruin a private key. */}
-        <Disclosure summary="It has several lines">
-          <TextArea label="All of its lines" name="lines" class="masked" {...UNREMEMBERED} />
-        </Disclosure>
-      </div>
-      <Actions>
-        <Decide action="provide" label="Provide secret" />
-      </Actions>
-    </CardForm>
+    <div>
+      <Field label={action.field} hint={action.hint} type="password" name="value" {...UNREMEMBERED} />
+      {/* A password field drops line breaks, which would ruin a private key. */}
+      <Disclosure summary="It has several lines">
+        <TextArea label="All of its lines" name="lines" class="masked" {...UNREMEMBERED} />
+      </Disclosure>
+    </div>
   );
 }
 
-function ReplyForm({ ask, typed }: CardProps) {
-  switch (ask.kind) {
-    case "question":
-      return <QuestionForm ask={ask} typed={typed} />;
-    case "approval":
-      return (
-        <CardForm ask={ask} to="answer" draft="answer">
-          <Line name="comment" label="Reason or comment (optional)" typed={typed} />
-          <Actions>
-            <Decide action="approve" label="Approve" />
-            <Button tone="danger" name="action" value="reject">
-              Reject
-            </Button>
-          </Actions>
-        </CardForm>
-      );
-    case "assist":
-      return (
-        <CardForm ask={ask} to="answer" draft="answer">
-          <TextArea label="Your answer" name="text" value={typed?.get("text") ?? undefined} required />
-          <Actions>
-            <Decide action="answer" label="Submit answer" />
-          </Actions>
-        </CardForm>
-      );
-    case "secret":
-      return <SecretForm ask={ask} />;
-    case "note":
-      return (
-        <CardForm ask={ask} to="answer">
-          <Actions>
-            <Button name="action" value="acknowledge">
-              Acknowledge
-            </Button>
-          </Actions>
-        </CardForm>
-      );
-  }
+/** In the same form as Approve, so an edit is sent whether or not it is folded away, and with the comment. */
+function Editor({ action, args, typed }: Pick<CardProps, "typed"> & { action: Action; args: Json }) {
+  const original = readableJson(args);
+  const value = typed?.get("arguments") || original;
+  return (
+    <details class="disclosure editor" open={value !== original}>
+      <summary>{action.opener}</summary>
+      <TextArea
+        label={action.field}
+        hint={action.hint}
+        name="arguments"
+        class="mono"
+        dir="ltr"
+        rows={6}
+        value={value}
+        data-approves={action.label}
+        {...UNREMEMBERED}
+      />
+      <Button type="button" tone="quiet" data-revert hidden>
+        Discard the edit
+      </Button>
+    </details>
+  );
 }
 
-/** The request, with the form that settles it. */
-export function Reply({ ask, typed }: CardProps) {
+/** The form with the main buttons of any card but an open question's. */
+export function Reply({ ask, card, typed }: CardProps) {
+  const buttons = card.actions.filter(({ opener }) => !opener);
+  const [answer, provide, edit, pass] = (["answer", "provide", "edit", "pass"] as const).map((name) =>
+    actionNamed(card, name),
+  );
+  const judging = buttons.some(({ name }) => name === "approve" || name === "reject");
+  if (buttons.length === 0) return null;
   return (
-    <>
-      {ask.kind !== "question" && <Request ask={ask} />}
-      <ReplyForm ask={ask} typed={typed} />
-    </>
+    <CardForm ask={ask} to={pass ? "review" : "answer"} draft={answer || judging ? "answer" : undefined}>
+      {pass && <input type="hidden" name="version" value={ask.version} />}
+      {answer && <TextArea label={answer.field} name="text" value={typed?.get("text") ?? undefined} required />}
+      {provide && <Secret action={provide} />}
+      {edit && ask.kind === "approval" && <Editor action={edit} args={ask.tool.arguments} typed={typed} />}
+      {judging && <Line name="comment" label={WORDS["approve.comment"]} typed={typed} />}
+      <Actions>
+        {buttons.map((action) => (
+          <ActionButton action={action} />
+        ))}
+      </Actions>
+    </CardForm>
   );
 }

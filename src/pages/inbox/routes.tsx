@@ -4,7 +4,8 @@ import { listOpenAsks, listRecentOutcomes, tallyInbox } from "../../actions/inbo
 import type { Ask } from "../../contract/ask.ts";
 import { OpenCards, offsetOf } from "../card/list.tsx";
 import { VerdictMark } from "../card/outcome.tsx";
-import { headlineOf, outcomeLine } from "../card/wording.ts";
+import { headlineOf } from "../../rules/card/headline.ts";
+import { outcomeLine, verdictOf } from "../../rules/card/outcome.ts";
 import { page } from "../respond.tsx";
 import { PushOffer } from "../settings/push.tsx";
 import { Written } from "../text/prose.tsx";
@@ -36,7 +37,7 @@ function Outcomes({ asks }: { asks: Ask[] }) {
         {asks.map((ask) => (
           <Row
             href={`/asks/${ask.id}`}
-            lead={<VerdictMark ask={ask} />}
+            lead={<VerdictMark {...verdictOf(ask)} />}
             title={
               <span class="one-line">
                 <Written text={headlineOf(ask)} />

@@ -1,6 +1,7 @@
 import type { Ask } from "../../contract/ask.ts";
 import type { EndReason, Message, SessionEvent } from "../../contract/session.ts";
-import { headlineOf, nameOf, outcomeLine, verdictOf } from "../card/wording.ts";
+import { headlineOf, nameOf } from "../../rules/card/headline.ts";
+import { outcomeLine, verdictOf } from "../../rules/card/outcome.ts";
 import { Written } from "../text/prose.tsx";
 import { Bubble, Feed, FeedItem } from "../ui/feed.tsx";
 import { useViewer } from "../web.ts";

@@ -4,7 +4,7 @@ import { listActivity, readTask } from "../../actions/tasks.ts";
 import type { Session } from "../../contract/session.ts";
 import { taskUrl } from "../../rules/links.ts";
 import { CardList } from "../card/list.tsx";
-import { sessionLabel } from "../card/wording.ts";
+import { sessionLabel } from "../../rules/card/headline.ts";
 import type { Refused } from "../refused.tsx";
 import { page } from "../respond.tsx";
 import { ENDINGS } from "../sessions/timeline.tsx";

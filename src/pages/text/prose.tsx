@@ -16,13 +16,3 @@ export function Written({ text }: { text: string }) {
     <span class="written">{parts.map((part, index) => (index % 2 ? <Exact text={part} /> : part))}</span>
   );
 }
-
-/** One line for a list, short enough that no row can be large. */
-export function clip(text: string, most = 140): string {
-  const line = text
-    .slice(0, most * 4)
-    .replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, " ")
-    .trim();
-  const cut = line.length > most || text.length > most * 4;
-  return cut ? `${line.slice(0, most).toWellFormed()}…` : line;
-}

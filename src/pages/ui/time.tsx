@@ -1,4 +1,4 @@
-import { relativeTime } from "./relative-time.ts";
+import { relativeTime } from "../../rules/card/time.ts";
 
 export function Time({ at, due }: { at: string | number; due?: boolean }) {
   const date = new Date(at);

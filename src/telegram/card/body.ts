@@ -1,8 +1,8 @@
-import type { Ask, AskOf } from "../../contract/ask.ts";
 import type { Question } from "../../contract/ask-request.ts";
 import type { Json } from "../../contract/values.ts";
 import type { GivenAnswer } from "../../rules/ask/state.ts";
 import { describeAnswer } from "../../rules/ask/summary.ts";
+import type { Section, Step } from "../../rules/card/sections.ts";
 import { maskCredentials } from "../../rules/credentials/mask.ts";
 import { safeJson, safeText } from "../../rules/visible.ts";
 import { bold, code, excerpt, italic, lines, paragraphs, plain, pre, type Span } from "./text.ts";
@@ -15,20 +15,8 @@ const OUTPUT_CHARS = 600;
 /** An agent's words, fit to leave the server. */
 export const shown = (text: string): string => safeText(maskCredentials(text));
 
-export function contextOf({ context = "" }: Ask): Span[] {
-  const text = shown(context).trim();
-  const rest = text.length > CONTEXT_CHARS ? [italic("This is an excerpt. The rest is on the web.")] : [];
-  return lines([plain(excerpt(text, CONTEXT_CHARS))], rest);
-}
-
-export function questionOf(
-  { questions }: AskOf<"question">,
-  question: Question,
-  listOptions: boolean,
-): Span[] {
-  const position =
-    questions.length > 1 ? `Question ${questions.indexOf(question) + 1} of ${questions.length}` : "";
-  const label = [position, shown(question.header ?? "")].filter(Boolean).join(" · ");
+export function questionOf(question: Step, listOptions: boolean): Span[] {
+  const label = [question.position, shown(question.header ?? "")].filter(Boolean).join(" · ");
   const share = Math.floor(OPTIONS_CHARS / Math.max(question.options.length, 1));
   const described =
     listOptions || question.options.some((option) => option.description || option.recommended);
@@ -77,36 +65,49 @@ function argumentOf(name: string, value: Json): Span[] {
 }
 
 /** The whole call, with nothing masked and nothing left out. */
-export function callOf({ tool }: AskOf<"approval">): Span[] {
-  const given = tool.arguments;
+function callOf(given: Json): Span[] {
   const named =
     typeof given === "object" && given !== null && !Array.isArray(given) ? Object.entries(given) : [];
   // Telegram drops the styles after the hundredth, and with them the edges of each value.
   const parts = named.length > 0 && named.length <= 40 ? named : [["arguments", given] as const];
   return paragraphs(
-    [plain("Tool: "), code(safeText(tool.name))],
     ...parts.map(([name, value]) => argumentOf(name, value)),
   );
 }
 
-export function assistOf({ needs, unblocks, tried, work }: AskOf<"assist">): Span[] {
-  const commands = tried.slice(-COMMANDS_SHOWN).map(({ command, exitCode, output }) => {
-    const tail = output.length > OUTPUT_CHARS ? `…${output.slice(-OUTPUT_CHARS)}` : output;
-    return lines(
-      [plain(`Tried, with exit code ${exitCode}:`)],
-      [pre(`$ ${excerpt(shown(command), OUTPUT_CHARS)}\n${shown(tail)}`.trim())],
-    );
-  });
+function sectionOf(section: Section): Span[] {
+  switch (section.type) {
+    case "markdown": {
+      const text = shown(section.text).trim();
+      const rest = text.length > CONTEXT_CHARS ? [italic("This is an excerpt. The rest is on the web.")] : [];
+      return lines([plain(excerpt(text, CONTEXT_CHARS))], rest);
+    }
+    case "heading":
+      return [bold(section.before), code(safeText(section.name)), bold(section.after)];
+    case "quote":
+      return lines([italic(section.label)], [plain(shown(section.text))]);
+    case "call":
+      return callOf(section.arguments);
+    case "tried": {
+      const { label, result, command } = section;
+      const output = shown(section.output);
+      const tail = output.length > OUTPUT_CHARS ? `…${output.slice(-OUTPUT_CHARS)}` : output;
+      return lines([plain(`${label} (${result}):`)], [pre(`$ ${excerpt(shown(command), OUTPUT_CHARS)}\n${tail}`.trim())]);
+    }
+    case "work":
+      return section.branch ? [plain(`${section.branchLabel}: `), code(shown(section.branch))] : [];
+  }
+}
+
+/** Of the commands that an agent tried, only the last few are shown. */
+export function sectionsText(sections: Section[]): Span[] {
+  const tried = sections.filter(({ type }) => type === "tried");
+  const omitted = tried.slice(0, -COMMANDS_SHOWN);
   return paragraphs(
-    lines(
-      [italic("In the agent's own words")],
-      [bold("Needs: "), plain(shown(needs))],
-      [bold("Unblocks: "), plain(shown(unblocks))],
-    ),
-    tried.length > COMMANDS_SHOWN
-      ? [italic(`The last ${COMMANDS_SHOWN} of the ${tried.length} commands that it tried:`)]
-      : [],
-    ...commands,
-    work.branch ? [plain("Branch: "), code(shown(work.branch))] : [],
+    ...sections.map((section) => {
+      if (section === omitted[0])
+        return [italic(`The last ${COMMANDS_SHOWN} of the ${tried.length} commands that it tried:`)];
+      return omitted.includes(section) ? [] : sectionOf(section);
+    }),
   );
 }

@@ -1,7 +1,7 @@
 import type { InlineKeyboardButton, MessageEntity } from "@grammyjs/types";
 import type { Ask } from "../../contract/ask.ts";
 import { headlineOf } from "../../rules/ask/headline.ts";
-import { describeOutcome } from "../../rules/ask/summary.ts";
+import { verdictOf } from "../../rules/card/outcome.ts";
 import { fingerprint } from "../../rules/ids.ts";
 import { answersOf, shown } from "./body.ts";
 import { BLANK, type Draft } from "./draft.ts";
@@ -55,12 +55,7 @@ function headingOf({ session, task }: Ask, title: string, agentName?: string): S
 }
 
 /** One sentence on how it ended. */
-export function outcomeOf(ask: Ask): string {
-  const { status, outcome } = ask;
-  const editedArguments = outcome?.edited ? outcome.arguments : undefined;
-  const settlement = status === "pending" || !outcome ? null : { ...outcome, status, editedArguments };
-  return describeOutcome({ content: ask, settlement });
-}
+export const outcomeOf = (ask: Ask): string => `${verdictOf(ask).sentence}.`;
 
 export const NOT_YOURS = "This ask is gone, or is no longer yours to answer.";
 export const WAITING_FOR_REVIEW = "An answer is waiting for an admin's review.";
@@ -73,14 +68,14 @@ export function openMessages(ask: Ask, draft: Draft): Message[] {
     draft.comment ? [bold("Your comment: "), plain(brief(draft.comment, 120))] : [],
     [italic(held ? WAITING_FOR_REVIEW : hint)],
     // One tap copies code, whereas it would send a bare command.
-    takesText && !held
+    takesText
       ? [italic("Or send "), code(`/answer ${shortId(ask.id)}`), italic(" and your text.")]
       : [],
     [plain(ask.expiresAt ? `Expires ${ask.expiresAt.slice(0, 16).replace("T", " ")} UTC` : "")],
     [plain(ask.url)],
   );
   const buttons = rows
-    .filter((row) => row.length > 0 && !held)
+    .filter((row) => row.length > 0)
     .map((row) =>
       row.map((button) => ({
         text: button.label.toWellFormed(),
@@ -105,7 +100,9 @@ export function linkMessage(ask: Ask): Message {
 export const placeholder = (text: string): Message => messageOf([italic(text)]);
 
 function recordOf(ask: Ask): Span[] {
-  if (ask.kind !== "question") return screenOf(ask, BLANK).pages.at(-1) ?? [];
+  // Of an edited call, the record is what was approved.
+  const approved = ask.kind === "approval" && ask.outcome?.edited ? { ...ask, tool: { ...ask.tool, arguments: ask.outcome.arguments ?? null } } : ask;
+  if (ask.kind !== "question") return screenOf(approved, BLANK).pages.at(-1) ?? [];
   const given = ask.questions.map(({ id }) => {
     const { skipped, ...answer } = ask.outcome?.answers?.[id] ?? {};
     return skipped ? { skipped } : answer;

@@ -1,13 +1,12 @@
-import type { Ask, AskOf } from "../../contract/ask.ts";
-import type { Question } from "../../contract/ask-request.ts";
-import { actionsFor } from "../../rules/ask/resolution.ts";
+import type { Ask } from "../../contract/ask.ts";
+import { actionNamed, type Card, cardOf } from "../../rules/card/card.ts";
+import type { Step } from "../../rules/card/sections.ts";
+import { WORDS } from "../../rules/card/words.ts";
 import { maskCredentials } from "../../rules/credentials/mask.ts";
-import { answersOf, assistOf, callOf, contextOf, questionOf, shown } from "./body.ts";
+import { answersOf, questionOf, sectionsText, shown } from "./body.ts";
 import type { Draft } from "./draft.ts";
 import {
-  bold,
   clipped,
-  code,
   excerpt,
   formatted,
   lengthOf,
@@ -42,9 +41,9 @@ export interface Screen {
 const pagesOf = (...parts: Span[][]) => paginate(paragraphs(...parts), PAGE_CHARS);
 
 /** Labels that a button would cut or confuse are numbered, and listed whole in the text. */
-function labelsOf({ options }: Question): { labels: string[]; numbered: boolean } {
+function labelsOf({ options }: Step): { labels: string[]; numbered: boolean } {
   const labels = options.map(({ label }) => shown(label).replace(/\s+/g, " ").trim());
-  const distinct = new Set([...labels, "Done", "Skip", "Back"]).size === labels.length + 3;
+  const distinct = new Set([...labels, "Done", WORDS.skip, WORDS["step.back"]]).size === labels.length + 3;
   if (distinct && labels.every((label) => label.length <= LABEL_CHARS)) return { labels, numbered: false };
   return {
     labels: labels.map((label, index) => excerpt(`${index + 1}. ${label}`, LABEL_CHARS)),
@@ -52,32 +51,32 @@ function labelsOf({ options }: Question): { labels: string[]; numbered: boolean 
   };
 }
 
-function hintFor({ type, allowOther }: Question): string {
+function hintFor({ type, allowOther }: Step): string {
   if (type === "text") return "Reply to this message with your answer.";
   const choose = type === "multi" ? "Tick all that apply, then press Done" : "Choose one";
   return allowOther ? `${choose}, or reply with your own answer.` : `${choose}.`;
 }
 
-function questionScreen(ask: AskOf<"question">, question: Question, { step, ticked }: Draft): Screen {
+function questionScreen(card: Card, question: Step, { step, ticked }: Draft): Screen {
   const { labels, numbered } = labelsOf(question);
   const multi = question.type === "multi";
   const options = question.options.map(({ id }, index): Button[] => [
     { verb: multi ? "tick" : "pick", index, label: `${ticked.includes(id) ? "✓ " : ""}${labels[index]}` },
   ]);
   const controls: Button[] = [];
-  if (step > 0) controls.push({ verb: "goto", index: step - 1, label: "Back" });
-  if (actionsFor(ask).includes("skip")) controls.push({ verb: "skip", label: "Skip" });
+  if (step > 0) controls.push({ verb: "goto", index: step - 1, label: WORDS["step.back"] });
+  if (question.skippable) controls.push({ verb: "skip", label: WORDS.skip });
   if (multi) controls.push({ verb: "done", label: "Done" });
   return {
-    pages: pagesOf(step === 0 ? contextOf(ask) : [], questionOf(ask, question, numbered)),
+    pages: pagesOf(step === 0 ? sectionsText(card.sections) : [], questionOf(question, numbered)),
     rows: [...options, controls],
     reply: "answer",
-    takesText: question.type === "text" || question.allowOther,
+    takesText: question.takesText,
     hint: hintFor(question),
   };
 }
 
-function reviewScreen({ questions }: AskOf<"question">, { answers }: Draft): Screen {
+function reviewScreen({ steps: questions }: Card, { answers }: Draft): Screen {
   const edits = questions.map((_, index): Button => ({ verb: "goto", index, label: `Edit ${index + 1}` }));
   return {
     pages: pagesOf([plain("Review your answers.")], answersOf(questions, answers, 3 * PAGE_CHARS)),
@@ -90,21 +89,26 @@ function reviewScreen({ questions }: AskOf<"question">, { answers }: Draft): Scr
   };
 }
 
+function buttonsOf({ actions }: Card): Button[] {
+  return actions.flatMap(({ name, label }) =>
+    name === "approve" || name === "reject" || name === "acknowledge" ? { verb: name, label } : [],
+  );
+}
+
 /** Nobody may approve from an excerpt, nor from a call of which part is masked. */
-function approvalScreen(ask: AskOf<"approval">): Screen {
-  const reject: Button = { verb: "reject", label: "Reject" };
-  const call = callOf(ask);
+function approvalScreen(card: Card): Screen {
+  const buttons = buttonsOf(card);
+  const call = sectionsText(card.sections.filter(({ type }) => type !== "markdown"));
   const { text } = formatted(call);
   const masked = maskCredentials(text);
   const short = lengthOf(call) <= APPROVAL_PAGES * PAGE_CHARS;
-  const pages = short ? pagesOf(contextOf(ask), call) : [];
+  const pages = short ? pagesOf(sectionsText(card.sections)) : [];
   if (short && pages.length <= APPROVAL_PAGES && masked === text) {
     const whole = pages.length > 1 ? `The call spans these ${pages.length} messages. Read them all. ` : "";
-    const edit = ask.allowEdit ? " To edit the call, use the link." : "";
-    const rows: Button[][] = [[{ verb: "approve", label: "Approve" }, reject]];
+    const edit = actionNamed(card, "edit") ? " To edit the call, use the link." : "";
     return {
       pages,
-      rows,
+      rows: [buttons],
       reply: "comment",
       hint: `${whole}To add a comment or a reason, reply before you press.${edit}`,
     };
@@ -112,39 +116,28 @@ function approvalScreen(ask: AskOf<"approval">): Screen {
   const why = masked === text ? "is too long to show here" : "seems to hold a credential";
   return {
     pages: [clipped([{ text: masked, style: "pre" }], PAGE_CHARS / 4)],
-    rows: [[reject]],
+    rows: [buttons.filter(({ verb }) => verb !== "approve")],
     reply: "comment",
     hint: `This is only an excerpt: the call ${why}. To approve it, read it whole on the web.`,
   };
 }
 
+/** What an ask shows, and takes, from someone who may decide it. */
+function fullScreen(ask: Ask, card: Card, draft: Draft): Screen {
+  const question = card.steps[draft.step];
+  if (question) return questionScreen(card, question, draft);
+  if (card.steps.length > 0) return reviewScreen(card, draft);
+  if (ask.kind === "approval") return approvalScreen(card);
+  const pages = pagesOf(sectionsText(card.sections));
+  if (actionNamed(card, "answer"))
+    return { pages, rows: [], reply: "answer", takesText: true, hint: "Reply to this message with your answer." };
+  const hint = ask.kind === "secret" ? "Never send a secret in a chat. Provide it on the web." : "";
+  return { pages, rows: [buttonsOf(card)], reply: null, hint };
+}
+
 export function screenOf(ask: Ask, draft: Draft): Screen {
-  switch (ask.kind) {
-    case "question": {
-      const question = ask.questions[draft.step];
-      return question ? questionScreen(ask, question, draft) : reviewScreen(ask, draft);
-    }
-    case "approval":
-      return approvalScreen(ask);
-    case "assist":
-      return {
-        pages: pagesOf(contextOf(ask), assistOf(ask)),
-        rows: [],
-        reply: "answer",
-        takesText: true,
-        hint: "Reply to this message with your answer.",
-      };
-    case "secret": {
-      const pages = pagesOf(
-        contextOf(ask),
-        [bold("Name: "), code(ask.name)],
-        [bold("Why: "), plain(shown(ask.needs))],
-      );
-      return { pages, rows: [], reply: null, hint: "Never send a secret in a chat. Provide it on the web." };
-    }
-    case "note": {
-      const rows: Button[][] = [[{ verb: "acknowledge", label: "Acknowledge" }]];
-      return { pages: pagesOf(contextOf(ask), [plain(shown(ask.text))]), rows, reply: null, hint: "" };
-    }
-  }
+  const card = cardOf(ask, { now: Date.now() });
+  const screen = fullScreen(ask, card, draft);
+  const decides = ask.kind === "secret" || card.actions.some(({ name, opener }) => !opener && name !== "pass" && name !== "refuse");
+  return decides ? screen : { pages: screen.pages, rows: [], reply: null, hint: WORDS["notice.readOnly"] };
 }

@@ -1,0 +1,77 @@
+import type { Ask } from "../../contract/ask.ts";
+import type { Decision } from "../../contract/decision.ts";
+import { fill, type Words } from "./words.ts";
+
+/** A button. `edit` approves with other arguments; `pass` and `refuse` are the two sides of a review. */
+export interface Action {
+  name: Decision["action"] | "edit" | "steer" | "cancel" | "pass" | "refuse";
+  label: string;
+  tone?: "primary" | "danger";
+  /** Set on an action that is folded away: the words that unfold it. */
+  opener?: string;
+  /** The label of the text that it takes. */
+  field?: string;
+  /** What it will do. */
+  hint?: string;
+  /** It reaches beyond this ask, so its hint is a warning. */
+  grave?: boolean;
+}
+
+/** The buttons for one of the things that the server says this reader may do. */
+function buttonsFor(allowed: NonNullable<Ask["actions"]>[number], ask: Ask, words: Words): Action[] {
+  const several = ask.kind === "question" && ask.questions.length > 1;
+  const folded = (name: "edit" | "steer" | "cancel", tone: Action["tone"]): Action => ({
+    name,
+    label: words[name],
+    tone,
+    opener: words[`${name}.opener`],
+    field: words[`${name}.field`],
+    hint: words[`${name}.hint`],
+  });
+  switch (allowed) {
+    case "answer": {
+      const field = ask.kind === "assist" ? words["step.text"] : undefined;
+      return [{ name: allowed, label: words[several ? "answer.several" : "answer"], tone: "primary", field }];
+    }
+    case "skip":
+      return [{ name: allowed, label: words[several ? "skip.several" : "skip"] }];
+    case "approve": {
+      const edit = ask.kind === "approval" && ask.allowEdit ? [folded("edit", "primary")] : [];
+      return [{ name: allowed, label: words.approve, tone: "primary" }, ...edit];
+    }
+    case "reject":
+      return [{ name: allowed, label: words.reject, tone: "danger" }];
+    case "provide": {
+      const [field, hint] = [words["provide.field"], words["provide.hint"]];
+      return [{ name: allowed, label: words.provide, tone: "primary", field, hint }];
+    }
+    case "acknowledge":
+      return [{ name: allowed, label: words.acknowledge }];
+    case "steer":
+      return [folded("steer", "primary")];
+    case "cancel": {
+      // Acknowledging a note already puts it away.
+      if (ask.kind === "note") return [];
+      if (ask.kind !== "assist") return [folded("cancel", "danger")];
+      const hint = fill(words["cancelTask.hint"], { task: ask.task ?? "" });
+      const opener = words["cancelTask.opener"];
+      return [{ ...folded("cancel", "danger"), label: words.cancelTask, opener, hint, grave: true }];
+    }
+    case "review":
+      return [
+        { name: "pass", label: words.pass, tone: "primary" },
+        { name: "refuse", label: words.refuse, tone: "danger" },
+      ];
+    default:
+      return [];
+  }
+}
+
+/** Enter presses a form's first button, so that is never Skip, whatever order the server gives. */
+const ORDER: Action["name"][] = ["answer", "approve", "provide", "acknowledge", "pass", "skip", "reject", "refuse", "edit", "steer", "cancel"];
+
+export function actionsOf(ask: Ask, words: Words): Action[] {
+  return (ask.actions ?? [])
+    .flatMap((allowed) => buttonsFor(allowed, ask, words))
+    .sort((a, b) => ORDER.indexOf(a.name) - ORDER.indexOf(b.name));
+}

@@ -1,0 +1,68 @@
+import type { Json } from "../../contract/values.ts";
+
+type Fields = Record<string, Json>;
+
+const COMMAND_KEYS = ["command", "cmd", "script"];
+const PATH_KEYS = ["file_path", "filePath", "notebook_path", "path", "url"];
+const EDIT_KEYS = [
+  ["old_string", "new_string"],
+  ["oldString", "newString"],
+  ["old_str", "new_str"],
+  ["old_text", "new_text"],
+  ["oldText", "newText"],
+] as const;
+const MOST_LAID_OUT = 50;
+
+/** One argument of a call, and how it reads best. A `diff` stands for two, named `name` and `afterName`. */
+export type Argument = { name: string } & (
+  | { type: "command" | "patch" | "text"; text: string }
+  | { type: "diff"; afterName: string; before: string; after: string }
+  | { type: "edits"; edits: Json[] }
+  | { type: "json"; value: Json }
+);
+
+const isFields = (value: Json): value is Fields =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+const shellWord = (word: string) =>
+  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+
+function asCommand(value: Json | undefined): string | undefined {
+  if (typeof value === "string") return value;
+  const isWords = Array.isArray(value) && value.every((word) => typeof word === "string");
+  return isWords ? value.map(shellWord).join(" ") : undefined;
+}
+
+/** The command that a call runs, or else the file or address that it names. */
+export function subjectOf(args: Json): string | undefined {
+  if (!isFields(args)) return undefined;
+  return [...COMMAND_KEYS, ...PATH_KEYS].map((key) => asCommand(args[key])).find(Boolean);
+}
+
+function argumentOf(name: string, value: Json): Argument {
+  const command = COMMAND_KEYS.includes(name) && asCommand(value);
+  if (command) return { name, type: "command", text: command };
+  if (typeof value === "string" && value !== "")
+    return { name, type: /^(@@ |\*\*\* Begin Patch|diff --git )/m.test(value) ? "patch" : "text", text: value };
+  if (name === "edits" && Array.isArray(value) && value.length > 0 && value.length <= MOST_LAID_OUT)
+    return { name, type: "edits", edits: value };
+  return { name, type: "json", value };
+}
+
+function diffIn(fields: Fields): Extract<Argument, { type: "diff" }> | undefined {
+  for (const [name, afterName] of EDIT_KEYS) {
+    const [before, after] = [fields[name], fields[afterName]];
+    if (typeof before === "string" && typeof after === "string")
+      return { name, type: "diff", afterName, before, after };
+  }
+  return undefined;
+}
+
+/** Each argument exactly once, in the agent's order. Null if they can only be shown whole, as JSON. */
+export function argumentsOf(args: Json): Argument[] | null {
+  if (!isFields(args) || Object.keys(args).length > MOST_LAID_OUT) return null;
+  const diff = diffIn(args);
+  return Object.entries(args)
+    .filter(([name]) => name !== diff?.afterName)
+    .map(([name, value]) => (name === diff?.name ? diff : argumentOf(name, value)));
+}

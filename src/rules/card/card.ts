@@ -1,0 +1,86 @@
+// What a card shows, whoever draws it. This folder imports only types from outside, so any client can bundle it.
+import type { Ask } from "../../contract/ask.ts";
+import { type Action, actionsOf } from "./actions.ts";
+import { headlineOf, kindOf, nameOf, sessionLabel } from "./headline.ts";
+import { type CardOutcome, outcomeOf, type Said, saidIn, type Tone, type Verdict, verdictOf } from "./outcome.ts";
+import { type Section, type Step, sectionsOf, stepsOf } from "./sections.ts";
+import { relativeTime } from "./time.ts";
+import { fill, WORDS, type Words } from "./words.ts";
+
+/** Why an ask cannot be answered now, or what became of an answer that went to review. */
+export interface CardNotice {
+  tone: Tone;
+  text: string;
+  said: Said[];
+}
+
+export interface Card {
+  /** "Question from builder". */
+  title: string;
+  kind: string;
+  headline: string;
+  session: string;
+  age: string;
+  /** Null once it has closed. */
+  expires: string | null;
+  /** No run starts on its task until it is settled. */
+  blocks: boolean;
+  verdict: Verdict;
+  sections: Section[];
+  /** Its questions, which follow the sections. */
+  steps: Step[];
+  notices: CardNotice[];
+  /** Only what the server says that this reader may do, the main button first. */
+  actions: Action[];
+  outcome: CardOutcome | null;
+}
+
+export interface CardOptions {
+  now: number;
+  /** The reader's id, so that their own held answer is called theirs. */
+  readerId?: string;
+  words?: Words;
+}
+
+function noticesOf(ask: Ask, actions: Action[], words: Words, readerId?: string): CardNotice[] {
+  const { heldAnswer, held } = ask;
+  const notices: CardNotice[] = [];
+  const tell = (name: keyof Words) => notices.push({ tone: "info", text: words[name], said: [] });
+  if (heldAnswer) {
+    const { by, state, skipped } = heldAnswer;
+    const whose = by.id === readerId ? words["held.own"] : fill(words["held.other"], { who: nameOf(by, words) });
+    const text = fill(words[`held.${state}`], { whose }) + (skipped ? ` ${words["held.skipped"]}` : "");
+    notices.push({ tone: state === "held" ? "info" : "warn", text, said: saidIn(ask, heldAnswer, words) });
+  }
+  if (held === "ask") tell("notice.heldAsk");
+  else if (held === "answer" && !heldAnswer) tell("notice.heldAnswer");
+  else if (ask.redacted && ask.outcome) tell("notice.redacted");
+  else if (!held && !ask.outcome && ask.actions && actions.every(({ opener }) => opener)) tell("notice.readOnly");
+  return notices;
+}
+
+export function cardOf(ask: Ask, { now, readerId, words = WORDS }: CardOptions): Card {
+  const open = ask.status === "pending";
+  const kind = kindOf(ask, words);
+  const actions = actionsOf(ask, words);
+  const blocking = ask.kind === "question" ? ask.blocking : ask.kind === "assist" || ask.kind === "secret";
+  const when = open && ask.expiresAt && relativeTime(Date.parse(ask.expiresAt), now, true, words);
+  return {
+    title: fill(words.title, { kind, agent: ask.agent.name }),
+    kind,
+    headline: headlineOf(ask, words),
+    session: sessionLabel(ask.session, words),
+    age: relativeTime(Date.parse(ask.createdAt), now, false, words),
+    expires: when ? fill(words.expires, { when }) : null,
+    blocks: open && blocking && ask.task !== null,
+    verdict: verdictOf(ask, words),
+    sections: ask.redacted ? [] : sectionsOf(ask, words),
+    steps: ask.redacted ? [] : stepsOf(ask, words),
+    notices: noticesOf(ask, actions, words, readerId),
+    actions,
+    outcome: outcomeOf(ask, words),
+  };
+}
+
+export const actionNamed = ({ actions }: Card, name: Action["name"]): Action | undefined =>
+  actions.find((action) => action.name === name);

@@ -1,0 +1,51 @@
+import type { Ask } from "../../contract/ask.ts";
+import type { Author } from "../../contract/values.ts";
+import { subjectOf } from "./call.ts";
+import { fill, WORDS } from "./words.ts";
+
+/** One line for a list, short enough that no row can be large. */
+export function clip(text: string, most = 140): string {
+  const line = text
+    .slice(0, most * 4)
+    .replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, " ")
+    .trim();
+  const cut = line.length > most || text.length > most * 4;
+  return cut ? `${line.slice(0, most).replace(/[\uD800-\uDBFF]$/, "")}…` : line;
+}
+
+export function nameOf(author: Author | null, words = WORDS): string {
+  if (!author) return "Holdpoint";
+  return author.type === "agent" ? fill(words.agent, { name: author.name }) : author.name;
+}
+
+/** A client can be older than its server, and so meet a kind that it has no word for. */
+export const kindOf = ({ kind }: Ask, words = WORDS): string => words[`kind.${kind}`] ?? kind;
+
+/** A session's title, or else its name. One that the server made up is cut to what tells it from the others. */
+export function sessionLabel({ title, name }: Ask["session"], words = WORDS): string {
+  const id = /^(?:ask|run)-([a-z2-7]{6})[a-z2-7]{10,14}$/.exec(name)?.[1];
+  return title ?? (id ? fill(words.run, { id }) : name);
+}
+
+/** What an ask is about, in one line. Of an edited call, it is what was approved. */
+export function headlineOf(ask: Ask, words = WORDS): string {
+  if (ask.redacted) return fill(words["headline.redacted"], { kind: kindOf(ask, words) });
+  switch (ask.kind) {
+    case "question": {
+      const [first, count] = [clip(ask.questions[0]?.question ?? ""), ask.questions.length - 1];
+      return count > 0 ? fill(words["headline.more"], { first, count }) : first;
+    }
+    case "approval": {
+      const subject = subjectOf(ask.outcome?.edited ? (ask.outcome.arguments ?? null) : ask.tool.arguments);
+      return clip(subject ? `${ask.tool.name}: ${subject}` : ask.tool.name);
+    }
+    case "assist":
+      return clip(ask.needs);
+    case "secret":
+      return clip(`${ask.name}: ${ask.needs}`);
+    case "note":
+      return clip(ask.text);
+    default:
+      return words["headline.unknown"];
+  }
+}

@@ -1,0 +1,120 @@
+import type { Answer, Ask, Outcome } from "../../contract/ask.ts";
+import type { Json } from "../../contract/values.ts";
+import { clip, nameOf } from "./headline.ts";
+import { fill, WORDS, type Words } from "./words.ts";
+
+export type Tone = "good" | "info" | "warn" | "danger";
+
+export interface Verdict {
+  /** The ask's state in a word. */
+  word: string;
+  /** Who did what. */
+  sentence: string;
+  icon: Ask["kind"] | "check" | "cross" | "dash" | "clock";
+  tone?: Tone;
+}
+
+/** Something that a person wrote or chose, beside what it answers. */
+export interface Said {
+  label: string;
+  text: string;
+}
+
+export interface CardOutcome {
+  at: string;
+  /** "via Telegram". Null for the web, and when nobody acted. */
+  via: string | null;
+  said: Said[];
+  /** The arguments that were approved in place of the agent's. */
+  edited?: Json;
+  /** Whether the agent has it. A note needs no receipt. */
+  delivery: string | null;
+}
+
+type Ending = Pick<Ask, "status" | "kind" | "revokedAt"> & {
+  outcome: Pick<Outcome, "by" | "edited" | "reason"> | null;
+};
+
+export function verdictOf({ status, kind, outcome, revokedAt }: Ending, words = WORDS): Verdict {
+  const who = nameOf(outcome?.by ?? null, words);
+  const verdict = (word: keyof Words, did: keyof Words, icon: Verdict["icon"], tone?: Tone): Verdict => ({
+    word: words[word],
+    sentence: fill(words[did] ?? words[word], { who }),
+    icon,
+    tone,
+  });
+  switch (status) {
+    case "pending":
+      return verdict("state.open", "verdict.pending", kind, "warn");
+    case "answered":
+      return verdict("state.answered", kind === "secret" ? "verdict.provided" : "verdict.answered", "check", "good");
+    case "approved":
+      if (revokedAt) return verdict("state.revoked", "verdict.revoked", "dash", "warn");
+      return verdict("state.approved", outcome?.edited ? "verdict.edited" : "verdict.approved", "check", "good");
+    case "acknowledged":
+      return verdict("state.acknowledged", "verdict.acknowledged", "check", "good");
+    case "rejected":
+      return verdict("state.rejected", "verdict.rejected", "cross", "danger");
+    case "cancelled":
+      return verdict("state.closed", `verdict.${outcome?.reason ?? "withdrawn"}`, "dash");
+    default:
+      return verdict("state.closed", `verdict.${status}`, status === "expired" ? "clock" : "dash");
+  }
+}
+
+function answerText({ skipped, labels = [], text }: Answer, words: Words): string {
+  return skipped ? words["said.skipped"] : [labels.join(", "), text].filter(Boolean).join("\n");
+}
+
+/** Each question beside its answer, and whatever else the person wrote. */
+export function saidIn(
+  ask: Ask,
+  reply: Pick<Outcome, "answers" | "text" | "message" | "comment">,
+  words = WORDS,
+): Said[] {
+  const answers = (ask.kind === "question" ? ask.questions : []).map(({ id, question }) => ({
+    label: question,
+    text: answerText(reply.answers?.[id] ?? {}, words),
+  }));
+  const rest = (["text", "message", "comment"] as const).map((name) => ({
+    label: words[`said.${name}`],
+    text: reply[name] ?? "",
+  }));
+  return [...answers, ...rest].filter(({ text }) => text);
+}
+
+function deliveryOf({ delivery, kind, status, task, revokedAt }: Ask): keyof Words {
+  if (revokedAt) return "delivery.revoked";
+  const inBrief = task !== null && status === "answered" && (kind === "question" || kind === "assist");
+  return delivery === "interrupted" && inBrief ? "delivery.kept" : `delivery.${delivery ?? "unconfirmed"}`;
+}
+
+const doorName = (door: string) =>
+  door.length <= 3 ? door.toUpperCase() : door.charAt(0).toUpperCase() + door.slice(1);
+
+export function outcomeOf(ask: Ask, words = WORDS): CardOutcome | null {
+  const { outcome } = ask;
+  if (!outcome) return null;
+  return {
+    at: outcome.at,
+    via: outcome.via && outcome.via !== "web" ? fill(words.via, { door: doorName(outcome.via) }) : null,
+    said: ask.redacted ? [] : saidIn(ask, outcome, words),
+    edited: outcome.edited ? outcome.arguments : undefined,
+    delivery: ask.kind === "note" ? null : fill(words[deliveryOf(ask)], { agent: ask.agent.name }),
+  };
+}
+
+/** Who decided what, in one line. */
+export function outcomeLine(ask: Ask, words = WORDS): string {
+  const said = saidIn(ask, { ...ask.outcome, comment: undefined }, words).map(({ text }) => text);
+  return verdictOf(ask, words).sentence + (said.length > 0 ? `: ${clip(said.join("; "), 80)}` : "");
+}
+
+/** For someone whose decision arrived after the ask had closed. */
+export function tooLate(ask: Ask, readerId: string, words = WORDS): string {
+  const by = ask.outcome?.by ?? null;
+  if (ask.status === "expired") return words["late.expired"];
+  if (by?.id === readerId) return words["late.own"];
+  const someone = by?.type === "member" || ask.status === "answered";
+  return someone ? fill(words["late.other"], { who: nameOf(by, words) }) : words["late.closed"];
+}
