@@ -2,5 +2,6 @@ import "./app/copy.ts";
 import "./app/forms.ts";
 import "./app/live.ts";
 import "./app/sending.ts";
+import "./app/slips.ts";
 
 if (!document.body.dataset.base) navigator.serviceWorker?.register("/sw.js").catch(() => {});

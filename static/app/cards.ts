@@ -3,7 +3,7 @@ import { announce } from "./announce.ts";
 import { hasDraft } from "./drafts.ts";
 import { enhance } from "./forms.ts";
 import { htmx, updateRegions } from "./htmx.ts";
-import { isOnScreen, workingIn } from "./steady.ts";
+import { holdsPlace, isOnScreen, workingIn } from "./steady.ts";
 
 const cardsIn = (page: Document) => [...page.querySelectorAll<HTMLElement>("#cards > article")];
 const isSending = (card: Element) => card.querySelector("[aria-busy]") !== null;
@@ -17,7 +17,7 @@ export const cardsShown = (): string =>
 
 /** Whether a card that has left the list should stay on the page, to say what became of it. */
 function lingers(card: HTMLElement): boolean {
-  if (isSending(card) || hasDraft(card) || card === workingIn()) return true;
+  if (isSending(card) || hasDraft(card) || card === workingIn() || holdsPlace(card)) return true;
   return isOnScreen(card) && !document.hidden && ("replied" in card.dataset || workingIn() !== null);
 }
 
@@ -46,7 +46,7 @@ function update(card: HTMLElement, fresh: HTMLElement): void {
   const working = workingIn();
   const hadFocus = card.contains(document.activeElement);
   // Shrinking would pull up whatever the person is working in below it.
-  if (working && working !== card) fresh.style.minHeight = `${card.getBoundingClientRect().height}px`;
+  if (working !== card && (working || holdsPlace(card))) fresh.style.minHeight = `${card.getBoundingClientRect().height}px`;
   if (working === card) fresh.dataset.replied = "";
   card.replaceWith(fresh);
   activate(fresh);
@@ -64,7 +64,7 @@ export function updateCards(page: Document, strays: HTMLElement[]): void {
   const workingId = working?.parentElement === list ? working.id : undefined;
   for (const card of cardsIn(document)) {
     const fresh = known.get(card.id);
-    if (!working) card.style.minHeight = "";
+    if (!working && !holdsPlace(card)) card.style.minHeight = "";
     if (!wanted.some(({ id }) => id === card.id) && !lingers(card)) card.remove();
     else if (fresh) update(card, fresh);
   }

@@ -37,22 +37,46 @@ function drop(name: string): void {
   stored((storage) => storage.removeItem(own + name));
 }
 
+const refusedTexts = new WeakMap<Element, string>();
+const TELLING_RUN = 6;
+
+/** The server does not say where in a text its credential is, so any run of that text may be part of it. */
+function mayHoldCredential(box: HTMLTextAreaElement): boolean {
+  const refused = refusedTexts.get(box) ?? "";
+  for (let at = 0; at + TELLING_RUN <= refused.length; at++)
+    if (box.value.includes(refused.slice(at, at + TELLING_RUN))) return true;
+  return false;
+}
+
+/** Marks the boxes in which the server found a credential, or all if it named none, and keeps them out of storage. */
+export function refuseBoxes(form: HTMLFormElement, names?: string[]): HTMLTextAreaElement[] {
+  const refused = boxes(form).filter(({ name }) => names?.includes(name) ?? true);
+  for (const box of refused) {
+    refusedTexts.set(box, box.value);
+    box.setAttribute("aria-invalid", "true");
+  }
+  return refused;
+}
+
 /** A secret's form has no draft name, so nothing of it is ever kept. */
 export function saveDraft(form: HTMLFormElement): void {
   const name = form.dataset.draft;
   if (!name) return;
   const entry = ({ name, value }: { name: string; value: string }): Entry => [name, value];
   const typed = boxes(form)
-    .filter((box) => box.value !== box.defaultValue)
+    .filter((box) => box.value !== box.defaultValue && !mayHoldCredential(box))
     .map(entry);
   const ticked = ticks(form)
     .filter((tick) => tick.checked)
     .map(entry);
   drop(name);
-  if (typed.length + ticked.length === 0) return;
-  const draft = { at: Date.now(), typed, ticked, key: keyField(form)?.value };
-  drafts.set(name, draft);
-  stored((storage) => storage.setItem(own + name, JSON.stringify(draft)));
+  if (typed.length + ticked.length > 0) {
+    const draft = { at: Date.now(), typed, ticked, key: keyField(form)?.value };
+    drafts.set(name, draft);
+    stored((storage) => storage.setItem(own + name, JSON.stringify(draft)));
+  }
+  const card = form.closest(".card");
+  if (card) markDraft(card);
 }
 
 export function restoreDraft(form: HTMLFormElement): void {
@@ -74,15 +98,24 @@ const namesFor = (id: string) => [...drafts.keys()].filter((name) => name.starts
 
 export const hasDraft = (card: Element): boolean => namesFor(card.id).length > 0;
 
+export function markDraft(card: Element): void {
+  const mark = card.querySelector(".draft-mark");
+  if (!hasDraft(card) || !card.matches(".open")) mark?.remove();
+  else if (!mark) {
+    const badge = { className: "badge info draft-mark", textContent: "Draft" };
+    card.querySelector(".chips")?.append(Object.assign(document.createElement("span"), badge));
+  }
+}
+
 /** Forgets a form's draft or, in a card, those of all its forms. */
 export function forgetDraft(form: HTMLFormElement): void {
   const card = form.closest(".card");
   for (const name of card ? namesFor(card.id) : [form.dataset.draft ?? ""]) drop(name);
 }
 
-/** Puts what was typed on a card that can no longer take it, where it can be copied. */
+/** Puts what was typed in a form that the card has lost where it can be copied. */
 export function showOrphanedDraft(card: Element): void {
-  const names = namesFor(card.id);
+  const names = namesFor(card.id).filter((name) => !card.querySelector(`[data-draft="${name}"]`));
   const typed = names.flatMap((name) => drafts.get(name)?.typed.map(([, value]) => value) ?? []);
   // Some may have been sent after all, if the page was left before the reply came.
   const sent = [...card.querySelectorAll(".answers dd")].map(({ textContent }) => textContent);

@@ -1,4 +1,5 @@
-import { keyField, restoreDraft, saveDraft, showOrphanedDraft } from "./drafts.ts";
+import { keyField, markDraft, restoreDraft, saveDraft, showOrphanedDraft } from "./drafts.ts";
+import { updateEditor } from "./editor.ts";
 import { afterPick, goToStep, updateQuestions } from "./questions.ts";
 
 /** A different request needs a different key. `crypto.randomUUID` is missing on plain HTTP. */
@@ -12,19 +13,24 @@ export function enhance(root: Element): void {
   for (const form of root.querySelectorAll("form")) {
     restoreDraft(form);
     updateQuestions(form);
+    updateEditor(form);
   }
-  for (const card of root.matches(".card") ? [root] : root.querySelectorAll(".card"))
-    if (!card.querySelector("[data-draft]")) showOrphanedDraft(card);
+  for (const card of root.matches(".card") ? [root] : root.querySelectorAll(".card")) {
+    showOrphanedDraft(card);
+    markDraft(card);
+  }
 }
 
 document.addEventListener("input", ({ target }) => {
   const control = target as HTMLInputElement | HTMLTextAreaElement;
   const { form } = control;
   if (!form) return;
+  control.removeAttribute("aria-invalid");
   afterPick(control);
   renewKey(form);
   saveDraft(form);
   updateQuestions(form);
+  updateEditor(form);
 });
 
 document.addEventListener("keydown", (event) => {

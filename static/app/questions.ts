@@ -1,5 +1,4 @@
 // A question form: its stepper, its review, and whether it may be sent. Without this, the form is one page.
-import { guardButtons } from "./steady.ts";
 
 const all = <Found extends HTMLElement>(root: Element, selector: string) => [
   ...root.querySelectorAll<Found>(selector),
@@ -49,8 +48,9 @@ export function updateQuestions(form: HTMLFormElement): void {
   for (const [index, bar] of all(form, ".progress i").entries())
     bar.className = index === at ? "current" : answers[index] ? "done" : "";
   for (const [index, line] of all(form, "[data-answer]").entries()) {
-    line.textContent = answers[index] || "Not answered";
-    line.classList.toggle("missing", !answers[index]);
+    const refused = Boolean(steps[index]?.querySelector("[aria-invalid]"));
+    line.textContent = refused ? "Refused: change this answer" : answers[index] || "Not answered";
+    line.classList.toggle("missing", refused || !answers[index]);
   }
   show(form, ".progress", true);
   show(form, '.afterword, button[value="answer"]', reviewing);
@@ -68,9 +68,13 @@ export function goToStep(form: HTMLFormElement, where: string): void {
   updateQuestions(form);
   const step = form.querySelector<HTMLElement>(".step:not([hidden])");
   step?.focus({ preventScroll: true });
-  // Submit has taken the place of Next, where a double tap would skip the review.
-  if (step?.matches(".review")) guardButtons([form.closest(".card") ?? form]);
   if (form.getBoundingClientRect().top < 0) form.scrollIntoView();
+}
+
+/** Brings up the question that holds this box, if the form has several. */
+export function showStepOf(form: HTMLFormElement, box: Element): void {
+  const index = all(form, "fieldset.step").findIndex((step) => step.contains(box));
+  if (index >= 0 && form.dataset.step) goToStep(form, String(index));
 }
 
 /** Skipping a question and answering it rule each other out. */

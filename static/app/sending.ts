@@ -1,8 +1,8 @@
 import { announce } from "./announce.ts";
-import { forgetDraft, keyField, saveDraft } from "./drafts.ts";
+import { forgetDraft, refuseBoxes, saveDraft } from "./drafts.ts";
 import { enhance, renewKey } from "./forms.ts";
 import { refresh } from "./live.ts";
-import { guardButtons } from "./steady.ts";
+import { showStepOf } from "./questions.ts";
 
 /** The part of htmx's request context that is used here. */
 interface Exchange {
@@ -53,7 +53,7 @@ async function sendUntilAnswered(
 onForm("config:request", (form, exchange, event) => {
   // A card takes one reply at a time, whichever of its forms sends it.
   if (form.closest(".card")?.querySelector("[aria-busy]")) event.preventDefault();
-  if (keyField(form)) exchange.fetch = (url, request) => sendUntilAnswered(form, url, request);
+  if ("retries" in form.dataset) exchange.fetch = (url, request) => sendUntilAnswered(form, url, request);
 });
 
 onForm("before:request", (form) => form.setAttribute("aria-busy", "true"));
@@ -62,8 +62,14 @@ onForm("after:request", (form, { response }, event) => {
   if (!response) return;
   const accepted = response.status < 400;
   tell(form, "");
-  renewKey(form);
-  if (accepted || response.headers.get("X-Problem") === "credential_in_text") forgetDraft(form);
+  // Until the next page is here, pressing again is still the same request.
+  if (!response.headers.has("HX-Redirect")) renewKey(form);
+  if (response.headers.get("X-Problem") === "credential_in_text") {
+    const [first] = refuseBoxes(form, response.headers.get("X-Fields")?.split(" "));
+    if (first) showStepOf(form, first);
+    first?.closest("details")?.setAttribute("open", "");
+  }
+  if (accepted) forgetDraft(form);
   else saveDraft(form);
   if (response.status === 204 && form.dataset.draft) form.reset();
   if (!accepted && !response.headers.has("X-Request-Id")) {
@@ -93,5 +99,4 @@ document.addEventListener("htmx:before:settle", ({ target }) => {
   card.focus({ preventScroll: true });
   if (card.getBoundingClientRect().top < 0) card.scrollIntoView();
   announce(card.querySelector(".notice, .decided .label")?.textContent ?? "Sent");
-  guardButtons(document.querySelectorAll(".card.open"));
 });

@@ -1,10 +1,12 @@
 // Keeps the page still under a person's hands while it changes.
+import { expectOthersChange } from "./slips.ts";
 
-const GUARD_MS = 500;
 const LONGEST_PRESS_MS = 5000;
-const AT_WORK_FOR_MS = 30_000;
+const AT_WORK_FOR_MS = 60_000;
 
 let pressedUntil = 0;
+/** Opening or returning to the page counts: on a phone, reading and reaching for a button send no event. */
+let activeAt = Date.now();
 let touched: { form: Element | null; at: number } = { form: null, at: 0 };
 
 const formOf = (element: EventTarget | null) =>
@@ -15,6 +17,9 @@ addEventListener("pointerdown", ({ target }) => {
   // Safari gives no focus to a radio or a button that is tapped.
   touched = { form: formOf(target), at: Date.now() };
 });
+
+for (const name of ["pointerdown", "pointermove", "keydown", "wheel", "visibilitychange"])
+  addEventListener(name, () => (activeAt = Date.now()), { passive: true });
 
 // The click comes a little after the release.
 for (const name of ["pointerup", "pointercancel"])
@@ -36,37 +41,27 @@ export function workingIn(): Element | null {
   return form?.closest(".card") ?? form;
 }
 
-/** For a moment, a tap that was aimed at whatever stood here before presses nothing. */
-export function guardButtons(cards: Iterable<Element>): void {
-  for (const card of cards) {
-    card.classList.add("moved");
-    setTimeout(() => card.classList.remove("moved"), GUARD_MS);
-  }
+/** Whether a card's leaving would pull an open one up under someone who may be about to tap it. */
+export function holdsPlace(card: Element): boolean {
+  if (document.hidden || Date.now() - activeAt > AT_WORK_FOR_MS || !isOnScreen(card)) return false;
+  return [...document.querySelectorAll(`#${card.id} ~ .open`)].some(isOnScreen);
 }
 
 /** Makes a change, then scrolls so that what the person was looking at has not moved. */
 export function holdingStill(change: () => void): void {
   const topOf = (element: Element) => element.getBoundingClientRect().top;
-  const cards = () => [...document.querySelectorAll(".card")];
   const working = workingIn();
-  const inView = scrollY > 0 ? cards().filter(isOnScreen) : [];
+  const inView = scrollY > 0 ? [...document.querySelectorAll(".card")].filter(isOnScreen) : [];
   const anchors = (working ? [working, ...inView] : inView).map((element) => ({
     element,
     top: topOf(element),
   }));
-  const before = new Map(cards().map((card) => [card, topOf(card)]));
   change();
+  expectOthersChange();
   for (const { element, top } of anchors) {
     const now = element.isConnected ? element : document.getElementById(element.id);
     if (!now) continue;
     if (Math.abs(topOf(now) - top) >= 1) scrollBy(0, topOf(now) - top);
     break;
   }
-  guardButtons(cards().filter((card) => !(Math.abs(topOf(card) - (before.get(card) ?? Number.NaN)) < 2)));
 }
-
-// Closing one of a card's other ways brings its main buttons back, right where the finger is.
-document.addEventListener("click", ({ target }) => {
-  const card = (target as Element).closest(".alternatives > [open] > summary")?.closest(".card");
-  if (card) guardButtons([card]);
-});

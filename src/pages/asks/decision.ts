@@ -5,6 +5,7 @@ import { invalid, type Problem, parse } from "../../contract/errors.ts";
 import { isBlank } from "../../contract/values.ts";
 import { parseJsonText } from "../../rules/json.ts";
 import { explain } from "../errors.tsx";
+import { readableJson } from "../text/code.ts";
 
 function answerFrom(form: URLSearchParams, question: Question, index: number): AnswerInput {
   const picks = form.getAll(`pick-${index}`);
@@ -20,6 +21,8 @@ function answerFrom(form: URLSearchParams, question: Question, index: number): A
   };
 }
 
+const isUnedited = (text: string, ask: Ask) => ask.kind === "approval" && text === readableJson(ask.tool.arguments);
+
 function fieldsFrom(form: URLSearchParams, ask: Ask): object {
   switch (form.get("action")) {
     case "answer": {
@@ -32,7 +35,8 @@ function fieldsFrom(form: URLSearchParams, ask: Ask): object {
     }
     case "approve": {
       const edited = form.get("arguments");
-      if (edited === null) return {};
+      // The editor is part of the form whether or not anyone opened it.
+      if (edited === null || isUnedited(edited, ask)) return {};
       if (isBlank(edited)) throw invalid("arguments", "The arguments cannot be blank.");
       return { arguments: parseJsonText(edited, { field: ["arguments"] }) };
     }
@@ -57,28 +61,45 @@ export function decisionFrom(form: URLSearchParams, ask: Ask): Decision {
 
 const questionsOf = (ask: Ask) => (ask.kind === "question" ? ask.questions : []);
 
+/** The numbers of the questions that a refusal names, by paths that end in `suffix`. */
+function questionsNamed({ body }: Problem, ask: Ask, suffix = ""): number[] {
+  const named = (id: string) => body.errors?.some(({ path }) => path === `answers.${id}${suffix}`);
+  return questionsOf(ask).flatMap(({ id }, index) => (named(id) ? index + 1 : []));
+}
+
 /** A refusal that names questions as the card does. */
 export function explainOnCard(problem: Problem, ask: Ask): string {
-  const paths = problem.body.errors?.map(({ path }) => path) ?? [];
-  const unanswered = questionsOf(ask).flatMap(({ id }, index) =>
-    paths.includes(`answers.${id}`) ? index + 1 : [],
-  );
+  const several = questionsOf(ask).length > 1;
+  if (problem.code === "credential_in_text") {
+    const numbers = several ? questionsNamed(problem, ask, ".text") : [];
+    const where = numbers.map((number) => `Question ${number}`).join(", ");
+    return where ? `${where}: ${explain(problem)}` : explain(problem);
+  }
+  const unanswered = questionsNamed(problem, ask);
   if (unanswered.length === 0) return explain(problem);
-  if (questionsOf(ask).length === 1) return "The question still needs an answer.";
+  if (!several) return "The question still needs an answer.";
   return unanswered.map((number) => `Question ${number} still needs an answer.`).join(" ");
 }
 
-/** What was typed, without any field in which a credential was found. */
-export function safeToShow(form: URLSearchParams, problem: Problem, ask: Ask): URLSearchParams {
-  const kept = new URLSearchParams(form);
-  if (problem.code !== "credential_in_text") return kept;
-  const fields = new Map([
-    ["comment", ["comment", "reason"]],
-    ["text", ["text", "message"]],
-    ["arguments", ["arguments"]],
-    ...questionsOf(ask).map(({ id }, index): [string, string[]] => [`answers.${id}.text`, [`text-${index}`]]),
-  ]);
-  for (const { path } of problem.body.errors ?? [])
-    for (const name of fields.get(path) ?? []) if (kept.has(name)) kept.set(name, "");
-  return kept;
+const FIELDS_BY_PATH = new Map([
+  ["comment", ["comment", "reason"]],
+  ["text", ["text", "message"]],
+  ["arguments", ["arguments"]],
+]);
+
+/** The names of the card's fields in which a credential was found. */
+export function fieldsWithCredentials(problem: Problem, ask: Ask): string[] {
+  if (problem.code !== "credential_in_text") return [];
+  return [
+    ...(problem.body.errors ?? []).flatMap(({ path }) => FIELDS_BY_PATH.get(path) ?? []),
+    ...questionsNamed(problem, ask, ".text").map((number) => `text-${number - 1}`),
+  ];
+}
+
+/** What a person wrote in a card's form, never with a secret's value. */
+export function writtenIn(form: URLSearchParams, ask: Ask): string {
+  return [...form]
+    .filter(([name]) => /^(comment|reason|message|arguments|text(-\d+)?)$/.test(name))
+    .flatMap(([, text]) => (isBlank(text) || isUnedited(text, ask) ? [] : text))
+    .join("\n\n");
 }

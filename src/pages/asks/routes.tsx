@@ -10,13 +10,14 @@ import { Problem, parse } from "../../contract/errors.ts";
 import { limits } from "../../contract/limits.ts";
 import { MessageInput } from "../../contract/session.ts";
 import { Card } from "../card/card.tsx";
+import { KeptDraft } from "../card/list.tsx";
 import { tooLate } from "../../rules/card/outcome.ts";
-import { refuseForm } from "../errors.tsx";
+import { explain, refuseForm } from "../errors.tsx";
 import { keyOf, readForm } from "../form-data.ts";
 import { fragment, seeOther } from "../respond.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { isHtmx, type Web, type WebContext } from "../web.ts";
-import { decisionFrom, explainOnCard, safeToShow } from "./decision.ts";
+import { decisionFrom, explainOnCard, fieldsWithCredentials, writtenIn } from "./decision.ts";
 import { askPage } from "./page.tsx";
 
 /** A form spends up to three bytes on each byte of an edited call. */
@@ -24,33 +25,37 @@ const FORM_BYTES = 2 * limits.bodyBytes;
 
 const REVIEWED_MEANWHILE = "This changed while you were reading it. Here it is as it stands now.";
 
-async function refuse(
-  c: WebContext,
-  problem: Problem,
-  before: Ask,
-  form: URLSearchParams,
-): Promise<Response> {
+/** Why a reply came too late. A second tab sends the key that it shares with the first, with another body. */
+function lateReason(problem: Problem, ask: Ask, form: URLSearchParams, readerId: string): string {
+  if (form.has("version") && problem.body.ask) return REVIEWED_MEANWHILE;
+  if (ask.outcome) return tooLate(ask, readerId);
+  return explain(problem);
+}
+
+async function refuse(c: WebContext, problem: Problem, before: Ask, form: URLSearchParams, to: string): Promise<Response> {
   const { context } = c.var;
-  const { status } = problem.body;
-  const settled = problem.body.ask;
-  if (!settled && problem.code !== "answer_held" && before.held === null) {
-    const reason = explainOnCard(problem, before);
-    if (isHtmx(c)) return refuseForm(c, problem, reason);
-    const notice = <Notice tone="danger">{reason}</Notice>;
-    return askPage(c, before, { status, notice, typed: safeToShow(form, problem, before) });
+  const movedOn = problem.body.ask || problem.body.status === 409 || problem.code === "key_reused";
+  const withCredentials = fieldsWithCredentials(problem, before);
+  if (!movedOn && isHtmx(c)) {
+    if (withCredentials.length > 0) c.header("X-Fields", withCredentials.join(" "));
+    return refuseForm(c, problem, explainOnCard(problem, before));
   }
-  // The ask has moved on, so the person is shown it as it is now.
-  const ask = settled ?? (await readAsk(context, before.id));
-  const late = form.has("version") ? REVIEWED_MEANWHILE : tooLate(ask, context.actor.id);
-  const reason = settled ? late : problem.message;
-  const notice = (
+  const ask = movedOn ? (problem.body.ask ?? (await readAsk(context, before.id))) : before;
+  const status = movedOn ? 409 : problem.body.status;
+  const notice = movedOn ? (
     <div role="alert">
-      <Notice tone="warn">{reason}</Notice>
+      <Notice tone="warn">{lateReason(problem, ask, form, context.actor.id)}</Notice>
     </div>
+  ) : (
+    <Notice tone="danger">{explainOnCard(problem, ask)}</Notice>
   );
-  return isHtmx(c)
-    ? fragment(c, <Card ask={ask} notice={notice} />, status)
-    : askPage(c, ask, { status, notice });
+  if (isHtmx(c)) return fragment(c, <Card ask={ask} notice={notice} />, status);
+  // Without script, what was typed goes back into its form or, if the card has no box for it, beside it.
+  const typed = new URLSearchParams([...form].map(([name, text]) => [name, withCredentials.includes(name) ? "" : text]));
+  const action = to === "answer" ? form.get("action") : to;
+  const fits = problem.code !== "forbidden" && ask.actions?.some((allowed) => allowed === action);
+  const orphaned = fits ? "" : writtenIn(typed, ask);
+  return askPage(c, ask, { status, typed, notice: [notice, orphaned && <KeptDraft text={orphaned} />] });
 }
 
 type Act = (context: Context, ask: Ask, form: URLSearchParams) => Promise<Ask>;
@@ -68,7 +73,7 @@ function cardAction(name: string, act: Act): void {
       return seeOther(c, `${c.var.frame?.base ?? ""}/asks/${ask.id}`);
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
-      return refuse(c, error, before, form);
+      return refuse(c, error, before, form, name);
     }
   });
 }
@@ -84,7 +89,7 @@ cardAction("answer", (context, ask, form) =>
 );
 
 cardAction("steer", (context, ask, form) =>
-  steerFromAsk(context, ask, parse(MessageInput, { text: form.get("message") ?? "" }), keyOf(form)),
+  steerFromAsk(context, ask, parse(MessageInput, { text: form.get("message") ?? "", asks: [ask.id] }), keyOf(form)),
 );
 
 cardAction("cancel", (context, ask, form) =>

@@ -10,6 +10,13 @@ import { Card } from "./card.tsx";
 const ONE_CARD = 16_000;
 const ALL_CARDS = 28_000;
 
+export const KeptDraft = ({ text }: { text: string }) => (
+  <div class="field">
+    <p class="hint">Your draft, kept here to copy</p>
+    <Snippet label="your draft" text={text} />
+  </div>
+);
+
 /** Cards that the script keeps up to date one by one. A page has one such list. */
 export const Cards = ({ children }: PropsWithChildren) => (
   <>
@@ -17,10 +24,7 @@ export const Cards = ({ children }: PropsWithChildren) => (
       {children}
     </div>
     <template id="kept-draft">
-      <div class="field">
-        <p class="hint">Your draft, kept here to copy</p>
-        <Snippet label="your draft" text="" />
-      </div>
+      <KeptDraft text="" />
     </template>
   </>
 );

@@ -7,9 +7,12 @@ type Props = JSX.IntrinsicElements["form"] & {
   replaces?: string;
   /** A name under which what is typed survives a reload. */
   draft?: string;
-  /** The action is safe to repeat with the form's `key`, so a lost reply is retried. */
+  /** The action stores the form's `key` for good, so a lost reply is retried however long that takes. */
   retries?: boolean;
 };
+
+/** Makes a form that is submitted twice act once. A `Form` has its own. */
+export const FormKey = () => <input type="hidden" name="key" value={randomChars(24)} />;
 
 /** Posted by htmx, so that a refusal appears in it and nothing typed is lost. It works without script too. */
 export function Form({ action, replaces, draft, retries, children, ...rest }: PropsWithChildren<Props>) {
@@ -23,9 +26,10 @@ export function Form({ action, replaces, draft, retries, children, ...rest }: Pr
       hx-swap={replaces ? "outerHTML" : "none"}
       hx-sync="this:drop"
       data-draft={draft}
+      data-retries={retries ? "" : undefined}
       {...rest}
     >
-      {retries && <input type="hidden" name="key" value={randomChars(24)} />}
+      <FormKey />
       {children}
     </form>
   );
