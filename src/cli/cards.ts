@@ -61,7 +61,9 @@ export function cardHead(ask: Ask): string {
 export function card(ask: Ask): string {
   const questions = modelOf(ask).steps.map(questionCard);
   const outcome = ask.outcome
-    ? [`Outcome (${ask.revokedAt ? "revoked" : ask.delivery}), ${ask.outcome.at}:\n${quoted(ask.outcome.summary)}`]
+    ? [
+        `Outcome (${ask.revokedAt ? "revoked" : ask.delivery}), ${ask.outcome.at}:\n${quoted(ask.outcome.summary)}`,
+      ]
     : [];
   return [cardHead(ask), ...questions, ...outcome].join("\n\n");
 }

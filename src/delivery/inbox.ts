@@ -10,6 +10,7 @@ import {
   trySend,
   watchOf,
 } from "../storage/park.ts";
+import { type BareReply, RecentReplies } from "../storage/recent-replies.ts";
 import { RemoteObject, remote } from "../storage/remote.ts";
 
 const NAME = "inbox";
@@ -23,6 +24,8 @@ export const resumesTopic = (agentId: string): string => `resumes:${agentId}`;
 /** Tells its listeners that something changed, and never what: each fetches what it may see. */
 export class InboxObject extends RemoteObject {
   private readonly stale = new Set<string>();
+  /** Every page reaches this one object, so it is also where two submits of a form meet. */
+  private readonly forms = new RecentReplies();
 
   override fetch(request: Request): Response {
     return acceptSocket(this.ctx, [watchOf<string>(request)]);
@@ -32,6 +35,14 @@ export class InboxObject extends RemoteObject {
     const waiting = this.stale.size > 0;
     for (const topic of topics) if (this.ctx.getWebSockets(topic).length > 0) this.stale.add(topic);
     if (!waiting && this.stale.size > 0) setTimeout(() => this.announce(), COALESCE_MS);
+  }
+
+  beginForm(id: string): Promise<BareReply | null> {
+    return this.forms.begin(id);
+  }
+
+  finishForm(id: string, reply: BareReply | null): void {
+    this.forms.finish(id, reply);
   }
 
   override webSocketMessage(): void {}
@@ -47,10 +58,12 @@ export class InboxObject extends RemoteObject {
   }
 }
 
+export const inboxOf = (env: Env) => remote<InboxObject>(env.INBOX, NAME);
+
 /** A listener that misses this catches up when it reconnects, so a failure is not worth a retry. */
 export async function ringInbox(env: Env, topics: string[] = []): Promise<void> {
   try {
-    await remote<InboxObject>(env.INBOX, NAME).changed([RECORDS, ...topics]);
+    await inboxOf(env).changed([RECORDS, ...topics]);
   } catch (error) {
     log("warn", "inbox.unreachable", { error: describeError(error) });
   }

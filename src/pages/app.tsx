@@ -10,6 +10,7 @@ import { embedRoutes } from "./embed/routes.tsx";
 import { errorPage } from "./errors.tsx";
 import { inboxRoutes } from "./inbox/routes.tsx";
 import { liveRoutes } from "./live.ts";
+import { onceOnly } from "./once.ts";
 import { sessionRoutes } from "./sessions/routes.ts";
 import { settingsRoutes } from "./settings/routes.ts";
 import { taskRoutes } from "./tasks/routes.ts";
@@ -17,12 +18,15 @@ import type { Web } from "./web.ts";
 
 const FOR_ANYONE = ["/sign-in/*", "/sign-out", "/setup", "/embed/*"];
 const FOR_MEMBERS = ["/", "/live", "/asks/*", "/sessions/*", "/tasks/*", "/agents/*", "/settings/*"];
+/** Cards and messages are left out: their actions store the key themselves. */
+const ACTING_ONCE = ["/sign-in/*", "/setup", "/tasks/*", "/agents/*", "/settings/*"];
 
 export const pages = new Hono<Web>();
 
 pages.onError(errorPage);
 for (const path of FOR_ANYONE) pages.use(path, sameOrigin);
 for (const path of FOR_MEMBERS) pages.use(path, sameOrigin, signedIn);
+for (const path of ACTING_ONCE) pages.use(path, onceOnly);
 
 pages.route("/", assetRoutes);
 pages.route("/", signInRoutes);

@@ -9,7 +9,8 @@ import { isHtmx, type WebContext } from "./web.ts";
 /** A refusal in words for a person: a field's path and a retry's header mean nothing on a page. */
 export function explain({ body }: Problem): string {
   if (body.code === "unavailable") return "The server could not finish this. Try again in a moment.";
-  if (body.code === "key_reused") return "You already sent this, perhaps from another tab, so it was not sent again.";
+  if (body.code === "key_reused")
+    return "You already sent this, perhaps from another tab, so it was not sent again.";
   if (body.code === "credential_in_text") {
     return (
       "That looks like a password or a key, so it was not sent or saved. Take it out. " +

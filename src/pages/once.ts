@@ -20,7 +20,10 @@ export const onceOnly = defineMiddleware<Web>(async (c, next) => {
   if (earlier) return new Response(null, earlier);
   const acting = next().then(() => {
     const { status, headers } = c.res;
-    return inbox.finishForm(id, DONE.includes(status) ? { status, headers: [...headers] } : null);
+    // The form has acted, so its reply goes out even if it cannot be remembered.
+    return inbox
+      .finishForm(id, DONE.includes(status) ? { status, headers: [...headers] } : null)
+      .catch(() => {});
   });
   // The browser hangs up on this request when it sends the second, which would otherwise cancel it half done.
   c.executionCtx.waitUntil(acting);

@@ -46,7 +46,8 @@ function update(card: HTMLElement, fresh: HTMLElement): void {
   const working = workingIn();
   const hadFocus = card.contains(document.activeElement);
   // Shrinking would pull up whatever the person is working in below it.
-  if (working !== card && (working || holdsPlace(card))) fresh.style.minHeight = `${card.getBoundingClientRect().height}px`;
+  if (working !== card && (working || holdsPlace(card)))
+    fresh.style.minHeight = `${card.getBoundingClientRect().height}px`;
   if (working === card) fresh.dataset.replied = "";
   card.replaceWith(fresh);
   activate(fresh);

@@ -6,7 +6,8 @@ export function updateEditor(form: HTMLFormElement): void {
   if (!box || !approve) return;
   const edited = box.value !== box.defaultValue;
   approve.dataset.label ??= approve.textContent ?? "";
-  approve.textContent = (edited || box.closest("[open]") ? box.dataset.approves : approve.dataset.label) ?? "";
+  approve.textContent =
+    (edited || box.closest("[open]") ? box.dataset.approves : approve.dataset.label) ?? "";
   form.querySelector("[data-revert]")?.toggleAttribute("hidden", !edited);
 }
 

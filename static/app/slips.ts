@@ -38,7 +38,8 @@ function survey(scrolled = false): void {
       continue;
     }
     const [before, meaning] = [seen.get(control), meaningOf(control)];
-    const same = before?.meaning === meaning && (scrolled || Math.hypot(x - before.x, y - before.y) < MOVED_PX);
+    const same =
+      before?.meaning === meaning && (scrolled || Math.hypot(x - before.x, y - before.y) < MOVED_PX);
     if (!same) guard(control, now < othersChangingUntil ? OTHERS_CHANGE_MS : OWN_CHANGE_MS);
     seen.set(control, { x, y, meaning });
   }

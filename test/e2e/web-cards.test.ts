@@ -12,9 +12,11 @@ import {
   stuck,
 } from "../support/scene.ts";
 import { button, sharedWeb, textOf, unfold } from "../support/web.ts";
+import { slipTests } from "./web-slips.ts";
 
 describeInBrowser("cards", () => {
   const web = sharedWeb();
+  slipTests(web);
   async function show(body, page) {
     const ask = await raise(web.agent, body);
     return { ask, card: await web.open(ask, page) };
@@ -104,7 +106,7 @@ describeInBrowser("cards", () => {
     });
   });
 
-  it("hides Approve while a call is being edited, and keeps an edit that was refused", async () => {
+  it("renames Approve while a call is being edited, and keeps an edit that was refused", async () => {
     const { ask, card } = await show(shellCall);
     await unfold(card, "Edit");
     expect(await button(card, "Approve").count()).toBe(0);

@@ -1,9 +1,9 @@
 import { env } from "cloudflare:workers";
-import { beforeAll, describe, expect, it } from "vitest";
+import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { scansIn, statements } from "../support/d1.ts";
 import { submit } from "../support/managing.ts";
 import { advanceClock } from "../support/objects.ts";
-import { visitorFor } from "../support/visitor.ts";
+import { signInPath, Visitor, visitorFor } from "../support/visitor.ts";
 import { deployCall, ok, shipIt, stuck, taskPath, unique, workspace } from "../support/workspace.ts";
 
 let ada;
@@ -116,6 +116,71 @@ describe("answering", () => {
     expect(await shown(page, ask)).not.toContain("line-one");
     const { value } = ok(await agent.post(`/v1/asks/${ask.id}/release`, { sessionId: session.id }));
     expect(value).toBe("line-one\nline-two");
+  });
+});
+
+describe("a form", () => {
+  it("acts once when it is posted twice at once, and gives both the same reply", async () => {
+    const name = unique("twin");
+    const invite = (key) => page.post("/settings/members", { name, role: "member", key });
+    const named = async () => ok(await ada.get("/v1/members")).items.filter((it) => it.name === name).length;
+    const replies = await Promise.all([invite("a"), invite("a")]);
+    const [first, second] = replies.map(({ status, headers }) => [status, headers.getSetCookie()]);
+    expect([first, await named()]).toEqual([[303, [expect.stringContaining("sign-in")]], 1]);
+    expect(second).toEqual(first);
+    await invite("b");
+    expect(await named()).toBe(2);
+  });
+
+  it("spends a sign-in link once, for the browser that holds the form's key", async () => {
+    const path = await signInPath(ada);
+    const signIn = (key) => new Visitor().post(path, { key }).then(({ status }) => status);
+    expect([await signIn("a"), await signIn("a"), await signIn("b")]).toEqual([303, 303, 401]);
+  });
+
+  it("offers nothing that review would refuse, and gives back what was refused", async () => {
+    const { bens, own } = await responder({ review: "answers" });
+    const ask = await own.ask({ ...deployCall, allowEdit: true });
+    const run = `/sessions/${ask.session.id}`;
+    const { html } = await bens.get(run);
+    expect([html.includes(">Approve<"), html.includes("<textarea")]).toEqual([true, false]);
+    for (const reply of [
+      await send(bens, ask, { action: "approve", comment: "My words" }),
+      await send(bens, ask, { message: "My words" }, "steer"),
+      await send(bens, ask, { reason: "My words" }, "cancel"),
+      await bens.post(`${run}/messages`, { text: "My words" }),
+    ]) {
+      expect([reply.status, reply.text]).toEqual([403, expect.stringContaining("An admin reviews")]);
+      expect(reply.text).toContain("My words");
+    }
+  });
+
+  it("offers no decision or steer behind a closed door, and gives back what was refused", async () => {
+    const ask = await agent.ask(shipIt);
+    const { doors } = ok(await ada.get("/v1/settings"));
+    ok(await ada.patch("/v1/settings", { doors: ["api"] }));
+    onTestFinished(() => ada.patch("/v1/settings", { doors }));
+    expect((await page.get(`/sessions/${ask.session.id}`)).text).toMatch(
+      /^(?!.*(Submit|steer|Call off)).*Send only/,
+    );
+    const reply = await send(page, ask, { ...YES, comment: "My words" });
+    expect([reply.status, reply.text]).toEqual([403, expect.stringMatching(/takes no decisions.*My words/)]);
+  });
+
+  it("closes only its own card with an instruction, which revokes an unclaimed approval", async () => {
+    const session = unique();
+    const [approved, steered, other] = [
+      await agent.ask({ ...deployCall, session }),
+      await agent.ask({ ...shipIt, session }),
+      await agent.ask({ question: "And this?", session }),
+    ];
+    await send(page, approved, { action: "approve" });
+    await send(page, steered, { message: "Stop" }, "steer");
+    expect([(await ada.read(steered)).status, (await ada.read(other)).status]).toEqual([
+      "cancelled",
+      "pending",
+    ]);
+    expect(await shown(page, approved)).toMatch(/approval was revoked.*may not run/);
   });
 });
 

@@ -23,7 +23,9 @@ export async function workThroughInbox(client: Holdpoint, filters: Filters): Pro
         await print(`\n── ${seen.size} of ${total} ──\n${cardHead(ask)}`);
         prompt ??= new Prompt();
         if (modelOf(ask).actions.every(({ opener }) => opener)) {
-          await print("You cannot decide this here. Open its link. An approval or a secret needs a login with --scope approve.");
+          await print(
+            "You cannot decide this here. Open its link. An approval or a secret needs a login with --scope approve.",
+          );
           left++;
         } else if (!(await settle(client, prompt, ask))) left++;
       }

@@ -8,6 +8,7 @@ import { readForm } from "../form-data.ts";
 import { gatePage } from "../respond.tsx";
 import { Button } from "../ui/button.tsx";
 import { Field } from "../ui/field.tsx";
+import { FormKey } from "../ui/form.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { visitFrom, type Web, type WebContext } from "../web.ts";
 import { browserGrant, welcome } from "./browser-session.ts";
@@ -21,6 +22,7 @@ function setupPage(c: WebContext, name = "", refusal?: Problem): Response {
       <p class="muted">This makes you the owner. If there is one already, it signs you in as the owner.</p>
       {refusal && <Notice tone="danger">{explain(refusal)}</Notice>}
       <form class="stack" method="post" action="/setup">
+        <FormKey />
         <Field
           label="Your name"
           hint="Shown beside what you decide."

@@ -7,6 +7,7 @@ import { gatePage } from "../respond.tsx";
 import { PasskeySignIn } from "../settings/passkeys.tsx";
 import { Button } from "../ui/button.tsx";
 import { Field } from "../ui/field.tsx";
+import { FormKey } from "../ui/form.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { visitFrom, type Web, type WebContext } from "../web.ts";
 import { browserGrant, recognise, signedIn, welcome } from "./browser-session.ts";
@@ -24,6 +25,7 @@ function signInPage(c: WebContext, refusal?: string): Response {
       <PasskeySignIn origin={visitFrom(c).origin} />
       <p class="muted">Open your sign-in link in this browser, or paste it here. There are no passwords.</p>
       <form class="stack" method="post" action="/sign-in">
+        <FormKey />
         <Field label="Sign-in link" name="link" required autocomplete="off" autocapitalize="none" />
         <Button tone="primary">Sign in</Button>
       </form>
@@ -68,6 +70,7 @@ signInRoutes.get("/sign-in/:code", async (c) => {
       </h1>
       <p class="muted">This link works once, and signs in the browser that you use it in.</p>
       <form class="stack" method="post">
+        <FormKey />
         <Button tone="primary">Sign in</Button>
       </form>
     </>,

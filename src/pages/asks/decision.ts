@@ -21,7 +21,8 @@ function answerFrom(form: URLSearchParams, question: Question, index: number): A
   };
 }
 
-const isUnedited = (text: string, ask: Ask) => ask.kind === "approval" && text === readableJson(ask.tool.arguments);
+const isUnedited = (text: string, ask: Ask) =>
+  ask.kind === "approval" && text === readableJson(ask.tool.arguments);
 
 function fieldsFrom(form: URLSearchParams, ask: Ask): object {
   switch (form.get("action")) {

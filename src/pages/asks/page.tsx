@@ -3,11 +3,12 @@ import { readSession } from "../../actions/sessions.ts";
 import type { Ask } from "../../contract/ask.ts";
 import type { SessionDetail } from "../../contract/session.ts";
 import { isAdmin, isEntitled } from "../../rules/access.ts";
+import { isDoorOpen } from "../../rules/authority.ts";
+import { cardOf } from "../../rules/card/card.ts";
+import { sessionLabel } from "../../rules/card/headline.ts";
 import { taskUrl } from "../../rules/links.ts";
 import { Card } from "../card/card.tsx";
 import { Cards } from "../card/list.tsx";
-import { cardOf } from "../../rules/card/card.ts";
-import { sessionLabel } from "../../rules/card/headline.ts";
 import { page } from "../respond.tsx";
 import { Avatar } from "../ui/badge.tsx";
 import { Button, classes } from "../ui/button.tsx";
@@ -101,6 +102,7 @@ export async function askPage(
         {session && (
           <p class={classes("presence hint", session.listening && "good")}>{presenceOf(ask, session)}</p>
         )}
+        {waiting && !isDoorOpen(context) && <p class="hint">This workspace takes no decisions on the web.</p>}
       </Live>
       <div class="columns">
         <div>

@@ -9,9 +9,9 @@ import { CancelInput, ReviewInput } from "../../contract/decision.ts";
 import { Problem, parse } from "../../contract/errors.ts";
 import { limits } from "../../contract/limits.ts";
 import { MessageInput } from "../../contract/session.ts";
+import { tooLate } from "../../rules/card/outcome.ts";
 import { Card } from "../card/card.tsx";
 import { KeptDraft } from "../card/list.tsx";
-import { tooLate } from "../../rules/card/outcome.ts";
 import { explain, refuseForm } from "../errors.tsx";
 import { keyOf, readForm } from "../form-data.ts";
 import { fragment, seeOther } from "../respond.tsx";
@@ -32,7 +32,13 @@ function lateReason(problem: Problem, ask: Ask, form: URLSearchParams, readerId:
   return explain(problem);
 }
 
-async function refuse(c: WebContext, problem: Problem, before: Ask, form: URLSearchParams, to: string): Promise<Response> {
+async function refuse(
+  c: WebContext,
+  problem: Problem,
+  before: Ask,
+  form: URLSearchParams,
+  to: string,
+): Promise<Response> {
   const { context } = c.var;
   const movedOn = problem.body.ask || problem.body.status === 409 || problem.code === "key_reused";
   const withCredentials = fieldsWithCredentials(problem, before);
@@ -51,7 +57,9 @@ async function refuse(c: WebContext, problem: Problem, before: Ask, form: URLSea
   );
   if (isHtmx(c)) return fragment(c, <Card ask={ask} notice={notice} />, status);
   // Without script, what was typed goes back into its form or, if the card has no box for it, beside it.
-  const typed = new URLSearchParams([...form].map(([name, text]) => [name, withCredentials.includes(name) ? "" : text]));
+  const typed = new URLSearchParams(
+    [...form].map(([name, text]) => [name, withCredentials.includes(name) ? "" : text]),
+  );
   const action = to === "answer" ? form.get("action") : to;
   const fits = problem.code !== "forbidden" && ask.actions?.some((allowed) => allowed === action);
   const orphaned = fits ? "" : writtenIn(typed, ask);
@@ -89,7 +97,12 @@ cardAction("answer", (context, ask, form) =>
 );
 
 cardAction("steer", (context, ask, form) =>
-  steerFromAsk(context, ask, parse(MessageInput, { text: form.get("message") ?? "", asks: [ask.id] }), keyOf(form)),
+  steerFromAsk(
+    context,
+    ask,
+    parse(MessageInput, { text: form.get("message") ?? "", asks: [ask.id] }),
+    keyOf(form),
+  ),
 );
 
 cardAction("cancel", (context, ask, form) =>

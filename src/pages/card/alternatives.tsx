@@ -4,13 +4,24 @@ import { Actions } from "../ui/form.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { ActionButton, CardForm, type CardProps, Line } from "./card-form.tsx";
 
-function Fields({ action: { name, field, hint, grave }, typed }: Pick<CardProps, "typed"> & { action: Action }) {
+function Fields({
+  action: { name, field, hint, grave },
+  typed,
+}: Pick<CardProps, "typed"> & { action: Action }) {
   if (name === "steer")
-    return <TextArea label={field} hint={hint} name="message" value={typed?.get("message") ?? undefined} required />;
+    return (
+      <TextArea
+        label={field}
+        hint={hint}
+        name="message"
+        value={typed?.get("message") ?? undefined}
+        required
+      />
+    );
   return (
     <>
       {grave ? <Notice tone="warn">{hint}</Notice> : <p class="hint">{hint}</p>}
-      <Line name="reason" label={field} typed={typed} />
+      {field && <Line name="reason" label={field} typed={typed} />}
     </>
   );
 }

@@ -1,5 +1,6 @@
 import type { Child } from "hono/jsx";
 import type { Ask } from "../../contract/ask.ts";
+import { denialOf, effects } from "../../rules/authority.ts";
 import { actionNamed, cardOf } from "../../rules/card/card.ts";
 import { classes, LinkButton } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
@@ -69,7 +70,10 @@ export function Card(props: Props) {
   const { ask, notice, inRecord } = props;
   // The page that asks for an update already has this one, and needs only its place.
   if (useViewer().shown.includes(`${ask.id}.${ask.version}`)) return <article id={ask.id} />;
-  const card = cardOf(ask, { now: Date.now(), readerId: useMember().actor.id });
+  const reader = useMember();
+  const withoutRemarks =
+    denialOf(reader, { agentId: ask.agent.id, sessionId: ask.session.id }, effects.message) !== null;
+  const card = cardOf(ask, { now: Date.now(), readerId: reader.actor.id, withoutRemarks });
   return (
     <article
       id={ask.id}

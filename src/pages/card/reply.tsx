@@ -1,7 +1,6 @@
 import type { Json } from "../../contract/values.ts";
 import type { Action } from "../../rules/card/actions.ts";
 import { actionNamed } from "../../rules/card/card.ts";
-import { WORDS } from "../../rules/card/words.ts";
 import { readableJson } from "../text/code.ts";
 import { Button } from "../ui/button.tsx";
 import { Field, TextArea } from "../ui/field.tsx";
@@ -51,18 +50,19 @@ function Editor({ action, args, typed }: Pick<CardProps, "typed"> & { action: Ac
 /** The form with the main buttons of any card but an open question's. */
 export function Reply({ ask, card, typed }: CardProps) {
   const buttons = card.actions.filter(({ opener }) => !opener);
-  const [answer, provide, edit, pass] = (["answer", "provide", "edit", "pass"] as const).map((name) =>
-    actionNamed(card, name),
-  );
-  const judging = buttons.some(({ name }) => name === "approve" || name === "reject");
+  const [answer, approve, provide, edit, pass] = (
+    ["answer", "approve", "provide", "edit", "pass"] as const
+  ).map((name) => actionNamed(card, name));
   if (buttons.length === 0) return null;
   return (
-    <CardForm ask={ask} to={pass ? "review" : "answer"} draft={answer || judging ? "answer" : undefined}>
+    <CardForm ask={ask} to={pass ? "review" : "answer"} draft={answer || approve ? "answer" : undefined}>
       {pass && <input type="hidden" name="version" value={ask.version} />}
-      {answer && <TextArea label={answer.field} name="text" value={typed?.get("text") ?? undefined} required />}
+      {answer && (
+        <TextArea label={answer.field} name="text" value={typed?.get("text") ?? undefined} required />
+      )}
       {provide && <Secret action={provide} />}
       {edit && ask.kind === "approval" && <Editor action={edit} args={ask.tool.arguments} typed={typed} />}
-      {judging && <Line name="comment" label={WORDS["approve.comment"]} typed={typed} />}
+      {approve?.field && <Line name="comment" label={approve.field} typed={typed} />}
       <Actions>
         {buttons.map((action) => (
           <ActionButton action={action} />

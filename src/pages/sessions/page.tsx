@@ -1,19 +1,18 @@
 import { type SessionView, viewSessionPage } from "../../actions/inbox.ts";
 import type { Session, SessionDetail } from "../../contract/session.ts";
+import { sessionLabel } from "../../rules/card/headline.ts";
+import { withoutTerminalCodes } from "../../rules/card/sections.ts";
 import { Lead, Related } from "../asks/page.tsx";
 import { OpenCards, offsetOf } from "../card/list.tsx";
-import { withoutTerminalCodes } from "../../rules/card/sections.ts";
-import { sessionLabel } from "../../rules/card/headline.ts";
 import type { Refused } from "../refused.tsx";
 import { page } from "../respond.tsx";
 import { Code, Exact } from "../text/prose.tsx";
 import { Badge } from "../ui/badge.tsx";
-import { Button, LinkButton } from "../ui/button.tsx";
-import { TextArea } from "../ui/field.tsx";
-import { Actions, Form } from "../ui/form.tsx";
+import { LinkButton } from "../ui/button.tsx";
 import { Live, PageHeader, Panel, Row, Section } from "../ui/panel.tsx";
 import { Time } from "../ui/time.tsx";
 import type { WebContext } from "../web.ts";
+import { MessageBox } from "./message-box.tsx";
 import { ENDINGS, Timeline } from "./timeline.tsx";
 
 export function StatusBadge({ session: { status, endReason } }: { session: Session }) {
@@ -32,30 +31,6 @@ function Facts({ session }: { session: SessionDetail }) {
       </span>
       {branch && <Exact text={branch} />}
     </>
-  );
-}
-
-function MessageBox({ path, session, refused }: { path: string; session: SessionDetail; refused: Refused }) {
-  return (
-    <Panel>
-      <Form action={`${path}/messages`} draft={`${session.id}:message`} retries>
-        <TextArea
-          label="Message to this run"
-          hint="Steering also closes its open questions and approvals."
-          name="text"
-          value={refused.text}
-          required
-        />
-        <Actions notice={refused.notice}>
-          <Button tone="primary" name="steer" value="true">
-            Send and steer
-          </Button>
-          <Button name="steer" value="false">
-            Send only
-          </Button>
-        </Actions>
-      </Form>
-    </Panel>
   );
 }
 
@@ -85,7 +60,6 @@ export async function sessionPage(c: WebContext, id: string, refused: Refused = 
   const { session, open } = view;
   const title = sessionLabel(session);
   const path = `${frame?.base ?? ""}/sessions/${session.id}`;
-  const reachable = session.status !== "ended" || open.items.some(({ kind }) => kind === "question");
   const source = c.req.method === "GET" ? undefined : path;
   return page(
     c,
@@ -105,7 +79,7 @@ export async function sessionPage(c: WebContext, id: string, refused: Refused = 
               <p class="panel muted">Nothing. This run needs no one right now.</p>
             </OpenCards>
           </Section>
-          {(reachable || refused.notice) && <MessageBox path={path} session={session} refused={refused} />}
+          <MessageBox session={session} open={open.items} refused={refused} />
         </div>
         <div>
           <Live id="history">

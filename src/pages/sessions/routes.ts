@@ -14,7 +14,8 @@ sessionRoutes.get("/sessions/:id", (c) => sessionPage(c, c.req.param("id")));
 sessionRoutes.post("/sessions/:id/messages", async (c) => {
   const id = c.req.param("id");
   const form = await readForm(c);
-  const input = { text: form.get("text") ?? "", steer: form.get("steer") !== "false" };
+  const steer = form.get("steer") === "true";
+  const input = { text: form.get("text") ?? "", steer, ...(steer && { asks: form.getAll("asks") }) };
   return sendText(
     c,
     { text: input.text, path: `${c.var.frame?.base ?? ""}/sessions/${id}` },

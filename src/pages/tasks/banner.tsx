@@ -1,7 +1,7 @@
 import type { Ask } from "../../contract/ask.ts";
 import type { Task } from "../../contract/task.ts";
-import { taskUrl } from "../../rules/links.ts";
 import { headlineOf } from "../../rules/card/headline.ts";
+import { taskUrl } from "../../rules/links.ts";
 import { Button } from "../ui/button.tsx";
 import { Actions, Form } from "../ui/form.tsx";
 import { Notice } from "../ui/notice.tsx";

@@ -1,9 +1,9 @@
 import { listTasks } from "../../actions/tasks.ts";
 import { parse } from "../../contract/errors.ts";
 import { type Task, TaskQuery, TaskStatus } from "../../contract/task.ts";
+import { clip } from "../../rules/card/headline.ts";
 import { taskUrl } from "../../rules/links.ts";
 import { page } from "../respond.tsx";
-import { clip } from "../../rules/card/headline.ts";
 import { Badge } from "../ui/badge.tsx";
 import { LinkButton } from "../ui/button.tsx";
 import { Empty } from "../ui/notice.tsx";

@@ -37,7 +37,10 @@ function buttonsFor(allowed: NonNullable<Ask["actions"]>[number], ask: Ask, word
       return [{ name: allowed, label: words[several ? "skip.several" : "skip"] }];
     case "approve": {
       const edit = ask.kind === "approval" && ask.allowEdit ? [folded("edit", "primary")] : [];
-      return [{ name: allowed, label: words.approve, tone: "primary" }, ...edit];
+      return [
+        { name: allowed, label: words.approve, tone: "primary", field: words["approve.comment"] },
+        ...edit,
+      ];
     }
     case "reject":
       return [{ name: allowed, label: words.reject, tone: "danger" }];
@@ -68,7 +71,25 @@ function buttonsFor(allowed: NonNullable<Ask["actions"]>[number], ask: Ask, word
 }
 
 /** Enter presses a form's first button, so that is never Skip, whatever order the server gives. */
-const ORDER: Action["name"][] = ["answer", "approve", "provide", "acknowledge", "pass", "skip", "reject", "refuse", "edit", "steer", "cancel"];
+const ORDER: Action["name"][] = [
+  "answer",
+  "approve",
+  "provide",
+  "acknowledge",
+  "pass",
+  "skip",
+  "reject",
+  "refuse",
+  "edit",
+  "steer",
+  "cancel",
+];
+
+/** What is left of an action for a reader whose own words may not reach the agent. */
+export function unremarked(action: Action): Action[] {
+  if (action.name === "edit") return [];
+  return [action.name === "approve" || action.name === "cancel" ? { ...action, field: undefined } : action];
+}
 
 export function actionsOf(ask: Ask, words: Words): Action[] {
   return (ask.actions ?? [])

@@ -43,7 +43,11 @@ function argumentOf(name: string, value: Json): Argument {
   const command = COMMAND_KEYS.includes(name) && asCommand(value);
   if (command) return { name, type: "command", text: command };
   if (typeof value === "string" && value !== "")
-    return { name, type: /^(@@ |\*\*\* Begin Patch|diff --git )/m.test(value) ? "patch" : "text", text: value };
+    return {
+      name,
+      type: /^(@@ |\*\*\* Begin Patch|diff --git )/m.test(value) ? "patch" : "text",
+      text: value,
+    };
   if (name === "edits" && Array.isArray(value) && value.length > 0 && value.length <= MOST_LAID_OUT)
     return { name, type: "edits", edits: value };
   return { name, type: "json", value };

@@ -1,8 +1,16 @@
 // What a card shows, whoever draws it. This folder imports only types from outside, so any client can bundle it.
 import type { Ask } from "../../contract/ask.ts";
-import { type Action, actionsOf } from "./actions.ts";
+import { type Action, actionsOf, unremarked } from "./actions.ts";
 import { headlineOf, kindOf, nameOf, sessionLabel } from "./headline.ts";
-import { type CardOutcome, outcomeOf, type Said, saidIn, type Tone, type Verdict, verdictOf } from "./outcome.ts";
+import {
+  type CardOutcome,
+  outcomeOf,
+  type Said,
+  saidIn,
+  type Tone,
+  type Verdict,
+  verdictOf,
+} from "./outcome.ts";
 import { type Section, type Step, sectionsOf, stepsOf } from "./sections.ts";
 import { relativeTime } from "./time.ts";
 import { fill, WORDS, type Words } from "./words.ts";
@@ -39,6 +47,8 @@ export interface CardOptions {
   now: number;
   /** The reader's id, so that their own held answer is called theirs. */
   readerId?: string;
+  /** The server would refuse this reader's comment or edit, as it does while an agent is under review. */
+  withoutRemarks?: boolean;
   words?: Words;
 }
 
@@ -48,21 +58,23 @@ function noticesOf(ask: Ask, actions: Action[], words: Words, readerId?: string)
   const tell = (name: keyof Words) => notices.push({ tone: "info", text: words[name], said: [] });
   if (heldAnswer) {
     const { by, state, skipped } = heldAnswer;
-    const whose = by.id === readerId ? words["held.own"] : fill(words["held.other"], { who: nameOf(by, words) });
+    const whose =
+      by.id === readerId ? words["held.own"] : fill(words["held.other"], { who: nameOf(by, words) });
     const text = fill(words[`held.${state}`], { whose }) + (skipped ? ` ${words["held.skipped"]}` : "");
     notices.push({ tone: state === "held" ? "info" : "warn", text, said: saidIn(ask, heldAnswer, words) });
   }
   if (held === "ask") tell("notice.heldAsk");
   else if (held === "answer" && !heldAnswer) tell("notice.heldAnswer");
   else if (ask.redacted && ask.outcome) tell("notice.redacted");
-  else if (!held && !ask.outcome && ask.actions && actions.every(({ opener }) => opener)) tell("notice.readOnly");
+  else if (!held && !ask.outcome && ask.actions && actions.every(({ opener }) => opener))
+    tell("notice.readOnly");
   return notices;
 }
 
-export function cardOf(ask: Ask, { now, readerId, words = WORDS }: CardOptions): Card {
+export function cardOf(ask: Ask, { now, readerId, withoutRemarks, words = WORDS }: CardOptions): Card {
   const open = ask.status === "pending";
   const kind = kindOf(ask, words);
-  const actions = actionsOf(ask, words);
+  const actions = actionsOf(ask, words).flatMap((action) => (withoutRemarks ? unremarked(action) : action));
   const blocking = ask.kind === "question" ? ask.blocking : ask.kind === "assist" || ask.kind === "secret";
   const when = open && ask.expiresAt && relativeTime(Date.parse(ask.expiresAt), now, true, words);
   return {

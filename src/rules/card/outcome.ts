@@ -47,10 +47,20 @@ export function verdictOf({ status, kind, outcome, revokedAt }: Ending, words = 
     case "pending":
       return verdict("state.open", "verdict.pending", kind, "warn");
     case "answered":
-      return verdict("state.answered", kind === "secret" ? "verdict.provided" : "verdict.answered", "check", "good");
+      return verdict(
+        "state.answered",
+        kind === "secret" ? "verdict.provided" : "verdict.answered",
+        "check",
+        "good",
+      );
     case "approved":
       if (revokedAt) return verdict("state.revoked", "verdict.revoked", "dash", "warn");
-      return verdict("state.approved", outcome?.edited ? "verdict.edited" : "verdict.approved", "check", "good");
+      return verdict(
+        "state.approved",
+        outcome?.edited ? "verdict.edited" : "verdict.approved",
+        "check",
+        "good",
+      );
     case "acknowledged":
       return verdict("state.acknowledged", "verdict.acknowledged", "check", "good");
     case "rejected":

@@ -65,7 +65,10 @@ function assistSections({ needs, unblocks, tried, work }: AskOf<"assist">, words
 function requestSections(ask: Ask, words: Words): Section[] {
   switch (ask.kind) {
     case "approval":
-      return [heading(words["approval.heading"], ask.tool.name), { type: "call", arguments: ask.tool.arguments }];
+      return [
+        heading(words["approval.heading"], ask.tool.name),
+        { type: "call", arguments: ask.tool.arguments },
+      ];
     case "assist":
       return assistSections(ask, words);
     case "secret":

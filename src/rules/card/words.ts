@@ -69,13 +69,14 @@ export const WORDS = {
   "cancel.opener": "Call off",
   "cancel.field": "Tell the agent why (optional)",
   "cancel.hint": "The agent is told that nobody decided.",
-  "cancelTask": "Call off and end the task",
+  cancelTask: "Call off and end the task",
   "cancelTask.opener": "Call off, which ends the task",
   "cancelTask.hint": "This ends the task: {task} is cancelled, with everything still open on it.",
 
   "notice.readOnly": "You can read this, but you cannot answer it here.",
   "notice.heldAsk": "Held for review. Nobody can answer it until an admin passes it.",
-  "notice.heldAnswer": "Someone’s answer is waiting for an admin’s review. If it is refused, this opens again.",
+  "notice.heldAnswer":
+    "Someone’s answer is waiting for an admin’s review. If it is refused, this opens again.",
   "notice.redacted": "An admin redacted what was asked and answered.",
   "held.own": "Your answer",
   "held.other": "The answer from {who}",
@@ -121,7 +122,8 @@ export const WORDS = {
   "delivery.consumed": "Consumed: {agent} has it.",
   "delivery.unconfirmed": "Unconfirmed: no receipt from {agent} yet.",
   "delivery.interrupted": "Interrupted: the run ended before {agent} could use it.",
-  "delivery.kept": "Interrupted: the run ended before {agent} could use it. The task keeps it for the next run.",
+  "delivery.kept":
+    "Interrupted: the run ended before {agent} could use it. The task keeps it for the next run.",
   "delivery.revoked": "Revoked before {agent} claimed it, so it may not run.",
 
   "late.expired": "Sorry, this expired before your reply arrived, so it was not sent.",

@@ -70,9 +70,7 @@ function callOf(given: Json): Span[] {
     typeof given === "object" && given !== null && !Array.isArray(given) ? Object.entries(given) : [];
   // Telegram drops the styles after the hundredth, and with them the edges of each value.
   const parts = named.length > 0 && named.length <= 40 ? named : [["arguments", given] as const];
-  return paragraphs(
-    ...parts.map(([name, value]) => argumentOf(name, value)),
-  );
+  return paragraphs(...parts.map(([name, value]) => argumentOf(name, value)));
 }
 
 function sectionOf(section: Section): Span[] {
@@ -92,7 +90,10 @@ function sectionOf(section: Section): Span[] {
       const { label, result, command } = section;
       const output = shown(section.output);
       const tail = output.length > OUTPUT_CHARS ? `…${output.slice(-OUTPUT_CHARS)}` : output;
-      return lines([plain(`${label} (${result}):`)], [pre(`$ ${excerpt(shown(command), OUTPUT_CHARS)}\n${tail}`.trim())]);
+      return lines(
+        [plain(`${label} (${result}):`)],
+        [pre(`$ ${excerpt(shown(command), OUTPUT_CHARS)}\n${tail}`.trim())],
+      );
     }
     case "work":
       return section.branch ? [plain(`${section.branchLabel}: `), code(shown(section.branch))] : [];

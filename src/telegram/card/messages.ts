@@ -68,9 +68,7 @@ export function openMessages(ask: Ask, draft: Draft): Message[] {
     draft.comment ? [bold("Your comment: "), plain(brief(draft.comment, 120))] : [],
     [italic(held ? WAITING_FOR_REVIEW : hint)],
     // One tap copies code, whereas it would send a bare command.
-    takesText
-      ? [italic("Or send "), code(`/answer ${shortId(ask.id)}`), italic(" and your text.")]
-      : [],
+    takesText ? [italic("Or send "), code(`/answer ${shortId(ask.id)}`), italic(" and your text.")] : [],
     [plain(ask.expiresAt ? `Expires ${ask.expiresAt.slice(0, 16).replace("T", " ")} UTC` : "")],
     [plain(ask.url)],
   );
@@ -101,7 +99,10 @@ export const placeholder = (text: string): Message => messageOf([italic(text)]);
 
 function recordOf(ask: Ask): Span[] {
   // Of an edited call, the record is what was approved.
-  const approved = ask.kind === "approval" && ask.outcome?.edited ? { ...ask, tool: { ...ask.tool, arguments: ask.outcome.arguments ?? null } } : ask;
+  const approved =
+    ask.kind === "approval" && ask.outcome?.edited
+      ? { ...ask, tool: { ...ask.tool, arguments: ask.outcome.arguments ?? null } }
+      : ask;
   if (ask.kind !== "question") return screenOf(approved, BLANK).pages.at(-1) ?? [];
   const given = ask.questions.map(({ id }) => {
     const { skipped, ...answer } = ask.outcome?.answers?.[id] ?? {};

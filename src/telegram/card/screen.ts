@@ -5,16 +5,7 @@ import { WORDS } from "../../rules/card/words.ts";
 import { maskCredentials } from "../../rules/credentials/mask.ts";
 import { answersOf, questionOf, sectionsText, shown } from "./body.ts";
 import type { Draft } from "./draft.ts";
-import {
-  clipped,
-  excerpt,
-  formatted,
-  lengthOf,
-  paginate,
-  paragraphs,
-  plain,
-  type Span,
-} from "./text.ts";
+import { clipped, excerpt, formatted, lengthOf, paginate, paragraphs, plain, type Span } from "./text.ts";
 
 /** What a message's 4,096 characters leave once its heading and its footer have had their share. */
 export const PAGE_CHARS = 3200;
@@ -130,7 +121,13 @@ function fullScreen(ask: Ask, card: Card, draft: Draft): Screen {
   if (ask.kind === "approval") return approvalScreen(card);
   const pages = pagesOf(sectionsText(card.sections));
   if (actionNamed(card, "answer"))
-    return { pages, rows: [], reply: "answer", takesText: true, hint: "Reply to this message with your answer." };
+    return {
+      pages,
+      rows: [],
+      reply: "answer",
+      takesText: true,
+      hint: "Reply to this message with your answer.",
+    };
   const hint = ask.kind === "secret" ? "Never send a secret in a chat. Provide it on the web." : "";
   return { pages, rows: [buttonsOf(card)], reply: null, hint };
 }
@@ -138,6 +135,8 @@ function fullScreen(ask: Ask, card: Card, draft: Draft): Screen {
 export function screenOf(ask: Ask, draft: Draft): Screen {
   const card = cardOf(ask, { now: Date.now() });
   const screen = fullScreen(ask, card, draft);
-  const decides = ask.kind === "secret" || card.actions.some(({ name, opener }) => !opener && name !== "pass" && name !== "refuse");
+  const decides =
+    ask.kind === "secret" ||
+    card.actions.some(({ name, opener }) => !opener && name !== "pass" && name !== "refuse");
   return decides ? screen : { pages: screen.pages, rows: [], reply: null, hint: WORDS["notice.readOnly"] };
 }

@@ -1,0 +1,109 @@
+import { buildSync } from "esbuild";
+import { describe, expect, it } from "vitest";
+import { cardOf } from "../../src/rules/card/card.ts";
+import { WORDS } from "../../src/rules/card/words.ts";
+
+const now = Date.parse("2030-01-01T12:00:00Z");
+const shared = {
+  status: "pending",
+  agent: { name: "builder" },
+  session: { name: "s", title: null },
+  task: null,
+  createdAt: "2030-01-01T11:56:00Z",
+  expiresAt: "2030-01-01T12:10:00Z",
+  outcome: null,
+  held: null,
+};
+const call = { ...shared, kind: "approval", tool: { name: "Bash", arguments: { command: "rm -r a" } } };
+const question = { id: "q1", question: "1?", type: "text", options: [] };
+const outcome = { at: shared.createdAt, by: { type: "member", name: "Ada" }, via: "web" };
+const names = (ask, options = {}) => cardOf(ask, { now, ...options }).actions.map(({ name }) => name);
+
+describe("the card model", () => {
+  it("offers what the server allows and nothing else, with the main button first", () => {
+    const all = { ...call, allowEdit: true, actions: ["cancel", "steer", "reject", "approve"] };
+    expect(names(all)).toEqual(["approve", "reject", "edit", "steer", "cancel"]);
+    expect(names({ ...all, actions: ["approve"] }, { withoutRemarks: true })).toEqual(["approve"]);
+    expect(names({ ...all, actions: ["review", "something newer"] })).toEqual(["pass", "refuse"]);
+    expect(cardOf({ ...all, actions: [] }, { now })).toMatchObject({
+      actions: [],
+      notices: [{ text: WORDS["notice.readOnly"] }],
+    });
+  });
+
+  it("heads a call with its command or its file, and an edited one with what was approved", () => {
+    const edit = { ...call, tool: { name: "Edit", arguments: { old_string: "a", file_path: "/src/a.ts" } } };
+    const edited = { ...outcome, edited: true, arguments: { command: "ls a" } };
+    const asks = [call, edit, { ...call, status: "approved", outcome: edited }];
+    expect(asks.map((ask) => cardOf(ask, { now }).headline)).toEqual([
+      "Bash: rm -r a",
+      "Edit: /src/a.ts",
+      "Bash: ls a",
+    ]);
+  });
+
+  it("does not show a revoked approval as one that will run", () => {
+    const revoked = { ...call, status: "approved", outcome, delivery: "unconfirmed", revokedAt: outcome.at };
+    expect(cardOf(revoked, { now })).toMatchObject({
+      verdict: { word: "Revoked", sentence: "Ada approved, but the approval was revoked", tone: "warn" },
+      outcome: { delivery: "Revoked before builder claimed it, so it may not run." },
+    });
+  });
+
+  it("leaves a placeholder in a name as it is, and draws a kind that it does not know", () => {
+    const card = cardOf({ ...shared, kind: "poll", agent: { name: "{kind} $&" } }, { now });
+    expect([card.title, card.headline]).toEqual(["poll from {kind} $&", WORDS["headline.unknown"]]);
+  });
+
+  it("takes every fixed word from the table", () => {
+    const words = Object.fromEntries(
+      Object.entries(WORDS).map(([key, text]) => [
+        key,
+        text.replace(/\{\w+\}|\w/g, (it) => (it[1] ? it : "語")),
+      ]),
+    );
+    const base = { ...shared, agent: { name: "1" }, session: { name: "1" }, task: "1" };
+    const by = { type: "agent", name: "1" };
+    const tried = [{ command: "1", exitCode: 1, output: "" }];
+    const asks = [
+      { kind: "question", questions: [question, question], actions: ["answer", "skip", "steer", "cancel"] },
+      {
+        kind: "approval",
+        tool: { name: "1", arguments: {} },
+        allowEdit: true,
+        actions: ["approve", "reject"],
+      },
+      {
+        kind: "assist",
+        needs: "1",
+        unblocks: "1",
+        tried,
+        work: { saved: null },
+        actions: ["answer", "cancel"],
+      },
+      {
+        kind: "secret",
+        name: "1",
+        needs: "1",
+        actions: ["provide", "review"],
+        heldAnswer: { state: "held", by },
+      },
+      { kind: "assist", redacted: true, status: "answered", outcome: { by, text: "1" } },
+    ];
+    const unseen = new Set(["type", "tone", "icon", "name", "id"]);
+    for (const ask of asks) {
+      const shown = [];
+      JSON.stringify(cardOf({ ...base, ...ask }, { now, words }), (key, value) => {
+        if (typeof value === "string" && !unseen.has(key)) shown.push(value);
+        return value;
+      });
+      expect(shown.join()).toMatch(/^[^a-z]*語[^a-z]*$/i);
+    }
+  });
+
+  it("bundles with nothing from outside its folder", () => {
+    const options = { entryPoints: ["src/rules/card/card.ts"], bundle: true, write: false, metafile: true };
+    const inputs = Object.keys(buildSync(options).metafile.inputs);
+    expect(inputs.filter((path) => !path.startsWith("src/rules/card/"))).toEqual([]);
+  });
+});
