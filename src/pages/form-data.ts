@@ -3,9 +3,13 @@ import { Name } from "../contract/values.ts";
 import { readBody } from "../http/body.ts";
 import type { WebContext } from "./web.ts";
 
+/** A body can be read only once, and middleware may look at a form before its route does. */
+const bodies = new WeakMap<WebContext, string>();
+
 /** A posted form. Browsers send each line break as CRLF, which is not what the person typed. */
 export async function readForm(c: WebContext, limit?: number): Promise<URLSearchParams> {
-  const body = new TextDecoder().decode(await readBody(c, limit));
+  const body = bodies.get(c) ?? new TextDecoder().decode(await readBody(c, limit));
+  bodies.set(c, body);
   return new URLSearchParams(body.replace(/%0D%0A/gi, "%0A"));
 }
 
