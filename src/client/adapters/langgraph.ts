@@ -1,14 +1,22 @@
 import { ToolMessage } from "@langchain/core/messages";
 import type { RunnableConfig } from "@langchain/core/runnables";
 import { type StructuredToolInterface, tool } from "@langchain/core/tools";
-import { Command, interrupt } from "@langchain/langgraph";
+import { Command, getConfig } from "@langchain/langgraph";
 import type { AgentMiddleware } from "langchain";
 import type { Answer } from "../../contract/ask.ts";
 import { snapshot } from "../snapshot.ts";
 import type { Authorization, Call } from "../tools.ts";
+import { type ApprovalRef, type Interrupt, translate, translateOne } from "./langgraph/interrupts.ts";
+import { type AskInPlace, CHANGED, currentRun } from "./langgraph/parallel.ts";
 import { askTool } from "./shared/ask-tool.ts";
-import { type AdapterOptions, Decider, type Halt, type Verdict } from "./shared/decide.ts";
-import { type ApprovalRef, type Interrupt, translate } from "./shared/interrupts.ts";
+import {
+  type AdapterOptions,
+  type Decided,
+  Decider,
+  type Halt,
+  type Interruption,
+  type Verdict,
+} from "./shared/decide.ts";
 import { canonical } from "./shared/keys.ts";
 
 /** What `interrupt("Which database?")`, or `interrupt({question, options})`, returns. */
@@ -28,7 +36,7 @@ export type Outcome<Result> = { status: "done"; result: Result } | Halt;
 
 /** Give this tool to an agent, so that its model can ask people questions. */
 export const askHuman: StructuredToolInterface = tool(
-  (args) => interrupt<unknown, Answered>({ type: askTool.name, args }).summary,
+  async (args) => ((await currentRun().ask({ type: askTool.name, args })) as Answered).summary,
   askTool,
 );
 
@@ -54,17 +62,29 @@ export function holdpoint(options: AdapterOptions = {}) {
   const remarks = new Map<string, string>();
   const remarkKey = (thread: unknown, { name, arguments: args }: Call) => canonical([thread, name, args]);
 
+  const askInPlace: AskInPlace = async (value, id) => {
+    const { needs, resume } = translateOne({ id, value }, getConfig().configurable?.thread_id);
+    const waiting = new Decider({ ...options, holdpoint: decider.client, ifTaken: "continue" });
+    const decided = (await waiting.decide(needs)) as Decided<Interruption>;
+    await decided.confirm();
+    return resume(decided.verdicts.map(([, verdict]) => verdict));
+  };
+
   /** Call it in a node just before a tool runs. However often the node reruns, it allows the call once. */
   async function approve({ name, arguments: given }: Call): Promise<Authorization> {
     const args = snapshot(given);
-    const ticket = interrupt<unknown, ApprovalRef>({ holdpoint: "approval", name, args });
+    const run = currentRun();
+    const reply = (await run.ask({ holdpoint: "approval", name, args })) as ApprovalRef | typeof CHANGED;
     const refused = (message: string) =>
       ({ allowed: false, reason: "undecided", message, ask: null }) as const;
-    if ("refusal" in ticket) return refused(ticket.refusal);
     const { asks, tools } = decider.client;
     const changed = refused("The call changed after it was approved. It did not run.");
-    if (!("askId" in ticket)) return (await tools.byPolicy({ name, arguments: args })) ?? changed;
-    const ask = await asks.get(ticket.askId);
+    if (reply === CHANGED) return changed;
+    if ("refusal" in reply) return refused(reply.refusal);
+    // The tool is about to run, and another interrupt in this task would throw its result away.
+    if (options.wait !== false) run.askInPlace = askInPlace;
+    if (!("askId" in reply)) return (await tools.byPolicy({ name, arguments: args })) ?? changed;
+    const ask = await asks.get(reply.askId);
     const same = ask.kind === "approval" && canonical(ask.tool) === canonical({ name, arguments: args });
     return same ? tools.claim(ask) : changed;
   }

@@ -2,8 +2,20 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { resolve } from "node:path";
 import { text } from "node:stream/consumers";
-import { Annotation, interrupt, MemorySaver, START, StateGraph } from "@langchain/langgraph";
+import { setTimeout as sleep } from "node:timers/promises";
+import {
+  Annotation,
+  Command,
+  interrupt,
+  MemorySaver,
+  MessagesAnnotation,
+  START,
+  StateGraph,
+} from "@langchain/langgraph";
+import { ToolNode } from "@langchain/langgraph/prebuilt";
+import { AIMessage, tool } from "langchain";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { z } from "zod";
 import * as claude from "../../../src/client/adapters/claude.ts";
 import * as langgraph from "../../../src/client/adapters/langgraph.ts";
 import { Holdpoint, verifyWebhook } from "../../../src/client/index.ts";
@@ -66,6 +78,15 @@ describe.each(Object.entries(rigs))("%s", (_name, rigOf) => {
     expect((await running).status).toBe("done");
     expect(rig.ran).toEqual([]);
     expect(rig.told).toContain(told);
+  });
+
+  it("never runs a call whose approval was revoked", async () => {
+    const { ada, exiting } = await setUp();
+    const rig = rigOf([deploy]);
+    const { asks, saved } = await rig.go(exiting);
+    await ada.say(await ada.approve(asks[0]), "Fix the tests first", true);
+    expect((await rig.go(exiting, saved)).status).toBe("done");
+    expect(rig).toMatchObject({ ran: [], told: expect.stringContaining("took this approval back") });
   });
 
   it("exits, asks once under replay, and runs each call once across two replicas and a later replay", async () => {
@@ -169,6 +190,131 @@ it("a LangGraph node that is retried after its tool ran does not run it again", 
   expect(runs).toBe(1);
 });
 
+describe("LangGraph tools that run side by side in one node", () => {
+  const config = { configurable: { thread_id: "thread" } };
+
+  /** `work(env)` is what a tool does before it reaches its guard. */
+  function graphOf(options, calls, work = () => {}) {
+    const human = langgraph.holdpoint(options);
+    const ran = [];
+    async function guarded({ env }) {
+      await work(env);
+      const verdict = await human.approve({ name: "deploy", arguments: { env } });
+      if (!verdict.allowed) return verdict.message;
+      ran.push(verdict.arguments.env);
+      return `Deployed to ${verdict.arguments.env}.`;
+    }
+    const tools = [
+      tool(guarded, { name: "deploy", schema: z.object({ env: z.string() }) }),
+      langgraph.askHuman,
+    ];
+    const graph = new StateGraph(MessagesAnnotation)
+      .addNode("tools", new ToolNode(tools))
+      .addEdge(START, "tools")
+      .compile({ checkpointer: new MemorySaver() });
+    const tool_calls = calls.map(([name, args], at) => ({ name, args, id: `call_${at}` }));
+    const start = () =>
+      human.invoke(graph, { messages: [new AIMessage({ content: "", tool_calls })] }, config);
+    return { ran, start, resume: () => human.invoke(graph, null, config) };
+  }
+  const resultsOf = ({ result }) => result.messages.slice(1).map(({ content }) => content);
+  const both = ["eu", "us"].map((env) => ["deploy", { env }]);
+
+  it.each([[[0, 1]], [[1, 0]]])(
+    "each get their own decision and keep their result, decided in the order %j",
+    async (order) => {
+      const { ada, exiting } = await setUp();
+      const { ran, start, resume } = graphOf(exiting, both);
+      const { asks } = await start();
+      expect(asks.map(({ tool }) => tool.arguments.env)).toEqual(["eu", "us"]);
+      const decide = (at) => ada.approve(asks[at], at === 1 ? { arguments: { env: "us-west" } } : {});
+      await decide(order[0]);
+      expect([(await resume()).status, ran]).toEqual(["waiting", []]);
+      await decide(order[1]);
+      expect(resultsOf(await resume())).toEqual(["Deployed to eu.", "Deployed to us-west."]);
+      expect(ran.sort()).toEqual(["eu", "us-west"]);
+    },
+  );
+
+  it.each([
+    ["one is always late", () => (env) => env === "us" && sleep(100)],
+    [
+      "they swap places at each rerun",
+      (turn = 0) =>
+        (env) =>
+          (turn++ >> 1) % 2 === Number(env === "eu") && sleep(100),
+    ],
+  ])("do so when %s", async (_case, workOf) => {
+    for (const refused of ["eu", "us"]) {
+      const { ada, options } = await setUp();
+      const onAsk = (ask) =>
+        ask.tool.arguments.env === refused ? ada.reject(ask, "Not there") : ada.approve(ask);
+      const { ran, start } = graphOf({ ...options, onAsk }, both, workOf());
+      const expected = (env) =>
+        env === refused ? expect.stringContaining("Not there") : `Deployed to ${env}.`;
+      expect(resultsOf(await start())).toEqual([expected("eu"), expected("us")]);
+      expect(ran).toEqual([refused === "eu" ? "us" : "eu"]);
+    }
+  });
+
+  it("need an approval each for identical calls, and get their own answers to questions", async () => {
+    const { ada, exiting } = await setUp();
+    const { ran, start, resume } = graphOf(exiting, [
+      region,
+      deploy,
+      deploy,
+      ["ask_human", { question: "When?" }],
+    ]);
+    const { asks } = await start();
+    const [first, second] = asks.filter(({ kind }) => kind === "approval");
+    await ada.approve(first);
+    await ada.reject(second);
+    for (const ask of asks.filter(({ kind }) => kind === "question").reverse())
+      await ada.answer(ask, { text: ask.questions[0].question === "When?" ? "Tomorrow" : "Antarctica" });
+    const results = resultsOf(await resume());
+    expect([results[0], results[3]]).toEqual([
+      expect.stringContaining("Antarctica"),
+      expect.stringContaining("Tomorrow"),
+    ]);
+    expect(ran).toEqual(["production"]);
+  });
+
+  function nodeOf(human, argumentsOf) {
+    return new StateGraph(Annotation.Root({ verdict: Annotation() }))
+      .addNode("release", async () => ({
+        verdict: await human.approve({ name: "deploy", arguments: argumentsOf() }),
+      }))
+      .addEdge(START, "release")
+      .compile({ checkpointer: new MemorySaver() });
+  }
+
+  it("are refused a call that changed after it was approved", async () => {
+    const { ada, options } = await setUp();
+    const human = langgraph.holdpoint({ ...options, onAsk: (ask) => ada.approve(ask) });
+    let turn = 0;
+    const { result } = await human.invoke(
+      nodeOf(human, () => ({ turn: turn++ })),
+      {},
+      config,
+    );
+    expect(result.verdict).toMatchObject({ allowed: false, message: expect.stringContaining("changed") });
+  });
+
+  it("take a resume value as 0.1.0 stored it", async () => {
+    const { ada, exiting } = await setUp();
+    const human = langgraph.holdpoint(exiting);
+    const graph = nodeOf(human, () => deploy[1]);
+    const { id } = await ada.approve((await human.invoke(graph, {}, config)).asks[0]);
+    expect((await graph.invoke(new Command({ resume: { askId: id } }), config)).verdict.allowed).toBe(true);
+  });
+});
+
+it("an adapter throws on a bad option of its own, and does not blame the model", async () => {
+  const { options } = await setUp();
+  const going = rigs["AI SDK"]([region]).go({ ...options, expiresIn: -1 });
+  await expect(going).rejects.toMatchObject({ code: "invalid" });
+});
+
 describe("the Claude Agent SDK", () => {
   const { signal } = new AbortController();
   const bash = { command: "rm -rf dist" };
@@ -191,6 +337,60 @@ describe("the Claude Agent SDK", () => {
       /edited.*Only tmp/s,
     );
     expect(await use()).toEqual({ behavior: "deny", message: expect.stringContaining("already used") });
+  });
+
+  it.each([{ matchedAskRule: { source: "userSettings", toolName: "Bash" } }, { autoModeUnchecked: true }])(
+    "takes a call with %j to a person, whatever the policy allows",
+    async (forced) => {
+      const { ada, agent, options } = await setUp();
+      const toolPolicy = [
+        { tool: "Bash", verdict: "allow" },
+        { tool: "Write", verdict: "deny" },
+      ];
+      await server.request("PATCH", `/v1/agents/${agent.id}`, { toolPolicy });
+      const use = (name, more) =>
+        claude.holdpoint(options).canUseTool(name, bash, { toolUseID: "toolu_1", signal, ...more });
+      expect(await use("Bash")).toStrictEqual({ behavior: "allow" });
+      expect((await use("Write", forced)).behavior).toBe("deny");
+      const using = use("Bash", forced);
+      await ada.reject(await ada.nextCard(), "Not that folder");
+      expect(await using).toEqual({ behavior: "deny", message: expect.stringContaining("Not that folder") });
+    },
+  );
+
+  it("sends no input for a call that was not edited, unless it is ExitPlanMode", async () => {
+    const { ada, options } = await setUp();
+    const { canUseTool } = claude.holdpoint({ ...options, onAsk: (ask) => ada.approve(ask) });
+    const plan = { plan: "Tidy up" };
+    expect(await canUseTool("Bash", bash, { toolUseID: "toolu_1", signal })).toStrictEqual({
+      behavior: "allow",
+    });
+    expect((await canUseTool("ExitPlanMode", plan, { toolUseID: "toolu_2", signal })).updatedInput).toEqual(
+      plan,
+    );
+  });
+
+  it("does not override an approval that its hook took, when an ask rule prompts for the same call", async () => {
+    const { ada, exiting } = await setUp();
+    const { canUseTool, hooks } = claude.holdpoint(exiting);
+    const gate = async () =>
+      (await fire(hooks, "PreToolUse", { tool_name: "Bash", tool_input: bash })).hookSpecificOutput;
+    await gate();
+    await ada.approve(await ada.nextCard());
+    expect(await gate()).toEqual({ hookEventName: "PreToolUse", permissionDecision: "allow" });
+    const use = async () => (await canUseTool("Bash", bash, { toolUseID: "toolu_1", signal })).behavior;
+    expect([await use(), await use()]).toEqual(["allow", "deny"]);
+  });
+
+  it("denies a call whose approval was revoked", async () => {
+    const { ada, exiting } = await setUp();
+    const { canUseTool, hooks } = claude.holdpoint(exiting);
+    await fire(hooks, "PreToolUse", { tool_name: "Bash", tool_input: bash });
+    await ada.say(await ada.approve(await ada.nextCard()), "Fix the tests first", true);
+    expect(await canUseTool("Bash", bash, { toolUseID: "toolu_1", signal })).toEqual({
+      behavior: "deny",
+      message: expect.stringContaining("took this approval back"),
+    });
   });
 
   it("answers AskUserQuestion in its input", async () => {

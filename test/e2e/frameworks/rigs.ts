@@ -23,16 +23,16 @@ function rigOf(start) {
       rig.ran.push(env);
       return "Deployed.";
     };
-    const hear = (input) => {
+    const tell = (input) => {
       rig.told = JSON.stringify(input);
     };
     const numbered = calls.map(([name, args], at) => ({ name, args, id: `call_${at}` }));
-    rig.go = start(numbered, execute, hear);
+    rig.go = start(numbered, execute, tell);
     return rig;
   };
 }
 
-const openAiAgents = rigOf((calls, execute, hear) => async (options, saved) => {
+const openAiAgents = rigOf((calls, execute, tell) => async (options, saved) => {
   const asks = calls.map(({ name, args, id }) => functionCall(name, args, { callId: id }));
   const model = new ScriptedModel([...(saved ? [] : [asks]), [assistantMessage("Finished.")]]);
   const deploy = openAiTool({ ...about, parameters: schema, needsApproval: true, execute });
@@ -40,12 +40,12 @@ const openAiAgents = rigOf((calls, execute, hear) => async (options, saved) => {
   const outcome = await openAi
     .holdpoint(options)
     .run(agent, saved ? await RunState.fromString(agent, saved) : "Go");
-  if (outcome.status === "done") hear(model.lastCall.request.input);
+  if (outcome.status === "done") tell(model.lastCall.request.input);
   return { ...outcome, saved: outcome.state?.toString() };
 });
 
 const vercelAi = (generator) =>
-  rigOf((calls, execute, hear) => async (options, saved) => {
+  rigOf((calls, execute, tell) => async (options, saved) => {
     const asks = calls.map(({ name, args, id }) => ({
       type: "tool-call",
       toolCallId: id,
@@ -53,7 +53,7 @@ const vercelAi = (generator) =>
       input: JSON.stringify(args),
     }));
     function reply({ prompt }) {
-      hear(prompt);
+      tell(prompt);
       const first = prompt.length === 1;
       const finishReason = { unified: first ? "tool-calls" : "stop" };
       return {
@@ -77,18 +77,18 @@ const vercelAi = (generator) =>
     return { ...outcome, saved: JSON.stringify(outcome.messages) };
   });
 
-const langChain = (middlewareOf) =>
-  rigOf((calls, execute, hear) => async (options, saved) => {
+const langChain = (middlewareOf, version) =>
+  rigOf((calls, execute, tell) => async (options, saved) => {
     // Each replica gets its own copy of the checkpoints, as after a crash that lost the later ones.
     const checkpointer = new MemorySaver();
     if (saved) Object.assign(checkpointer, structuredClone(saved));
     const model = (saved ? fakeModel() : fakeModel().respondWithTools(calls)).respond((messages) => {
-      hear(messages.map(({ content, tool_calls }) => [content, tool_calls]));
+      tell(messages.map(({ content, tool_calls }) => [content, tool_calls]));
       return new AIMessage("Finished.");
     });
     const human = langgraph.holdpoint(options);
     const tools = [tool(execute, { ...about, schema }), langgraph.askHuman];
-    const agent = createAgent({ model, tools, checkpointer, middleware: middlewareOf(human) });
+    const agent = createAgent({ model, tools, checkpointer, version, middleware: middlewareOf(human) });
     const input = saved ? null : { messages: [{ role: "user", content: "Go" }] };
     const outcome = await human.invoke(agent, input, { configurable: { thread_id: "thread" } });
     return { ...outcome, saved: { storage: checkpointer.storage, writes: checkpointer.writes } };
@@ -102,6 +102,7 @@ const withTheirs = (interruptMode) =>
 
 export const editing = {
   "LangGraph with our middleware": langChain((human) => [human.middleware(["deploy"])]),
+  "LangGraph with every call in one task": langChain((human) => [human.middleware(["deploy"])], "v1"),
   "LangChain's middleware, batched": withTheirs("batched"),
   "LangChain's middleware, per call": withTheirs("per_call"),
 };

@@ -1,6 +1,7 @@
 import type { AskInput } from "../../../contract/ask-request.ts";
-import { askTool, questionFrom } from "./ask-tool.ts";
-import type { Interruption, Verdict } from "./decide.ts";
+import { askTool, questionFrom } from "../shared/ask-tool.ts";
+import type { Interruption, Verdict } from "../shared/decide.ts";
+import { canonical } from "../shared/keys.ts";
 
 interface Action {
   name: string;
@@ -13,8 +14,21 @@ interface Known extends Partial<Action> {
   actionRequests?: Action[];
   reviewConfigs?: { actionName: string; allowedDecisions: string[] }[];
   type?: string;
-  holdpoint?: "approval";
+  holdpoint?: "approval" | "parallel";
+  requests?: Request[];
 }
+
+/** What `approve()` or `askHuman` interrupts with. */
+export type Request =
+  { holdpoint: "approval"; name: string; args: unknown } | { type: string; name?: undefined; args: unknown };
+
+/** What they are resumed with. `key` is the request in canonical form. */
+export interface KeyedReplies {
+  holdpoint: "replies";
+  replies: { key: string; tool?: string; reply: unknown }[];
+}
+
+export const isKeyed = (value: unknown): boolean => (value as KeyedReplies | null)?.holdpoint === "replies";
 
 export interface Interrupt {
   id?: string;
@@ -49,8 +63,30 @@ const aboutOf = ({ name, description }: Action): string | undefined =>
   description?.split(`\n\nTool: ${name}\nArgs: `)[0]?.replace(/^Tool execution requires approval$/, "") ||
   undefined;
 
-export function translate({ id, value, response_schema }: Interrupt, thread: unknown): Translated {
+export function translate({ id, ...raised }: Interrupt, thread: unknown): Translated {
   if (id === undefined) throw new TypeError("This interrupt has no id. Give the graph a checkpointer.");
+  const known = (raised.value ?? {}) as Known;
+  const ours = known.holdpoint === "approval" || known.type === askTool.name;
+  const requests = known.holdpoint === "parallel" ? known.requests : ours && [known as Request];
+  if (!requests) return translateOne({ id, ...raised }, thread);
+  const parts = requests.map((value, at) =>
+    translateOne({ id: at === 0 ? id : `${id}|${at}`, value }, thread),
+  );
+  const resume = (verdicts: Verdict[]): KeyedReplies => ({
+    holdpoint: "replies",
+    replies: requests.map((request, at) => ({
+      key: canonical(request),
+      tool: request.name,
+      reply: parts[at]?.resume(verdicts.slice(at, at + 1)),
+    })),
+  });
+  return { id, needs: parts.flatMap(({ needs }) => needs), resume };
+}
+
+export function translateOne(
+  { id, value, response_schema }: Interrupt & { id: string },
+  thread: unknown,
+): Translated {
   const known = (value ?? {}) as Known;
   const interruptionOf = (action: Action, at: number, allowEdit: boolean): Interruption => ({
     identity: ["langgraph", thread, id, at],
