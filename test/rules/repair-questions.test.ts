@@ -69,12 +69,13 @@ describe("questions", () => {
     });
   });
 
-  it("names a preview that is too long to keep, and still asks", () => {
-    const { warnings } = repairAsk({
+  it.each(["preview", "markdown"])("keeps the start of a long %s, and says so", (spelling) => {
+    const { request, warnings } = repairAsk({
       question: "Layout?",
-      options: [{ label: "A", preview: "x".repeat(3000) }],
+      options: [{ label: "A", description: "Dense!", [spelling]: "😀".repeat(3000) }],
     });
-    expect(warnings).toEqual([expect.stringContaining("options.0.preview: Ignored")]);
+    expect(request.questions[0].options[0].description).toMatch(/^Dense!\n\n😀{100,}…$/u);
+    expect(warnings).toEqual([expect.stringContaining(`options.0.${spelling}: Cut short`)]);
   });
 
   it("reads Codex's request_user_input", () => {

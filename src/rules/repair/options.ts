@@ -7,6 +7,7 @@ import { idsFor } from "./ids.ts";
 import { shownKey } from "./spellings.ts";
 
 const LABEL = ["label", "text", "title", "name", "option", "choice", "value"] as const;
+const PREVIEW = ["preview", "markdown"] as const;
 
 const RECOMMENDED = /^[([]recommended[)\]]:?|(?:[([]recommended[)\]]|\s[-–—] recommended)$/i;
 const INVITATION = /(?:please )?(?:specify|describe|explain|type|enter|write|custom|free[ -]?(?:text|form))/;
@@ -77,14 +78,18 @@ function draftOf(item: Field, report: Report): Draft {
 
 /** Claude's AskUserQuestion may show a sample of each option, which a person needs in order to choose. */
 function withPreview(description: unknown, fields: Fields): unknown {
-  const preview = fields.peek(["preview"]);
+  const preview = fields.peek(PREVIEW);
   if (typeof preview !== "string" || (description !== undefined && typeof description !== "string")) {
     return description;
   }
   const both = description === undefined ? preview : `${description}\n\n${preview}`;
-  if (both.length > limits.descriptionChars) return description;
-  fields.report.warn(fields.take(["preview"]).written, "Shown as part of the option's description.");
-  return both;
+  const most = limits.descriptionChars;
+  // A description that is too long by itself is refused, and never cut.
+  if (description !== undefined && description.length + "\n\n…".length >= most) return description;
+  const fits = both.length <= most;
+  const how = fits ? "Shown" : "Cut short, and shown";
+  fields.report.warn(fields.take(PREVIEW).written, `${how} as part of the option's description.`);
+  return fits ? both : `${both.slice(0, most - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }
 
 function isShort(label: unknown): label is string {
