@@ -10,6 +10,7 @@ import { requireRoom } from "../storage/capacity.ts";
 import { sessionOf } from "../stubs.ts";
 import { attemptOf, deferred } from "./attempts.ts";
 import { type Context, callerOf } from "./context.ts";
+import { awaitOutcome, type WaitSeconds } from "./read-asks.ts";
 
 export function callingAgent(context: Context): Agent {
   requireAgent(context.actor);
@@ -32,8 +33,7 @@ async function requireWelcome({ env, settings }: Context, agent: Agent, request:
   }
 }
 
-/** `body` is the ask as its author wrote it. */
-export async function createAsk(context: Context, body: unknown, key?: string): Promise<Replayable<Ask>> {
+async function storeAsk(context: Context, body: unknown, key?: string): Promise<Replayable<Ask>> {
   const agent = callingAgent(context);
   requireRoom(context.env, "new");
   const { request, warnings } = repairAsk(body);
@@ -57,4 +57,16 @@ export async function createAsk(context: Context, body: unknown, key?: string): 
     callerOf(context),
   );
   return { value, replayed: replayed && key !== undefined };
+}
+
+/** Stores an ask, and waits for its outcome. `body` is the ask as its author wrote it. */
+export async function createAsk(
+  context: Context,
+  body: unknown,
+  key?: string,
+  wait: WaitSeconds = 0,
+): Promise<Replayable<Ask>> {
+  const { value: ask, replayed } = await storeAsk(context, body, key);
+  // The ask is stored, so a wait that fails must not make its caller think otherwise and ask twice.
+  return { value: await awaitOutcome(context, ask, wait).catch(() => ask), replayed };
 }

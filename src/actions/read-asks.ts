@@ -18,6 +18,16 @@ export function readAsk(context: Context, id: string, wait = 0): Promise<Ask> {
   });
 }
 
+/** A function is called only for an ask that is pending. */
+export type WaitSeconds = number | ((pending: Ask) => Promise<number>);
+
+/** An ask that the caller already holds, once it is settled or the time is up. */
+export async function awaitOutcome(context: Context, ask: Ask, wait: WaitSeconds): Promise<Ask> {
+  if (ask.status !== "pending") return ask;
+  const seconds = typeof wait === "number" ? wait : await wait(ask);
+  return seconds > 0 ? readAsk(context, ask.id, seconds) : ask;
+}
+
 export async function listAsks(context: Context, query: AskQuery): Promise<Page<Ask>> {
   const page = await pageOfAsks(recordsOf(context.env), context.actor, query);
   return mapPage(page, (ask) => viewAsk(ask, context));

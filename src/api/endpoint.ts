@@ -7,6 +7,7 @@ import type { Http } from "../http/app.ts";
 import { readBody } from "../http/body.ts";
 import type { Replayable } from "../rules/idempotency.ts";
 import { parseJson } from "../rules/json.ts";
+import { shownKey } from "../rules/repair/spellings.ts";
 
 type ParamsOf<Path> = Path extends `${string}{${infer Name}}${infer Rest}` ? Name | ParamsOf<Rest> : never;
 
@@ -80,6 +81,19 @@ async function readInput<Route extends Description>(
   return { params: c.req.param(), query, body, key } as Input<Route>;
 }
 
+const MOST_WARNINGS = 20;
+
+/** A misspelt filter would otherwise pass for a list with nothing to filter out. */
+function queryWarnings({ method, query, reply }: Description, given: string[]): string[] {
+  if (method !== "get" || !(reply instanceof z.ZodObject && "items" in reply.shape)) return [];
+  const known = Object.keys(query?.shape ?? {});
+  const takes = known.length > 0 ? `takes ${known.join(", ")}` : "takes no parameters";
+  return given
+    .filter((name) => !known.includes(name))
+    .slice(0, MOST_WARNINGS)
+    .map((name) => `${shownKey(name)}: Ignored. This list ${takes}.`);
+}
+
 function define<Who, Route extends Description>(
   route: Route,
   open: boolean,
@@ -88,7 +102,9 @@ function define<Who, Route extends Description>(
 ): Endpoint {
   async function handle(c: HonoContext<Http>): Promise<Response> {
     const reply = await run(await identify(c), await readInput(route, c));
-    return reply instanceof Response ? reply : json(reply, route.statuses?.[0] ?? 200);
+    if (reply instanceof Response) return reply;
+    const warnings = queryWarnings(route, Object.keys(c.req.query()));
+    return json(warnings.length > 0 ? { ...(reply as object), warnings } : reply, route.statuses?.[0] ?? 200);
   }
   return { ...route, open, handle };
 }

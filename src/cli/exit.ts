@@ -3,7 +3,7 @@ export const EXIT = {
   error: 1,
   usage: 2,
   rejected: 3,
-  /** Skipped, expired or cancelled. */
+  /** Skipped, expired, cancelled, or approved and then revoked. */
   undecided: 4,
   /** Waiting on a person. It is sysexits' EX_TEMPFAIL. */
   waiting: 75,

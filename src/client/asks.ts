@@ -70,7 +70,10 @@ export class Asks {
   }
 
   /** Sends the receipt for a settled ask. An approved call needs a fresh random `claim`. */
-  confirm(ask: Ask, { claim, signal }: CallOptions & { claim?: string } = {}): Promise<Ask> {
+  confirm(
+    ask: { id: string; outcome: { digest: string } | null },
+    { claim, signal }: CallOptions & { claim?: string } = {},
+  ): Promise<Ask> {
     const body = { digest: ask.outcome?.digest, claim };
     return this.#transport.send("POST", path`/v1/asks/${ask.id}/consumed`, { body, signal });
   }

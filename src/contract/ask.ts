@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { AskKind, kindFields, sharedFields } from "./ask-request.ts";
-import { AnyJson, Author, Door, Named, PageQuery, TaskId, Time } from "./values.ts";
+import { AnyJson, Author, Door, Name, Named, PageQuery, TaskId, Time } from "./values.ts";
 
 export const AskStatus = z.enum([
   "pending",
@@ -133,6 +133,9 @@ export const AskQuery = PageQuery.extend({
   status: AskStatus.optional(),
   kind: AskKind.optional(),
   task: TaskId.optional(),
+  session: Name.optional().meta({
+    description: "A session's name. Names are each agent's own, so a member may get several agents' asks.",
+  }),
   sessionId: z.string().optional(),
   agentId: z.string().optional(),
 });

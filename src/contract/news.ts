@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Name, WaitQuery } from "./values.ts";
+import { ListWarnings, Name, WaitQuery } from "./values.ts";
 
 export const NewsItem = z.object({
   seq: z.number().int(),
@@ -13,6 +13,7 @@ export const News = z
   .object({
     items: z.array(NewsItem),
     through: z.number().int().meta({ description: "Send this to /v1/news/heard once the model has them." }),
+    warnings: ListWarnings,
   })
   .meta({ id: "News" });
 export type News = z.infer<typeof News>;

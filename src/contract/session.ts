@@ -6,6 +6,7 @@ import {
   Author,
   Door,
   filled,
+  ListWarnings,
   Name,
   Named,
   PageQuery,
@@ -143,6 +144,7 @@ export const Timeline = z.object({
   ended: z
     .boolean()
     .meta({ description: "The session has ended, no ask of it is open, and this page is its last." }),
+  warnings: ListWarnings,
 });
 export type Timeline = z.infer<typeof Timeline>;
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Context } from "../actions/context.ts";
 import { createAsk } from "../actions/create-ask.ts";
 import { readNews } from "../actions/feed.ts";
-import { readAsk } from "../actions/read-asks.ts";
+import { awaitOutcome } from "../actions/read-asks.ts";
 import type { Ask } from "../contract/ask.ts";
 import type { AskKind } from "../contract/ask-request.ts";
 import { invalid, Problem, parse } from "../contract/errors.ts";
@@ -84,28 +84,34 @@ export class Call {
     };
   }
 
+  /** Asks, and waits if the ask is one that holds the model up. */
   async create(kind: AskKind): Promise<Ask> {
+    const wait = async (ask: Ask) =>
+      ask.kind === "approval" || (ask.kind === "question" && ask.blocking) ? this.#park(ask) : 0;
+    const create = async (body: unknown) => (await createAsk(this.context, body, this.key, wait)).value;
     const body = this.askBody(kind);
     try {
-      return (await createAsk(this.context, body, this.key)).value;
+      return await create(body);
     } catch (error) {
       if (!(this.#sessionIsDefault && this.session && misfits(error))) throw error;
-      return (await createAsk(this.context, { ...body, session: undefined }, this.key)).value;
+      return create({ ...body, session: undefined });
     }
   }
 
   /** The ask once it settles, or as it stands when the time is up or there is news to tell. */
-  async settled(ask: Ask): Promise<Ask> {
-    if (ask.status !== "pending" || this.#secondsLeft === 0) return ask;
-    try {
-      if ((await readNews(this.context, this.sessionFor(ask))).items.length > 0) return ask;
-      this.parked = true;
-      return await readAsk(this.context, ask.id, this.#secondsLeft);
-    } catch (error) {
-      // The ask is stored, so a wait that fails must not make the model think otherwise and ask twice.
+  settled(ask: Ask): Promise<Ask> {
+    return awaitOutcome(this.context, ask, () => this.#park(ask)).catch((error) => {
       if (error instanceof Problem && error.code !== "unavailable") throw error;
       return ask;
-    }
+    });
+  }
+
+  /** For how many seconds to wait on an ask: none if there is news to tell. */
+  async #park(ask: Ask): Promise<number> {
+    if (this.#secondsLeft === 0) return 0;
+    if ((await readNews(this.context, this.sessionFor(ask))).items.length > 0) return 0;
+    this.parked = true;
+    return this.#secondsLeft;
   }
 
   async awaitNews(session: string): Promise<News> {

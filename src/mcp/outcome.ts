@@ -35,6 +35,13 @@ function alreadyUsed(ask: Ask): Reply {
   return { status: "already_used", message, ask };
 }
 
+function revoked(ask: Ask): Reply {
+  const message =
+    "This call is not approved: a person took the approval back, or stopped or redirected the run. " +
+    "Do not run it. If you still need it after reading any news, request approval again.";
+  return { status: "revoked", message, ask };
+}
+
 /**
  * An approval goes to one claim. A caller that holds its claim can repeat a call whose reply it lost. One that
  * holds none and has parked may be gone, so it is given a claim to come back with.
@@ -45,6 +52,7 @@ async function approved(
   outcome: Outcome,
   given: string | undefined,
 ): Promise<Reply> {
+  if (ask.revokedAt) return revoked(ask);
   if (given === undefined && call.parked) {
     // A retry of this call claims under its key too, so the two cannot shut each other out.
     const claim = call.key ?? newClaim();
@@ -57,8 +65,10 @@ async function approved(
       claim: given ?? call.key ?? newClaim(),
     });
   } catch (error) {
-    if (!(error instanceof Problem && error.code === "already_consumed")) throw error;
-    return alreadyUsed(ask);
+    const code = error instanceof Problem ? error.code : undefined;
+    if (code === "approval_revoked") return revoked(ask);
+    if (code === "already_consumed") return alreadyUsed(ask);
+    throw error;
   }
   const again =
     ask.delivery === "consumed" ? " You have taken it before: if you ran it then, do not again." : "";
@@ -70,7 +80,7 @@ async function approved(
 
 /** The model meant to drop the ask, so an approval is not taken for it, and must not read as leave to run. */
 export async function tellTooLate(call: Call, ask: Ask): Promise<Reply> {
-  if (ask.status !== "approved") return tellOf(call, ask);
+  if (ask.status !== "approved" || ask.revokedAt) return tellOf(call, ask);
   if (ask.delivery === "consumed") return alreadyUsed(ask);
   const message =
     "It was approved before you withdrew it. Do not run the call on this result. " +
@@ -92,11 +102,4 @@ export async function tellOf(call: Call, ask: Ask, claim?: string): Promise<Repl
   const { summary, answers, text, comment, reason } = outcome;
   const message = ask.kind === "secret" && status === "answered" ? `${summary} ${SECRET_ROUTE}` : summary;
   return { status, message, ask, facts: { answers, text, comment, reason } };
-}
-
-export function withWarnings(reply: Reply): Reply {
-  const warnings = reply.ask?.warnings ?? [];
-  if (warnings.length === 0) return reply;
-  const message = `${reply.message}\n\nAbout your input: ${warnings.join(" ")}`;
-  return { ...reply, message, facts: { ...reply.facts, warnings } };
 }

@@ -11,6 +11,8 @@ export interface Reply {
   message: string;
   /** The ask that the reply is about. */
   ask?: Ask;
+  /** What was ignored or changed in the input. Default: the ask's. */
+  warnings?: string[];
   facts?: Record<string, unknown>;
 }
 

@@ -4,6 +4,7 @@ import type { AskQuery } from "../contract/ask.ts";
 import type { Page } from "../contract/values.ts";
 import { type Actor, isAdmin } from "../rules/access.ts";
 import type { AskRecord } from "../rules/ask/state.ts";
+import { sessionIdOf } from "../rules/ids.ts";
 import { listOf, type Records } from "./database.ts";
 import { listedColumns, pageOfRecords } from "./large-rows.ts";
 import { newestFirst, olderThan } from "./paging.ts";
@@ -28,13 +29,20 @@ export function readableBy(actor: Actor, withTaskRecord = false): SQL | undefine
 }
 
 /** The filters, with only the narrowest left to an index. */
-function matching({ sessionId, task, status, agentId, kind }: AskQuery, actor: Actor): SQL | undefined {
+function matching(
+  { session, sessionId, task, status, agentId, kind }: AskQuery,
+  actor: Actor,
+): SQL | undefined {
   const ownOnly = actor.type === "agent" && task === undefined;
+  const owner = agentId ?? (ownOnly ? actor.id : undefined);
+  // A session's id is a hash of its agent and its name. With no one agent, the name is read from each record.
+  const named = session !== undefined && owner !== undefined ? sessionIdOf(owner, session) : undefined;
   const narrowestFirst: [SQLiteColumn, string | undefined][] = [
     [asks.sessionId, sessionId],
+    [asks.sessionId, named],
     [asks.task, task],
     [asks.status, status === "pending" ? status : undefined],
-    [asks.agentId, agentId ?? (ownOnly ? actor.id : undefined)],
+    [asks.agentId, owner],
     [asks.status, status === "pending" ? undefined : status],
     [asks.kind, kind],
   ];
@@ -43,6 +51,7 @@ function matching({ sessionId, task, status, agentId, kind }: AskQuery, actor: A
     ...given.map(([column, value], index) =>
       index === 0 ? eq(column, value) : eq(unindexed(column), value),
     ),
+    session !== undefined && !named ? sql`${asks.record} ->> '$.session.name' = ${session}` : undefined,
   );
 }
 

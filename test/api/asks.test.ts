@@ -6,3 +6,4 @@ import "./asks/assists.ts";
 import "./asks/secrets.ts";
 import "./asks/notes.ts";
 import "./asks/review.ts";
+import "./asks/lists.ts";

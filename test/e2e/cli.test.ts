@@ -47,6 +47,20 @@ describe.concurrent("holdpoint ask", () => {
     expect([expired.code, timedOut.code]).toEqual([4, 75]);
   });
 
+  it("shows what the server ignored, as does a later wait", async () => {
+    const asked = await asAgent(["ask", "--no-wait"], JSON.stringify({ ...database, mood: "calm" }));
+    const waited = await asAgent(["wait", asked.stdout.trim(), "--timeout", "1s"]);
+    for (const { stderr } of [asked, waited]) expect(stderr.match(/mood: Ignored/g)).toHaveLength(1);
+  });
+
+  it("exits 4 on an approval that was revoked, for the agent and for a member", async () => {
+    const { id, session } = await hp.asks.create(deploy);
+    await ada.asks.answer(id, { action: "approve" });
+    await ada.sessions.steer(session.id, "Fix the tests first");
+    for (const waited of await Promise.all([asAgent(["wait", id]), asAda(["wait", id])]))
+      expect(waited).toMatchObject({ code: 4, stdout: expect.stringContaining("Do not run") });
+  });
+
   it("exits 0 on an approval only once", async () => {
     const id = (await asAgent(["ask", "--no-wait"], JSON.stringify(deploy))).stdout.trim();
     await asAda(["approve", id]);

@@ -43,14 +43,35 @@ describe.each(Object.keys(transports))("the official client, through %s", (way) 
       expect(client.getNegotiatedProtocolVersion()).toBe(revision);
       expect((await client.listTools()).tools).toHaveLength(10);
 
-      const asked = await client.callTool({ name: "ask_question", arguments: { ...shipIt, wait: 1 } });
+      const asked = await client.callTool({
+        name: "ask_question",
+        arguments: { ...shipIt, wait: 1, mood: "calm" },
+      });
       expect(asked.isError).toBeFalsy();
       expect(asked.structuredContent.status).toBe("pending");
+      expect(asked.content[0].text).toContain("mood: Ignored");
       const waiting = call("wait", { id: asked.structuredContent.id });
       await ada.answer(asked.structuredContent, { selected: ["o1"] });
-      expect(await waiting).toMatchObject({ status: "answered", answers: { q1: { labels: ["Yes"] } } });
+      expect(await waiting).toMatchObject({
+        status: "answered",
+        answers: { q1: { labels: ["Yes"] } },
+        warnings: [expect.stringContaining("mood")],
+      });
     },
   );
+
+  it("is told not to run a call whose approval was revoked", async () => {
+    const { call, ada } = await connect(way);
+    const { id, claim } = await call("request_approval", {
+      tool: { name: "deploy", arguments: {} },
+      wait: 0,
+    });
+    await ada.say(await ada.approve({ id }), "Fix the tests first", true);
+    expect(await call("wait", { id, claim })).toMatchObject({
+      status: "revoked",
+      message: expect.stringContaining("Fix the tests first"),
+    });
+  });
 
   it("cancels nothing by giving up on a call, and can still take the approval", async () => {
     const { client, call, ada } = await connect(way);

@@ -174,6 +174,18 @@ describe("an approval", () => {
     expect((await model.call("withdraw", { id })).status).toBe("already_used");
   });
 
+  it("is no leave to run once a person has steered, and the model is told why", async () => {
+    const { ada, model, started } = await setUp();
+    const { id, claim } = await model.call("request_approval", deploy);
+    await ada.decide({ id }, { action: "approve" });
+    await ada.steer(started, "Fix the tests first");
+    const told = await model.call("wait", { id, claim });
+    expect(told).toMatchObject({ status: "revoked", isError: false });
+    expect(told.text).toMatch(/Do not run it.*Fix the tests first/s);
+    expect(told.arguments).toBeUndefined();
+    expect((await model.call("withdraw", { id })).status).toBe("revoked");
+  });
+
   it("follows the operator's policy", async () => {
     const { ada, agent, model } = await setUp();
     const toolPolicy = [
@@ -182,7 +194,10 @@ describe("an approval", () => {
     ];
     ok(await ada.patch(`/v1/agents/${agent.id}`, { toolPolicy }));
     expect((await model.call("request_approval", { tool: "read_file" })).status).toBe("allowed");
-    expect((await model.call("request_approval", { tool: "drop" })).status).toBe("denied");
+    expect(await model.call("request_approval", { tool: "drop", mood: 1 })).toMatchObject({
+      status: "denied",
+      text: expect.stringContaining("mood: Ignored"),
+    });
   });
 
   it("cannot be given by any tool", async () => {

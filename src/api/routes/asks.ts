@@ -29,15 +29,7 @@ export const askRoutes = [
       statuses: [201, 200],
       reply: Ask,
     },
-    async (context, { body, key, query }) => {
-      const { value: ask, replayed } = await createAsk(context, body, key);
-      const waits = query.wait > 0 && ask.status === "pending";
-      // The ask is stored, so a wait that fails must not make its caller think otherwise and ask twice.
-      return created({
-        value: waits ? await readAsk(context, ask.id, query.wait).catch(() => ask) : ask,
-        replayed,
-      });
-    },
+    async (context, { body, key, query }) => created(await createAsk(context, body, key, query.wait)),
   ),
   endpoint(
     {

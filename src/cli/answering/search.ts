@@ -38,15 +38,13 @@ export async function findAsks(
     kind,
     status: status === "all" ? undefined : status,
     agentId: agent === undefined ? undefined : await agentIdOf(client, agent),
-    sessionId: session?.startsWith("ses_") ? session : undefined,
+    ...(session?.startsWith("ses_") ? { sessionId: session } : { session }),
   };
-  const inSession = (ask: Ask) =>
-    session === undefined || session === ask.session.id || session === ask.session.name;
   const items: Ask[] = [];
   for (let cursor: string | undefined; ; ) {
     const limit = Math.min(limits.pageSize, most - items.length);
     const page = await client.asks.list({ ...query, cursor, limit });
-    items.push(...page.items.filter(inSession));
+    items.push(...page.items);
     if (page.next === null || items.length >= most) return { items, next: page.next };
     cursor = page.next;
   }

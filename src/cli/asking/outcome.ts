@@ -1,4 +1,6 @@
 import { type Ask, type AskResult, type Holdpoint, hasCode } from "../../client/index.ts";
+import { deliver } from "../../client/result.ts";
+import { untilSettled } from "../../client/waiting.ts";
 import { EXIT, exitCodeOf } from "../exit.ts";
 import type { JsonFlag } from "../flags.ts";
 import { messageOf, print, printJson, progress } from "../terminal.ts";
@@ -30,7 +32,7 @@ export async function awaitOutcome(
   const signal = timeoutMs ? AbortSignal.timeout(timeoutMs) : undefined;
   let ask = first;
   try {
-    if (ask.status === "pending") ask = await client.asks.settled(ask.id, { signal });
+    ask = await untilSettled(client.asks, ask, { signal });
   } catch (error) {
     if (!signal?.aborted) throw error;
     progress(`Nobody has answered yet. To go on waiting: holdpoint wait ${ask.id}`);
@@ -38,16 +40,23 @@ export async function awaitOutcome(
     return EXIT.waiting;
   }
   const result = client.asks.resultOf(ask);
-  const approved = result.status === "approved";
-  // Exit code 0 lets a script run the call, so the approval is claimed first.
-  if (approved && asAgent) await result.confirm();
-  await (flags.json ? printJson(ask) : print(plainText(result)));
-  if (!approved && asAgent) {
-    await result.confirm().catch((error) => {
-      // Another agent may read a task's answers, but only the one that asked confirms them.
-      if (!hasCode(error, "forbidden", "not_found"))
-        progress(`holdpoint: The receipt was not sent. ${messageOf(error)}`);
-    });
+  let printed = false;
+  const show = async () => {
+    await (flags.json ? printJson(ask) : print(plainText(result)));
+    printed = true;
+  };
+  try {
+    // Exit code 0 lets a script run the call, so an approval is claimed before it is printed.
+    await (asAgent ? deliver(result, show) : show());
+  } catch (error) {
+    if (hasCode(error, "approval_revoked")) {
+      await (flags.json ? printJson(await client.asks.get(ask.id)) : print(error.message));
+      return EXIT.undecided;
+    }
+    if (!printed) throw error;
+    // Another agent may read a task's answers, but only the one that asked confirms them.
+    if (!hasCode(error, "forbidden", "not_found"))
+      progress(`holdpoint: The receipt was not sent. ${messageOf(error)}`);
   }
-  return exitCodeOf(ask.status);
+  return ask.revokedAt ? EXIT.undecided : exitCodeOf(ask.status);
 }

@@ -114,9 +114,8 @@ export class Bridge {
   }
 
   async #confirm({ ask, heard }: DueReceipts = {}): Promise<void> {
-    const post = (route: string, body: unknown) => this.#client.request("POST", route, { body, once: false });
-    if (ask) await post(`/v1/asks/${ask.id}/consumed`, { digest: ask.digest });
-    if (heard) await post("/v1/news/heard", heard);
+    if (ask) await this.#client.asks.confirm({ id: ask.id, outcome: ask });
+    if (heard) await this.#client.request("POST", "/v1/news/heard", { body: heard, once: false });
   }
 
   #headers(request: RpcMessage): Record<string, string> {

@@ -4,7 +4,7 @@ import { kindFields, Option, Question, sharedFields, ToolCall } from "../../cont
 import { limits } from "../../contract/limits.ts";
 import { repairAsk } from "../../rules/repair/ask.ts";
 import type { Call } from "../call.ts";
-import { tellOf, tellOfNote, withWarnings } from "../outcome.ts";
+import { tellOf, tellOfNote } from "../outcome.ts";
 import { described, type Reply, type Tool, taskField, waitField } from "../tool.ts";
 
 const { question, approval, assist, secret, note } = kindFields;
@@ -22,16 +22,16 @@ const QuestionShown = z.object({
 });
 
 function byPolicy(call: Call): Reply | null {
-  const { request } = repairAsk(call.askBody("approval"));
+  const { request, warnings } = repairAsk(call.askBody("approval"));
   if (request.kind !== "approval") return null;
   const { verdict } = classifyCall(call.context, request.tool);
   if (verdict === "allow") {
     const message =
       "The operator's policy allows this call, so nobody was asked. Run it exactly as you gave it.";
-    return { status: "allowed", message, facts: { arguments: request.tool.arguments } };
+    return { status: "allowed", message, warnings, facts: { arguments: request.tool.arguments } };
   }
   const message = "The operator's policy forbids this call. Do not run it, and do not send it again.";
-  return verdict === "deny" ? { status: "denied", message } : null;
+  return verdict === "deny" ? { status: "denied", message, warnings } : null;
 }
 
 export const askingTools: Tool[] = [
@@ -52,11 +52,7 @@ export const askingTools: Tool[] = [
       ...shared,
       wait: waitField,
     },
-    async run(call) {
-      const ask = await call.create("question");
-      const blocking = ask.kind === "question" && ask.blocking;
-      return withWarnings(await tellOf(call, blocking ? await call.settled(ask) : ask));
-    },
+    run: async (call) => tellOf(call, await call.create("question")),
   },
   {
     name: "request_approval",
@@ -77,8 +73,7 @@ export const askingTools: Tool[] = [
       ...shared,
       wait: waitField,
     },
-    run: async (call) =>
-      byPolicy(call) ?? withWarnings(await tellOf(call, await call.settled(await call.create("approval")))),
+    run: async (call) => byPolicy(call) ?? tellOf(call, await call.create("approval")),
   },
   {
     name: "raise_assist",
@@ -93,7 +88,7 @@ export const askingTools: Tool[] = [
       unblocks: described(assist.unblocks, "What you can do once they have."),
       ...shared,
     },
-    run: async (call) => withWarnings(await tellOf(call, await call.create("assist"))),
+    run: async (call) => tellOf(call, await call.create("assist")),
   },
   {
     name: "request_secret",
@@ -106,7 +101,7 @@ export const askingTools: Tool[] = [
       needs: described(secret.needs, "Which secret, and what it is for."),
       ...shared,
     },
-    run: async (call) => withWarnings(await tellOf(call, await call.create("secret"))),
+    run: async (call) => tellOf(call, await call.create("secret")),
   },
   {
     name: "leave_note",
@@ -115,6 +110,6 @@ export const askingTools: Tool[] = [
       "Tell people something that needs no answer: progress, a result, or an assumption that you made. It " +
       "replaces your last note, and nobody replies.",
     input: { text: note.text, task: taskField },
-    run: async (call) => withWarnings(tellOfNote(await call.create("note"))),
+    run: async (call) => tellOfNote(await call.create("note")),
   },
 ];
