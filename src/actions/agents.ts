@@ -22,7 +22,7 @@ import {
   requireWholeWorkspace,
 } from "../rules/access.ts";
 import { newId } from "../rules/ids.ts";
-import { classifyTool } from "../rules/tool-policy.ts";
+import { judge } from "../rules/policy/judge.ts";
 import { workspaceOf } from "../stubs.ts";
 import { administer, type Context } from "./context.ts";
 import { callingAgent } from "./create-ask.ts";
@@ -145,5 +145,6 @@ export async function revokeAgent(context: Context, id: string): Promise<Agent> 
 
 /** What the calling agent's operator wants done with a tool call. It approves nothing. */
 export function classifyCall(context: Context, call: ToolCall): ToolClassification {
-  return classifyTool(callingAgent(context).toolPolicy, call);
+  const { verdict, rule } = judge({ agent: callingAgent(context).toolPolicy }, call);
+  return { verdict, rule };
 }

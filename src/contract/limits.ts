@@ -36,4 +36,11 @@ export const limits = {
   defaultPageSize: 50,
   pageSize: 200,
   toolRules: 200,
+  ruleConditions: 20,
+  /** A command line beyond one of these three is in doubt. */
+  commandBytes: 64 * KiB,
+  commandPieces: 500,
+  commandNesting: 16,
+  /** Live standing approvals for one agent. */
+  standingApprovals: 500,
 } as const;
