@@ -1,15 +1,15 @@
 import { and, eq, inArray } from "drizzle-orm";
 import { mintCredential } from "../auth/credentials.ts";
 import { forgetKnownAgents } from "../auth/identity.ts";
-import type { Agent, AgentChange, AgentInput } from "../contract/access.ts";
+import type { Agent, AgentChange, AgentInput, AgentQuery } from "../contract/access.ts";
 import type { ToolCall } from "../contract/ask-request.ts";
 import { invalid, Problem } from "../contract/errors.ts";
 import type { ToolClassification } from "../contract/tool-policy.ts";
-import type { Page, PageQuery } from "../contract/values.ts";
+import type { Named, Page } from "../contract/values.ts";
 import { findAgent, openByAgent, pageOfAgents, viewAgent } from "../records/agents.ts";
 import { auditEvent } from "../records/audit.ts";
 import { inChunks, listOf, type Records, recordsOf, type Write } from "../records/database.ts";
-import { isPresent } from "../records/members.ts";
+import { findMember, isPresent } from "../records/members.ts";
 import { agents, members, responders } from "../records/schema/access.ts";
 import {
   actOf,
@@ -21,6 +21,7 @@ import {
   requireMember,
   requireWholeWorkspace,
 } from "../rules/access.ts";
+import { changesTo } from "../rules/changes.ts";
 import { newId } from "../rules/ids.ts";
 import { judge } from "../rules/policy/judge.ts";
 import { workspaceOf } from "../stubs.ts";
@@ -49,7 +50,7 @@ async function changeable({ env, actor }: Context, id: string): Promise<Agent> {
   return agent;
 }
 
-export function listAgents({ env, actor }: Context, query: PageQuery): Promise<Page<Agent>> {
+export function listAgents({ env, actor }: Context, query: AgentQuery): Promise<Page<Agent>> {
   const member = requireMember(actor, "read");
   requireWholeWorkspace(member);
   return pageOfAgents(recordsOf(env), isAdmin(member) ? null : member.agentIds, query);
@@ -65,6 +66,20 @@ function requireMayReview({ actor }: Context, from: Agent["review"], to: Agent["
     throw new Problem("forbidden", "Only an admin may change an agent's review.");
 }
 
+/** Agents of one operator may be each other's parents, so a member cannot push one on a colleague. */
+async function requireMayTransfer(
+  { env, actor }: Context,
+  from: string,
+  to: string | undefined,
+): Promise<void> {
+  if (to === undefined || to === from) return;
+  if (!isAdmin(actor)) throw new Problem("forbidden", "Only an admin may hand an agent to another operator.");
+  if (!(await findMember(recordsOf(env), to))) throw noSuchMember("operatorId");
+}
+
+export const noSuchMember = (path: string): Problem =>
+  invalid(path, "This is no member, or they have been removed. Choose another.");
+
 async function setResponders(db: Records, agentId: string, memberIds: string[]): Promise<Write[]> {
   const found = await db
     .select({ id: members.id })
@@ -72,8 +87,7 @@ async function setResponders(db: Records, agentId: string, memberIds: string[]):
     .where(and(inArray(members.id, listOf(memberIds)), isPresent));
   const known = new Set(found.map(({ id }) => id));
   const unknown = memberIds.findIndex((id) => !known.has(id));
-  if (unknown >= 0)
-    throw invalid(`responders.${unknown}`, "No member has this id. GET /v1/members lists them.");
+  if (unknown >= 0) throw noSuchMember(`responders.${unknown}`);
   const rows = found.map(({ id }) => ({ agentId, memberId: id }));
   return [
     db.delete(responders).where(eq(responders.agentId, agentId)),
@@ -104,7 +118,7 @@ export async function createAgent(
     createdAt: Date.now(),
     revokedAt: null,
   };
-  const key = mintCredential(db, { kind: "key", ownerId: row.id });
+  const key = mintCredential(db, { kind: "key", ownerId: row.id, label: "First key" });
   await administer(context, { type: "agent.created", subject: row.id, agentId: row.id, data: input }, [
     db.insert(agents).values(row),
     ...(memberIds.length > 0 ? await setResponders(db, row.id, memberIds) : []),
@@ -119,9 +133,11 @@ export async function createAgent(
 export async function changeAgent(context: Context, id: string, change: AgentChange): Promise<Agent> {
   const agent = await managedAgent(context, id);
   requireMayReview(context, agent.review, change.review);
+  await requireMayTransfer(context, agent.operatorId, change.operatorId);
   const db = recordsOf(context.env);
   const { responders: memberIds, ...settings } = change;
-  await administer(context, { type: "agent.changed", subject: id, agentId: id, data: change }, [
+  const data = { ...change, changes: changesTo(agent, change) };
+  await administer(context, { type: "agent.changed", subject: id, agentId: id, data }, [
     ...(Object.keys(settings).length > 0 ? [db.update(agents).set(settings).where(eq(agents.id, id))] : []),
     ...(memberIds ? await setResponders(db, id, memberIds) : []),
   ]);
@@ -131,16 +147,20 @@ export async function changeAgent(context: Context, id: string, change: AgentCha
 /** Its keys stop working, its pending asks close, and its sessions end. */
 export async function revokeAgent(context: Context, id: string): Promise<Agent> {
   const agent = await changeable(context, id);
-  if (agent.revokedAt) return agent;
+  return { ...agent, revokedAt: agent.revokedAt ?? (await commitRevocation(context, agent)) };
+}
+
+/** Returns when it happened. The caller must already have been found entitled to revoke it. */
+export async function commitRevocation(context: Context, { id, name }: Named): Promise<string> {
   const event = auditEvent(actOf(context), {
     type: "agent.revoked",
     subject: id,
     agentId: id,
-    data: { name: agent.name },
+    data: { name },
   });
   await workspaceOf(context.env).revokeAgent(event);
   forgetKnownAgents();
-  return { ...agent, revokedAt: event.at };
+  return event.at;
 }
 
 /** What the calling agent's operator wants done with a tool call. It approves nothing. */

@@ -18,8 +18,8 @@ export interface ExportLine {
 }
 
 const lists: Record<string, (context: Context, query: PageQuery) => Promise<Page<unknown>>> = {
-  member: listMembers,
-  agent: listAgents,
+  member: (context, query) => listMembers(context, { ...query, include: "removed" }),
+  agent: (context, query) => listAgents(context, { ...query, include: "revoked" }),
   task: listTasks,
   session: listSessions,
   ask: listAsks,

@@ -1,17 +1,22 @@
-import { eq } from "drizzle-orm";
-import { mintLink } from "../auth/credentials.ts";
-import type { Member, MemberChange, MemberInput } from "../contract/access.ts";
-import { Problem } from "../contract/errors.ts";
-import type { Page, PageQuery } from "../contract/values.ts";
+import { eq, inArray } from "drizzle-orm";
+import { dropLinksOf, mintLink } from "../auth/sign-in-links.ts";
+import type { Member, MemberChange, MemberInput, MemberQuery, MemberRemoval } from "../contract/access.ts";
+import { invalid, Problem } from "../contract/errors.ts";
+import type { Named, Page } from "../contract/values.ts";
 import { dismissCouriers } from "../delivery/courier/stub.ts";
-import { recordsOf } from "../records/database.ts";
+import { operatedBy } from "../records/agents.ts";
+import { appendEvents, auditEvent } from "../records/audit.ts";
+import { listOf, recordsOf, type Write } from "../records/database.ts";
 import { findMember, pageOfMembers, viewMember } from "../records/members.ts";
-import { credentials, members, responders, signInLinks } from "../records/schema/access.ts";
+import { agents, credentials, members, responders } from "../records/schema/access.ts";
 import { destinations } from "../records/schema/destinations.ts";
 import { passkeys } from "../records/schema/passkeys.ts";
-import { notFound, requireAdmin, requireMember, requireWholeWorkspace } from "../rules/access.ts";
+import { actOf, notFound, requireAdmin, requireMember, requireWholeWorkspace } from "../rules/access.ts";
+import { changesTo } from "../rules/changes.ts";
 import { newId } from "../rules/ids.ts";
 import { signInUrl } from "../rules/links.ts";
+import { iso } from "../rules/time.ts";
+import { commitRevocation, noSuchMember } from "./agents.ts";
 import { administer, type Context } from "./context.ts";
 import { INVITATION_LIFETIME } from "./sign-in.ts";
 
@@ -30,7 +35,7 @@ export async function managedMember(context: Context, id: string): Promise<Membe
   return member;
 }
 
-export function listMembers(context: Context, query: PageQuery): Promise<Page<Member>> {
+export function listMembers(context: Context, query: MemberQuery): Promise<Page<Member>> {
   requireWholeWorkspace(requireMember(context.actor, "read"));
   return pageOfMembers(recordsOf(context.env), query);
 }
@@ -41,24 +46,13 @@ export async function inviteMember(
 ): Promise<{ member: Member; signInUrl: string }> {
   requireAdmin(context.actor, "admin");
   const db = recordsOf(context.env);
-  const row = { ...input, id: newId("mem"), createdAt: Date.now() };
+  const row = { ...input, id: newId("mem"), createdAt: Date.now(), removedAt: null };
   const link = mintLink(db, row.id, INVITATION_LIFETIME);
   await administer(context, { type: "member.invited", subject: row.id, data: input }, [
     db.insert(members).values(row),
     ...link.writes,
   ]);
   return { member: viewMember(row), signInUrl: signInUrl(context.origin, link.code) };
-}
-
-export async function newSignInLink(
-  context: Context,
-  id: string,
-  lifetime = INVITATION_LIFETIME,
-): Promise<{ signInUrl: string }> {
-  await managedMember(context, id);
-  const link = mintLink(recordsOf(context.env), id, lifetime);
-  await administer(context, { type: "member.link_made", subject: id }, link.writes);
-  return { signInUrl: signInUrl(context.origin, link.code) };
 }
 
 export async function changeMember(context: Context, id: string, change: MemberChange): Promise<Member> {
@@ -68,26 +62,62 @@ export async function changeMember(context: Context, id: string, change: MemberC
     requireAdmin(context.actor, "admin");
     if (member.role === "owner") throw new Problem("forbidden", "The owner's role cannot change.");
   }
-  const write = recordsOf(context.env)
-    .update(members)
-    .set({ name, ...(role !== member.role && { role }) })
-    .where(eq(members.id, id));
-  await administer(context, { type: "member.changed", subject: id, data: { name, role } }, [write]);
+  const changes = changesTo(member, change);
+  const changed = { ...(changes.name && { name }), ...(changes.role && { role }) };
+  await administer(
+    context,
+    { type: "member.changed", subject: id, data: { name, role, changes } },
+    Object.keys(changed).length > 0
+      ? [recordsOf(context.env).update(members).set(changed).where(eq(members.id, id))]
+      : [],
+  );
   return { ...member, name, role };
 }
 
-/** Their agents keep working, for the admins and the other responders. */
-export async function removeMember(context: Context, id: string): Promise<Member> {
+async function transferAgents(
+  context: Context,
+  operated: Named[],
+  from: string,
+  to?: string,
+): Promise<Write[]> {
+  const db = recordsOf(context.env);
+  if (!to) throw invalid("to", "Name the member who takes the agents over.");
+  if (to === from || !(await findMember(db, to))) throw noSuchMember("to");
+  const ids = operated.map(({ id }) => id);
+  const data = { operatorId: to, changes: changesTo({ operatorId: from }, { operatorId: to }) };
+  const events = ids.map((id) =>
+    auditEvent(actOf(context), { type: "agent.changed", subject: id, agentId: id, data }),
+  );
+  return [
+    db
+      .update(agents)
+      .set({ operatorId: to })
+      .where(inArray(agents.id, listOf(ids))),
+    ...appendEvents(db, events),
+  ];
+}
+
+/** Unless they are revoked, their agents keep working, for the admins and the other responders. */
+export async function removeMember(context: Context, id: string, removal: MemberRemoval): Promise<Member> {
   requireAdmin(context.actor, "admin");
   const member = await existing(context, id);
   if (member.role === "owner") throw new Problem("forbidden", "The owner cannot be removed.");
   const db = recordsOf(context.env);
+  if (removal.to && removal.agents !== "transfer")
+    throw invalid("to", "This goes only with agents=transfer.");
+  const operated = await operatedBy(db, id);
+  const transfers =
+    removal.agents === "transfer" ? await transferAgents(context, operated, id, removal.to) : [];
+  // First, so that after a failure the member is still there, and the same request finishes the work.
+  if (removal.agents === "revoke") for (const agent of operated) await commitRevocation(context, agent);
   const now = Date.now();
-  await administer(context, { type: "member.removed", subject: id, data: { name: member.name } }, [
+  const data = { name: member.name, agents: removal.agents, agentIds: operated.map((agent) => agent.id) };
+  await administer(context, { type: "member.removed", subject: id, data }, [
+    ...transfers,
     db.update(members).set({ removedAt: now }).where(eq(members.id, id)),
     db.delete(credentials).where(eq(credentials.ownerId, id)),
     db.delete(passkeys).where(eq(passkeys.memberId, id)),
-    db.delete(signInLinks).where(eq(signInLinks.memberId, id)),
+    dropLinksOf(db, id),
     db.delete(responders).where(eq(responders.memberId, id)),
     db.update(destinations).set({ disabledAt: now }).where(eq(destinations.memberId, id)),
   ]);
@@ -95,5 +125,5 @@ export async function removeMember(context: Context, id: string): Promise<Member
     context.env,
     await db.select({ id: destinations.id }).from(destinations).where(eq(destinations.memberId, id)),
   );
-  return member;
+  return { ...member, removedAt: iso(now) };
 }

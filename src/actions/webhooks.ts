@@ -5,6 +5,7 @@ import {
   type RotationInput,
   type Webhook,
   type WebhookChange,
+  type WebhookDetail,
   type WebhookInput,
   WebhookType,
   type WebhookWithSecret,
@@ -13,6 +14,7 @@ import { courierOf, dismissCouriers } from "../delivery/courier/stub.ts";
 import { guardedUrl } from "../delivery/post.ts";
 import { eventTypeOf, eventTypesIn, noticeTypesFor } from "../delivery/webhook/events.ts";
 import { newSigningSecret, type SigningKeys } from "../delivery/webhook/signing.ts";
+import { revokedAmong } from "../records/agents.ts";
 import { recordsOf } from "../records/database.ts";
 import {
   addDestination,
@@ -21,9 +23,10 @@ import {
   healthy,
   pageOfDestinations,
 } from "../records/destinations.ts";
-import { findMember } from "../records/members.ts";
+import { entitlementsOf, findMember } from "../records/members.ts";
 import { mapPage } from "../records/paging.ts";
-import { isAdmin } from "../rules/access.ts";
+import { isAdmin, isEntitled } from "../rules/access.ts";
+import { changesTo } from "../rules/changes.ts";
 import { newId } from "../rules/ids.ts";
 import { iso, SECOND } from "../rules/time.ts";
 import { managedAgent } from "./agents.ts";
@@ -39,7 +42,40 @@ const hostOf = ({ address }: Destination) => new URL(address).host;
 
 const asSent = (attempt: DeliveryAttempt) => ({ ...attempt, type: eventTypeOf(attempt.type) });
 
-function viewWebhook(destination: Destination): Webhook {
+/** Reads what the webhooks' makers may see today, and gives for each webhook why it misses events, if it does. */
+async function warningsFor({ env }: Context, webhooks: Destination[]) {
+  const db = recordsOf(env);
+  const [makers, revoked] = await Promise.all([
+    entitlementsOf(
+      db,
+      webhooks.map(({ memberId }) => memberId),
+    ),
+    revokedAmong(
+      db,
+      webhooks.flatMap(({ agentId }) => agentId ?? []),
+    ),
+  ]);
+  return ({ memberId, agentId }: Destination): string | null => {
+    const found = makers.find(({ id }) => id === memberId);
+    if (!found) return "It hears nothing, because the member who made it has been removed. Make a new one.";
+    const maker = { ...found, type: "member", scope: "read" } as const;
+    if (agentId === null) {
+      if (isAdmin(maker)) return null;
+      const hears =
+        maker.agentIds.length > 0 ? "only the agents that they operate or respond for" : "nothing";
+      return `${maker.name}, who made it, is no longer an admin, so it hears ${hears}. An admin can make a new one.`;
+    }
+    if (revoked.includes(agentId)) return "It hears nothing more, because its agent has been revoked.";
+    if (isEntitled(maker, agentId)) return null;
+    return `It hears nothing, because ${maker.name}, who made it, can no longer see its agent. Make them a responder, or make a new one.`;
+  };
+}
+
+async function describe(context: Context, destination: Destination): Promise<Webhook> {
+  return viewWebhook(destination, (await warningsFor(context, [destination]))(destination));
+}
+
+function viewWebhook(destination: Destination, warning: string | null): Webhook {
   const until = (destination.config as SigningKeys).previous?.until ?? 0;
   return {
     ...viewDestination(destination),
@@ -47,6 +83,7 @@ function viewWebhook(destination: Destination): Webhook {
     events: eventTypesIn(destination.types),
     agentId: destination.agentId,
     enabled: destination.disabledAt === null,
+    warning,
     previousSecretUntil: until > Date.now() ? iso(until) : null,
   };
 }
@@ -77,7 +114,7 @@ export async function createWebhook(context: Context, input: WebhookInput): Prom
     createdAt: Date.now(),
     ...healthy,
   };
-  const webhook = viewWebhook(row);
+  const webhook = viewWebhook(row, null);
   const data = { host: hostOf(row), events: webhook.events };
   await administer(context, { type: "webhook.created", subject: id, agentId, data }, [
     addDestination(recordsOf(env), row),
@@ -85,14 +122,17 @@ export async function createWebhook(context: Context, input: WebhookInput): Prom
   return { webhook, secret };
 }
 
-export function listWebhooks(context: Context, query: PageQuery): Promise<Page<Webhook>> {
+export async function listWebhooks(context: Context, query: PageQuery): Promise<Page<Webhook>> {
   const member = requireKeeper(context);
   const memberId = isAdmin(member) ? null : member.id;
-  return pageOfDestinations(recordsOf(context.env), { channel, memberId }, query, viewWebhook);
+  const page = await pageOfDestinations(recordsOf(context.env), { channel, memberId }, query, (row) => row);
+  const warningOf = await warningsFor(context, page.items);
+  return mapPage(page, (row) => viewWebhook(row, warningOf(row)));
 }
 
-export async function readWebhook(context: Context, id: string): Promise<Webhook> {
-  return viewWebhook(await managed(context, id));
+export async function readWebhook(context: Context, id: string): Promise<WebhookDetail> {
+  const webhook = await describe(context, await managed(context, id));
+  return { ...webhook, waiting: await courierOf(context.env, id).waiting() };
 }
 
 export async function changeWebhook(
@@ -106,17 +146,22 @@ export async function changeWebhook(
   if (enabled && !(await findMember(db, before.memberId)))
     throw invalid("enabled", "The member who made this webhook has been removed. Make a new one.");
   const change = {
-    address: url === undefined ? before.address : guardedUrl(env, url),
+    ...(url !== undefined && { address: guardedUrl(env, url) }),
     ...(events && { types: noticeTypesFor(events) }),
     ...(enabled === true && before.disabledAt !== null && healthy),
     ...(enabled === false && { disabledAt: before.disabledAt ?? Date.now() }),
   };
   const after = { ...before, ...change };
-  const webhook = viewWebhook(after);
-  const data = { host: hostOf(after), events: webhook.events, enabled: webhook.enabled };
-  await administer(context, { type: "webhook.changed", subject: id, agentId: after.agentId, data }, [
-    changeDestination(db, id, change),
-  ]);
+  const webhook = await describe(context, after);
+  const changes = changesTo(viewWebhook(before, null), { events: webhook.events, enabled: webhook.enabled });
+  if (after.address !== before.address)
+    changes.url = { from: `${hostOf(before)}/…`, to: `${hostOf(after)}/…` };
+  const data = { host: hostOf(after), events: webhook.events, enabled: webhook.enabled, changes };
+  await administer(
+    context,
+    { type: "webhook.changed", subject: id, agentId: after.agentId, data },
+    Object.keys(change).length > 0 ? [changeDestination(db, id, change)] : [],
+  );
   if (enabled === false) await dismissCouriers(env, [after]);
   return webhook;
 }
@@ -124,7 +169,7 @@ export async function changeWebhook(
 export async function deleteWebhook(context: Context, id: string): Promise<Webhook> {
   const destination = await managed(context, id);
   await removeDestination(context, destination, "webhook.deleted");
-  return viewWebhook(destination);
+  return describe(context, destination);
 }
 
 export async function rotateWebhookSecret(
@@ -144,7 +189,7 @@ export async function rotateWebhookSecret(
     { type: "webhook.rotated", subject: id, agentId: destination.agentId, data: input },
     [changeDestination(recordsOf(context.env), id, { config })],
   );
-  return { webhook: viewWebhook({ ...destination, config }), secret };
+  return { webhook: await describe(context, { ...destination, config }), secret };
 }
 
 export async function listWebhookAttempts(

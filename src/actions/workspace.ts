@@ -1,15 +1,18 @@
 import type { AuditEvent, AuditFilter, AuditQuery } from "../contract/audit.ts";
 import { limits } from "../contract/limits.ts";
 import type { Page } from "../contract/values.ts";
-import type { Lag, Settings, SettingsInput } from "../contract/workspace.ts";
+import type { Lag, Settings, SettingsInput, SettingsPreview } from "../contract/workspace.ts";
 import type { Env } from "../env.ts";
 import { listEvents } from "../records/audit.ts";
 import { recordsOf } from "../records/database.ts";
 import { failingDestinations } from "../records/destinations.ts";
+import { membersNotOn } from "../records/members.ts";
 import { everyItem } from "../records/paging.ts";
 import { storedSettings, writeSettings } from "../records/settings.ts";
+import { countPastRetention } from "../records/sweeps.ts";
 import { requireAdmin, requireMember, requireWholeWorkspace } from "../rules/access.ts";
-import { iso } from "../rules/time.ts";
+import { changesTo } from "../rules/changes.ts";
+import { DAY, iso } from "../rules/time.ts";
 import { workspaceOf } from "../stubs.ts";
 import { administer, type Context } from "./context.ts";
 
@@ -26,11 +29,31 @@ export async function changeSettings(context: Context, change: SettingsInput): P
   await sweep();
   await administer(
     context,
-    { type: "settings.changed", subject: "workspace", data: change },
+    {
+      type: "settings.changed",
+      subject: "workspace",
+      data: { ...change, changes: changesTo(context.settings, change) },
+    },
     writeSettings(recordsOf(env), change),
   );
   await sweep();
   return { ...context.settings, ...change };
+}
+
+/** What a change would erase, and whom it would leave with no way to answer. It changes nothing. */
+export async function previewSettings(
+  { env, actor, settings }: Context,
+  { retentionDays, doors }: SettingsInput,
+): Promise<SettingsPreview> {
+  requireAdmin(actor, "admin");
+  const db = recordsOf(env);
+  const shorter = retentionDays && retentionDays < (settings.retentionDays ?? Number.POSITIVE_INFINITY);
+  // Every member can use the pages and the API. A chat must be paired, and MCP is for agents.
+  const needsPairing = doors && !doors.includes("web") && !doors.includes("api");
+  return {
+    erases: shorter ? await countPastRetention(db, Date.now() - retentionDays * DAY) : null,
+    lockedOut: needsPairing ? await membersNotOn(db, doors) : [],
+  };
 }
 
 function requireOverseer({ actor }: Context): void {

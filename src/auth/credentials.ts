@@ -3,15 +3,34 @@ import type { Credential } from "../contract/access.ts";
 import type { Page, PageQuery } from "../contract/values.ts";
 import type { Records, Write } from "../records/database.ts";
 import { newestFirst, olderThan, paged } from "../records/paging.ts";
-import { credentials, signInLinks } from "../records/schema/access.ts";
+import { credentials } from "../records/schema/access.ts";
 import { newId } from "../rules/ids.ts";
-import { iso } from "../rules/time.ts";
+import { iso, MINUTE } from "../rules/time.ts";
+import { describeError, log } from "../storage/log.ts";
 import { hashOf, newSecret } from "./secrets.ts";
 
 type Row = typeof credentials.$inferSelect;
 
-function viewCredential({ id, kind, scope, label, createdAt, expiresAt }: Row): Credential {
-  return { id, kind, scope, label, createdAt: iso(createdAt), expiresAt: iso(expiresAt) };
+function viewCredential({
+  id,
+  kind,
+  scope,
+  label,
+  lastChars,
+  createdAt,
+  lastUsedAt,
+  expiresAt,
+}: Row): Credential {
+  return {
+    id,
+    kind,
+    scope,
+    label,
+    lastChars,
+    createdAt: iso(createdAt),
+    lastUsedAt: iso(lastUsedAt),
+    expiresAt: iso(expiresAt),
+  };
 }
 
 export type Grant = Pick<Row, "kind" | "ownerId"> &
@@ -69,36 +88,16 @@ export function dropCredential(db: Records, ownerId: string, id: string): Write 
   return db.delete(credentials).where(owned(ownerId, id));
 }
 
-export function mintLink(db: Records, memberId: string, lifetime: number): { code: string; writes: Write[] } {
-  const code = newSecret("link");
+/** A use is recorded this often at most, so that a busy key does not cost a write with each request. */
+const USE_RECORDED_EVERY = 5 * MINUTE;
+
+export async function recordUse(db: Records, id: string, lastUsedAt: number | null): Promise<void> {
   const now = Date.now();
-  const tidy = db
-    .delete(signInLinks)
-    .where(and(eq(signInLinks.memberId, memberId), lte(signInLinks.expiresAt, now)));
-  return {
-    code,
-    writes: [
-      tidy,
-      db
-        .insert(signInLinks)
-        .values({ hash: hashOf(code), memberId, createdAt: now, expiresAt: now + lifetime }),
-    ],
-  };
-}
-
-const usable = (code: string) =>
-  and(eq(signInLinks.hash, hashOf(code)), gt(signInLinks.expiresAt, Date.now()));
-
-/** Whose link it is. Looking spends nothing. */
-export async function linkHolder(db: Records, code: string): Promise<string | null> {
-  return (await db.select().from(signInLinks).where(usable(code)).get())?.memberId ?? null;
-}
-
-/** One statement, so that of two who spend a link at once only one gets its member. */
-export async function spendLink(db: Records, code: string): Promise<string | null> {
-  const [spent] = await db
-    .delete(signInLinks)
-    .where(usable(code))
-    .returning({ memberId: signInLinks.memberId });
-  return spent?.memberId ?? null;
+  if (lastUsedAt !== null && now - lastUsedAt < USE_RECORDED_EVERY) return;
+  try {
+    await db.update(credentials).set({ lastUsedAt: now }).where(eq(credentials.id, id));
+  } catch (error) {
+    // Asking and answering must go on while D1 takes no writes.
+    log("warn", "credential.use_unrecorded", { error: describeError(error) });
+  }
 }

@@ -9,6 +9,7 @@ import { agents, credentials, members } from "../records/schema/access.ts";
 import { settingsColumn, settingsFrom } from "../records/settings.ts";
 import type { Actor } from "../rules/access.ts";
 import { SECOND } from "../rules/time.ts";
+import { recordUse } from "./credentials.ts";
 import { hashOf, kindOfSecret } from "./secrets.ts";
 
 /** Who is calling, with all that a rule may need to know of the workspace, from one query. */
@@ -47,16 +48,16 @@ const memberColumns = {
 function prepare(env: Env) {
   const db = recordsOf(env);
   const byHash = eq(credentials.hash, sql.placeholder("hash"));
-  const { id: credentialId, scope, sessionId, expiresAt } = credentials;
+  const { id: credentialId, scope, sessionId, expiresAt, lastUsedAt } = credentials;
   return {
     agent: db
-      .select({ agent: agentColumns, credentialId, ...workspaceColumns })
+      .select({ agent: agentColumns, credentialId, lastUsedAt, ...workspaceColumns })
       .from(credentials)
       .innerJoin(agents, eq(agents.id, credentials.ownerId))
       .where(and(byHash, isNull(agents.revokedAt)))
       .prepare(),
     member: db
-      .select({ ...memberColumns, credentialId, scope, sessionId, expiresAt })
+      .select({ ...memberColumns, credentialId, scope, sessionId, expiresAt, lastUsedAt })
       .from(credentials)
       .innerJoin(members, eq(members.id, credentials.ownerId))
       .where(and(byHash, isPresent))
@@ -115,6 +116,7 @@ async function lookUpAgent(env: Env, hash: string): Promise<Identity | null> {
     ...workspaceOf(row),
   };
   knownAgents.set(hash, { identity, until });
+  await recordUse(recordsOf(env), row.credentialId, row.lastUsedAt);
   return identity;
 }
 
@@ -123,6 +125,7 @@ export async function lookUp(env: Env, kind: Credential["kind"], hash: string): 
   if (kind === "key") return lookUpAgent(env, hash);
   const row = await queries(env).member.get({ hash });
   if (!row || (row.expiresAt !== null && row.expiresAt <= Date.now())) return null;
+  await recordUse(recordsOf(env), row.credentialId, row.lastUsedAt);
   return memberIdentity(row, row.scope ?? "read", { id: row.credentialId, kind, hash }, row.sessionId);
 }
 

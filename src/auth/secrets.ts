@@ -24,3 +24,9 @@ export function hashOf(secret: string): string {
 export function sameSecret(given: string, expected: string): boolean {
   return timingSafeEqual(Buffer.from(hashOf(given)), Buffer.from(hashOf(expected)));
 }
+
+/** The distinct sign-in codes in pasted text, whatever a mail or a chat has put around them or wrapped. */
+export function linkCodesIn(text: string): string[] {
+  const unwrapped = text.replace(/[\s\\\p{Default_Ignorable_Code_Point}]/gu, "");
+  return [...new Set(unwrapped.match(/hpl_[a-z2-7]{40}/g))];
+}

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { ToolPolicy } from "./tool-policy.ts";
-import { DisplayName, Time } from "./values.ts";
+import { DisplayName, PageQuery, Time } from "./values.ts";
 import { DefaultDeadline } from "./workspace.ts";
 
 export const Role = z.enum(["owner", "admin", "member"]);
@@ -11,9 +11,12 @@ export const Scope = z.enum(["read", "answer", "approve", "admin"]);
 export type Scope = z.infer<typeof Scope>;
 
 export const Member = z
-  .object({ id: z.string(), name: z.string(), role: Role, createdAt: Time })
+  .object({ id: z.string(), name: z.string(), role: Role, createdAt: Time, removedAt: Time.nullable() })
   .meta({ id: "Member" });
 export type Member = z.infer<typeof Member>;
+
+export const MemberQuery = PageQuery.extend({ include: z.enum(["removed"]).optional() });
+export type MemberQuery = z.infer<typeof MemberQuery>;
 
 const GivenRole = Role.exclude(["owner"]);
 
@@ -23,7 +26,35 @@ export type MemberInput = z.infer<typeof MemberInput>;
 export const MemberChange = z.strictObject({ name: DisplayName.optional(), role: GivenRole.optional() });
 export type MemberChange = z.infer<typeof MemberChange>;
 
-export const SetupInput = z.strictObject({ token: z.string(), name: DisplayName });
+export const MemberRemoval = z.object({
+  agents: z
+    .enum(["keep", "transfer", "revoke"])
+    .default("keep")
+    .meta({ description: "What becomes of the agents that they operate. Only `revoke` stops their keys." }),
+  to: z.string().optional().meta({ description: "With `transfer`: the member who takes them over." }),
+});
+export type MemberRemoval = z.infer<typeof MemberRemoval>;
+
+/** An invitation, or a link for another device, without its code. */
+export const SignInLink = z
+  .object({ id: z.string(), memberId: z.string(), createdAt: Time.nullable(), expiresAt: Time })
+  .meta({ id: "SignInLink" });
+export type SignInLink = z.infer<typeof SignInLink>;
+
+export const SignInLinkInput = z.strictObject({
+  revokeOthers: z.boolean().optional().meta({ description: "Stops the member's earlier links." }),
+});
+export type SignInLinkInput = z.infer<typeof SignInLinkInput>;
+
+export const SignInLinkQuery = PageQuery.extend({ memberId: z.string().optional() });
+export type SignInLinkQuery = z.infer<typeof SignInLinkQuery>;
+
+export const SetupInput = z.strictObject({
+  token: z.string(),
+  name: DisplayName.optional().meta({
+    description: "Needed to create the owner. One who exists keeps theirs.",
+  }),
+});
 export type SetupInput = z.infer<typeof SetupInput>;
 
 export const TokenInput = z.strictObject({ scope: Scope.default("answer"), label: DisplayName.optional() });
@@ -41,7 +72,9 @@ export const Credential = z
     kind: z.enum(["key", "token", "browser", "embed"]),
     scope: Scope.nullable(),
     label: z.string().nullable(),
+    lastChars: z.string().nullable().meta({ description: "How its secret ends. Null if 0.1.0 made it." }),
     createdAt: Time,
+    lastUsedAt: Time.nullable().meta({ description: "Up to five minutes behind." }),
     expiresAt: Time.nullable(),
   })
   .meta({ id: "Credential" });
@@ -71,10 +104,16 @@ export const Agent = z
   .meta({ id: "Agent" });
 export type Agent = z.infer<typeof Agent>;
 
-export const AgentChange = z.strictObject(agentSettings).partial();
+export const AgentQuery = PageQuery.extend({
+  operatorId: z.string().optional(),
+  include: z.enum(["revoked"]).optional(),
+});
+export type AgentQuery = z.infer<typeof AgentQuery>;
+
+export const AgentChange = z.strictObject({ ...agentSettings, operatorId: z.string() }).partial();
 export type AgentChange = z.infer<typeof AgentChange>;
 
-export const AgentInput = AgentChange.required({ name: true });
+export const AgentInput = z.strictObject(agentSettings).partial().required({ name: true });
 export type AgentInput = z.infer<typeof AgentInput>;
 
 /** The caller: a member with the token's scope, or an agent with its tool policy. */

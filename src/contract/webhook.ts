@@ -35,11 +35,23 @@ export const Webhook = z
     memberId: z.string().meta({ description: "It hears only what this member may see." }),
     enabled: z.boolean(),
     ...healthFields,
+    warning: z
+      .string()
+      .nullable()
+      .meta({ description: "Why it hears less than it was made to, or nothing." }),
     previousSecretUntil: Time.nullable().meta({ description: "Until then, the old secret signs too." }),
     createdAt: Time,
   })
   .meta({ id: "Webhook" });
 export type Webhook = z.infer<typeof Webhook>;
+
+export const WebhookDetail = Webhook.extend({
+  waiting: z
+    .number()
+    .int()
+    .meta({ description: "Events not yet delivered. Disabling or deleting drops them." }),
+});
+export type WebhookDetail = z.infer<typeof WebhookDetail>;
 
 export const WebhookWithSecret = z.object({ webhook: Webhook, secret: z.string() });
 export type WebhookWithSecret = z.infer<typeof WebhookWithSecret>;

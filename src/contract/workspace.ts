@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { limits } from "./limits.ts";
-import { Door, Time } from "./values.ts";
+import { Door, Named, Time } from "./values.ts";
 
 export const DefaultDeadline = z
   .number()
@@ -33,6 +33,15 @@ export type Settings = z.infer<typeof Settings>;
 
 export const SettingsInput = Settings.partial();
 export type SettingsInput = z.infer<typeof SettingsInput>;
+
+export const SettingsPreview = z.object({
+  erases: z
+    .object({ asks: z.number().int(), sessions: z.number().int() })
+    .nullable()
+    .meta({ description: "What is already past a shorter retention. Null if it is no shorter." }),
+  lockedOut: z.array(Named).meta({ description: "The members who could use none of the new doors." }),
+});
+export type SettingsPreview = z.infer<typeof SettingsPreview>;
 
 export const defaultSettings: Settings = {
   questionsEnabled: true,

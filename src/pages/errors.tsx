@@ -1,4 +1,5 @@
 import type { Context } from "hono";
+import type { Child } from "hono/jsx";
 import { Problem } from "../contract/errors.ts";
 import { type Http, problemOf } from "../http/app.ts";
 import { fragment, gatePage } from "./respond.tsx";
@@ -22,10 +23,14 @@ export function explain({ body }: Problem): string {
 
 /** Puts the reason in the form that htmx posted, and leaves what was typed as it is. */
 export function refuseForm(c: WebContext, problem: Problem, reason = explain(problem)): Response {
+  return refuseFormWith(c, problem, <Notice tone="danger">{reason}</Notice>);
+}
+
+export function refuseFormWith(c: WebContext, problem: Problem, notice: Child): Response {
   c.header("HX-Retarget", "find .form-notice");
   c.header("HX-Reswap", "innerHTML");
   c.header("X-Problem", problem.code);
-  return fragment(c, <Notice tone="danger">{reason}</Notice>, problem.body.status);
+  return fragment(c, notice, problem.body.status);
 }
 
 export function errorPage(error: unknown, c: WebContext): Response {

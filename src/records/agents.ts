@@ -1,6 +1,6 @@
-import { and, count, eq, getTableColumns, inArray, isNull, sql } from "drizzle-orm";
-import type { Agent } from "../contract/access.ts";
-import type { Page, PageQuery } from "../contract/values.ts";
+import { and, count, eq, getTableColumns, inArray, isNotNull, isNull, sql } from "drizzle-orm";
+import type { Agent, AgentQuery } from "../contract/access.ts";
+import type { Named, Page } from "../contract/values.ts";
 import type { Actor } from "../rules/access.ts";
 import { iso } from "../rules/time.ts";
 import { readableBy, unindexed } from "./asks.ts";
@@ -29,18 +29,19 @@ export async function findAgent(db: Records, id: string): Promise<Agent | null> 
   return row ? viewAgent(row) : null;
 }
 
-/** The agents that are not revoked: all of them, or those among the given ids. */
+/** All agents, or those among the given ids. */
 export async function pageOfAgents(
   db: Records,
   among: string[] | null,
-  { cursor, limit }: PageQuery,
+  { cursor, limit, operatorId, include }: AgentQuery,
 ): Promise<Page<Agent>> {
   const rows = await db
     .select(agentColumns)
     .from(agents)
     .where(
       and(
-        isNull(agents.revokedAt),
+        include ? undefined : isNull(agents.revokedAt),
+        operatorId ? eq(agents.operatorId, operatorId) : undefined,
         among ? inArray(agents.id, listOf(among)) : undefined,
         olderThan(agents, cursor),
       ),
@@ -48,6 +49,22 @@ export async function pageOfAgents(
     .orderBy(...newestFirst(agents))
     .limit(limit + 1);
   return paged(rows, limit, viewAgent);
+}
+
+/** The agents that a member operates, but for revoked ones. */
+export function operatedBy(db: Records, operatorId: string): Promise<Named[]> {
+  return db
+    .select({ id: agents.id, name: agents.name })
+    .from(agents)
+    .where(and(eq(agents.operatorId, operatorId), isNull(agents.revokedAt)));
+}
+
+export async function revokedAmong(db: Records, ids: string[]): Promise<string[]> {
+  const rows = await db
+    .select({ id: agents.id })
+    .from(agents)
+    .where(and(inArray(agents.id, listOf(ids)), isNotNull(agents.revokedAt)));
+  return rows.map(({ id }) => id);
 }
 
 /** How many open asks the actor may read, for each agent that has any. */

@@ -1,10 +1,11 @@
-import { and, eq, isNull, ne, or, sql } from "drizzle-orm";
-import type { Member } from "../contract/access.ts";
-import type { Page, PageQuery } from "../contract/values.ts";
+import { and, eq, inArray, isNull, ne, notExists, or, sql } from "drizzle-orm";
+import type { Member, MemberQuery } from "../contract/access.ts";
+import type { Named, Page } from "../contract/values.ts";
 import { iso } from "../rules/time.ts";
-import type { Records } from "./database.ts";
+import { listOf, type Records } from "./database.ts";
 import { newestFirst, olderThan, paged } from "./paging.ts";
 import { members } from "./schema/access.ts";
+import { destinations } from "./schema/destinations.ts";
 
 /** In a query on `members`: the agents that the row's member operates or responds for, as a JSON array. */
 export const agentIdsOfMember = sql<string>`(select json_group_array(id) from (
@@ -13,13 +14,8 @@ export const agentIdsOfMember = sql<string>`(select json_group_array(id) from (
 
 export const isPresent = isNull(members.removedAt);
 
-export function viewMember({
-  id,
-  name,
-  role,
-  createdAt,
-}: Omit<typeof members.$inferSelect, "removedAt">): Member {
-  return { id, name, role, createdAt: iso(createdAt) };
+export function viewMember({ id, name, role, createdAt, removedAt }: typeof members.$inferSelect): Member {
+  return { id, name, role, createdAt: iso(createdAt), removedAt: iso(removedAt) };
 }
 
 export async function findMember(db: Records, id: string): Promise<Member | null> {
@@ -36,11 +32,14 @@ export async function findOwner(db: Records): Promise<Member | null> {
   return row ? viewMember(row) : null;
 }
 
-export async function pageOfMembers(db: Records, { cursor, limit }: PageQuery): Promise<Page<Member>> {
+export async function pageOfMembers(
+  db: Records,
+  { cursor, limit, include }: MemberQuery,
+): Promise<Page<Member>> {
   const rows = await db
     .select()
     .from(members)
-    .where(and(isPresent, olderThan(members, cursor)))
+    .where(and(include ? undefined : isPresent, olderThan(members, cursor)))
     .orderBy(...newestFirst(members))
     .limit(limit + 1);
   return paged(rows, limit, viewMember);
@@ -58,4 +57,32 @@ export async function entitledNames(db: Records, agentId: string): Promise<strin
     .orderBy(members.createdAt)
     .limit(20);
   return rows.map(({ name }) => name);
+}
+
+/** Those of the members who are present, each with the agents that they operate or respond for. */
+export async function entitlementsOf(db: Records, ids: string[]) {
+  const rows = await db
+    .select({ id: members.id, name: members.name, role: members.role, agentIds: agentIdsOfMember })
+    .from(members)
+    .where(and(inArray(members.id, listOf(ids)), isPresent));
+  return rows.map((row) => ({ ...row, agentIds: JSON.parse(row.agentIds) as string[] }));
+}
+
+/** The members who have no working destination on any of the channels. */
+export function membersNotOn(db: Records, channels: string[]): Promise<Named[]> {
+  const paired = db
+    .select({ id: destinations.id })
+    .from(destinations)
+    .where(
+      and(
+        eq(destinations.memberId, members.id),
+        inArray(destinations.channel, channels),
+        isNull(destinations.disabledAt),
+      ),
+    );
+  return db
+    .select({ id: members.id, name: members.name })
+    .from(members)
+    .where(and(isPresent, notExists(paired)))
+    .orderBy(members.createdAt);
 }

@@ -53,6 +53,15 @@ export function sessionsPastRetention(db: Records, after: number, cutoff: number
     .limit(STRIDE);
 }
 
+/** How much a sweep with this cutoff would come to. */
+export async function countPastRetention(db: Records, cutoff: number) {
+  const [askCount, sessionCount] = await Promise.all([
+    db.$count(asks, and(lt(asks.settledAt, cutoff), isNull(unindexed(asks.task)))),
+    db.$count(sessions, and(lt(sessions.endedAt, cutoff), isNull(sessions.task))),
+  ]);
+  return { asks: askCount, sessions: sessionCount };
+}
+
 export async function deleteAsks(db: Records, ids: string[]): Promise<void> {
   if (ids.length > 0) await db.delete(asks).where(inArray(asks.id, listOf(ids)));
 }

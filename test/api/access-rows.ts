@@ -30,6 +30,11 @@ async function settled(world, make, decision) {
   return ok(await world.owner.decide(ask, decision ?? answerTo(ask, "Yes")));
 }
 
+async function signInLink({ owner }, { id }) {
+  ok(await owner.post(`/v1/members/${id}/sign-in-links`));
+  return ok(await owner.get(`/v1/sign-in-links?memberId=${id}`)).items[0];
+}
+
 async function passkeyInput(member) {
   return { credential: new Authenticator(ORIGIN).create(ok(await member.post("/v1/me/passkeys/options"))) };
 }
@@ -176,6 +181,11 @@ export const rows = {
   "GET /v1/agents/{id}": [[...entitled, ...own], "read", theAgent],
   "PATCH /v1/agents/{id}": [managers, "admin", on(theAgent, { toolPolicy: [] })],
   "PATCH /v1/agents/{id} to change its review": [admins, "admin", on(newAgent, { review: "both" })],
+  "PATCH /v1/agents/{id} to hand it over": [
+    admins,
+    "admin",
+    async (world) => ({ id: (await newAgent(world)).id, body: { operatorId: world.guest.id } }),
+  ],
   "DELETE /v1/agents/{id}": [managers, "admin", on(newAgent)],
   "POST /v1/agents/{id}/keys": [managers, "admin", theAgent],
   "GET /v1/agents/{id}/keys": [managers, "admin", theAgent],
@@ -215,6 +225,23 @@ export const rows = {
     [...admins, "responder"],
     "admin",
     ({ responder }) => responder,
+  ],
+  "GET /v1/sign-in-links": [members, "admin"],
+  "GET /v1/sign-in-links of a colleague": [
+    admins,
+    "admin",
+    ({ guest }) => ({ query: `?memberId=${guest.id}` }),
+  ],
+  "DELETE /v1/sign-in-links/{id}": [admins, "admin", (world) => signInLink(world, world.guest)],
+  "DELETE /v1/sign-in-links/{id} of the owner": [
+    ["owner"],
+    "admin",
+    (world) => signInLink(world, world.owner),
+  ],
+  "DELETE /v1/sign-in-links/{id} of the responder": [
+    [...admins, "responder"],
+    "admin",
+    (world) => signInLink(world, world.responder),
   ],
   "GET /v1/me": [signedIn, "read"],
   "DELETE /v1/me/credential": [signedIn, "read", async (_, caller) => ({ token: await caller.spareToken() })],
@@ -278,6 +305,7 @@ export const rows = {
 
   "GET /health": [anyone, "read"],
   "GET /v1/settings": [members, "read"],
+  "POST /v1/settings/preview": [admins, "admin", sending({ retentionDays: 1 })],
   "PATCH /v1/settings": [admins, "admin", sending({ questionsEnabled: true })],
   "GET /v1/audit": [admins, "read"],
   "GET /v1/audit.jsonl": [admins, "read"],

@@ -156,15 +156,37 @@ describeInBrowser("managing a workspace in a browser", () => {
     expect((await agent.request("POST", "/v1/tools/classify", call)).body.verdict).toBe("allow");
   });
 
+  it("puts a fault beside its field, and confirms a shorter retention in place", async () => {
+    await page.goto(`${server.url}/settings/workspace`);
+    const days = page.getByLabel("Days to keep settled asks");
+    const save = page.getByRole("button", { name: "Save", exact: true });
+    await days.fill("99999");
+    await save.click();
+    const beside = page.locator(".field", { has: days }).getByRole("alert");
+    await expect.poll(() => beside.textContent()).toContain("Must be at most 36,500.");
+    expect(await days.evaluate((input) => [input.ariaInvalid, input === document.activeElement])).toEqual([
+      "true",
+      true,
+    ]);
+
+    await days.fill("3650");
+    await save.click();
+    await sees(page, "erased for good 3650 days after they settle");
+    await expect.poll(() => beside.count()).toBe(0);
+    await page.getByRole("button", { name: "Save anyway" }).click();
+    await sees(page, "Saved.");
+    expect((await server.request("GET", "/v1/settings")).body.retentionDays).toBe(3650);
+  });
+
   it("revokes a key and an agent only after a confirmation", async () => {
     const agent = await server.addAgent("retiring");
     const status = async () => (await agent.request("GET", "/v1/me")).status;
     await page.goto(`${server.url}/agents/${agent.id}/connect`);
     page.once("dialog", (dialog) => dialog.dismiss());
-    await button(page, "Revoke this key").click();
+    await button(page, `Revoke First key …${agent.key.slice(-4)}`).click();
     expect(await status()).toBe(200);
     page.once("dialog", (dialog) => dialog.accept());
-    await button(page, "Revoke this key").click();
+    await button(page, `Revoke First key …${agent.key.slice(-4)}`).click();
     await sees(page, "It has no key");
     expect(await status()).toBe(401);
 

@@ -1,10 +1,11 @@
 import { env } from "cloudflare:workers";
 import { afterEach, beforeAll, describe, expect, it, vi } from "vitest";
 import { workspaceOf } from "../../src/stubs.ts";
-import { secretOn, submit } from "../support/managing.ts";
+import { confirm, secretOn, submit } from "../support/managing.ts";
 import { receiver } from "../support/receiver.ts";
 import { Visitor, visitorFor } from "../support/visitor.ts";
 import { Member, ok, shipIt, workspace } from "../support/workspace.ts";
+import "./topics/administering.ts";
 
 let ada;
 let page;
@@ -77,11 +78,11 @@ describe("the settings, without script", () => {
       ["doors", "api"],
       ...Object.entries(fields),
     ];
-    await submit(
-      page,
+    const unconfirmed = await page.post(
       "/settings/workspace",
       form({ retentionDays: "90", embedOrigins: "https://App.example.com/\r\nhttp://localhost:3000" }),
     );
+    await confirm(page, unconfirmed, "/settings/workspace");
     expect(ok(await ada.get("/v1/settings"))).toEqual({
       questionsEnabled: true,
       defaultExpiresIn: null,
@@ -121,9 +122,8 @@ describe("the settings, without script", () => {
     const rotated = await submit(page, `${made.path}/rotate`, { overlapSeconds: "86400" });
     expect(new Set([secretOn(made, "whsec"), secretOn(rotated, "whsec"), undefined]).size).toBe(3);
     expect(rotated.text).toContain("The old secret stops signing");
-    expect((await submit(page, made.path, { url: hook.url, events: "task.resume" })).text).toContain(
-      "It is off",
-    );
+    await confirm(page, await page.post(made.path, { url: hook.url, events: "task.resume" }), made.path);
+    expect((await page.get(made.path)).text).toContain("It is off");
     expect((await submit(page, `${made.path}/delete`)).text).toContain("No webhooks");
     const refused = await page.post("/settings/webhooks", {
       url: "hooks.example.com",

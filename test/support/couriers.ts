@@ -1,7 +1,8 @@
 import { runInDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
-import { expect } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { drain, ring, sessionObject } from "./objects.ts";
+import { ok } from "./workspace.ts";
 
 export const courierObject = (id) => env.COURIERS.getByName(id);
 
@@ -19,4 +20,11 @@ export async function settle(courier) {
 export async function handOver(ask, courier) {
   await drain(sessionObject(ask.session.id));
   await settle(courier);
+}
+
+/** A webhook that an admin deletes as the test ends, since even a disabled one is told of later erasures. */
+export async function webhookFor(member, input, admin = member) {
+  const { webhook } = ok(await member.post("/v1/webhooks", { url: "https://hooks.example.com/a", ...input }));
+  onTestFinished(() => admin.delete(`/v1/webhooks/${webhook.id}`));
+  return webhook;
 }

@@ -1,6 +1,7 @@
 // These topics share one workerd, which takes longer to start than they take to run.
 import "./topics/cloudflare.ts";
 import "./topics/credentials.ts";
+import "./topics/people.ts";
 import "./topics/settings.ts";
 import "./topics/audit.ts";
 import "./topics/outbox.ts";

@@ -8,7 +8,7 @@ import {
   revokeAgent,
 } from "../../actions/agents.ts";
 import { issueKey, listKeys, revokeKey } from "../../actions/credentials.ts";
-import { Agent, AgentChange, AgentInput, Credential, KeyInput } from "../../contract/access.ts";
+import { Agent, AgentChange, AgentInput, AgentQuery, Credential, KeyInput } from "../../contract/access.ts";
 import { ToolCall } from "../../contract/ask-request.ts";
 import { ToolClassification } from "../../contract/tool-policy.ts";
 import { PageQuery, pageOf } from "../../contract/values.ts";
@@ -35,7 +35,7 @@ export const agentRoutes = [
       path: "/v1/agents",
       summary: "List agents",
       access: "a member, for those they are entitled to.",
-      query: PageQuery,
+      query: AgentQuery,
       reply: pageOf(Agent),
     },
     (context, { query }) => listAgents(context, query),
@@ -54,8 +54,8 @@ export const agentRoutes = [
     {
       method: "patch",
       path: "/v1/agents/{id}",
-      summary: "Change an agent's settings or tool policy",
-      access: `${managers} Only an admin changes \`review\`.`,
+      summary: "Change an agent's settings, tool policy or operator",
+      access: `${managers} Only an admin changes \`review\` or \`operatorId\`.`,
       body: AgentChange,
       reply: Agent,
     },

@@ -6,22 +6,22 @@ import {
   signOut,
   whoAmI,
 } from "../../actions/credentials.ts";
-import {
-  changeMember,
-  inviteMember,
-  listMembers,
-  newSignInLink,
-  removeMember,
-} from "../../actions/members.ts";
+import { changeMember, inviteMember, listMembers, removeMember } from "../../actions/members.ts";
 import { setUp, signIn } from "../../actions/sign-in.ts";
+import { listSignInLinks, newSignInLink, revokeSignInLink } from "../../actions/sign-in-links.ts";
 import {
   Credential,
   Me,
   Member,
   MemberChange,
   MemberInput,
+  MemberQuery,
+  MemberRemoval,
   SetupInput,
   SignInInput,
+  SignInLink,
+  SignInLinkInput,
+  SignInLinkQuery,
   TokenInput,
 } from "../../contract/access.ts";
 import { PageQuery, pageOf } from "../../contract/values.ts";
@@ -41,7 +41,7 @@ export const memberRoutes = [
       access: "whoever has the setup token.",
       body: SetupInput,
       statuses: [201],
-      reply: z.object({ ...signedIn, ...link }),
+      reply: z.object({ ...signedIn, ...link, warnings: z.array(z.string()) }),
     },
     (visit, { body }) => setUp(visit, body),
   ),
@@ -75,7 +75,7 @@ export const memberRoutes = [
       path: "/v1/members",
       summary: "List members",
       access: "a member.",
-      query: PageQuery,
+      query: MemberQuery,
       reply: pageOf(Member),
     },
     (context, { query }) => listMembers(context, query),
@@ -92,8 +92,15 @@ export const memberRoutes = [
     (context, { params, body }) => changeMember(context, params.id, body),
   ),
   endpoint(
-    { method: "delete", path: "/v1/members/{id}", summary: "Remove a member", access: admins, reply: Member },
-    (context, { params }) => removeMember(context, params.id),
+    {
+      method: "delete",
+      path: "/v1/members/{id}",
+      summary: "Remove a member",
+      access: admins,
+      query: MemberRemoval,
+      reply: Member,
+    },
+    (context, { params, query }) => removeMember(context, params.id, query),
   ),
   endpoint(
     {
@@ -101,10 +108,32 @@ export const memberRoutes = [
       path: "/v1/members/{id}/sign-in-links",
       summary: "Make a one-time sign-in link",
       access: selfOrAdmin,
+      body: SignInLinkInput,
       statuses: [201],
       reply: z.object(link),
     },
-    (context, { params }) => newSignInLink(context, params.id),
+    (context, { params, body }) => newSignInLink(context, params.id, body),
+  ),
+  endpoint(
+    {
+      method: "get",
+      path: "/v1/sign-in-links",
+      summary: "List the invitations and other sign-in links that still work",
+      access: "a member, for their own; an admin, for all (`admin`).",
+      query: SignInLinkQuery,
+      reply: pageOf(SignInLink),
+    },
+    (context, { query }) => listSignInLinks(context, query),
+  ),
+  endpoint(
+    {
+      method: "delete",
+      path: "/v1/sign-in-links/{id}",
+      summary: "Revoke a sign-in link",
+      access: selfOrAdmin,
+      reply: SignInLink,
+    },
+    (context, { params }) => revokeSignInLink(context, params.id),
   ),
   endpoint(
     { method: "get", path: "/v1/me", summary: "Who is calling", access: "anyone.", reply: Me },

@@ -15,6 +15,7 @@ import {
   RotationInput,
   Webhook,
   WebhookChange,
+  WebhookDetail,
   WebhookInput,
   WebhookWithSecret,
 } from "../../contract/webhook.ts";
@@ -47,7 +48,7 @@ export const webhookRoutes = [
     (context, { query }) => listWebhooks(context, query),
   ),
   endpoint(
-    { method: "get", path: "/v1/webhooks/{id}", summary: "Read a webhook", access, reply: Webhook },
+    { method: "get", path: "/v1/webhooks/{id}", summary: "Read a webhook", access, reply: WebhookDetail },
     (context, { params }) => readWebhook(context, params.id),
   ),
   endpoint(

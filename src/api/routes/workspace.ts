@@ -5,12 +5,13 @@ import {
   changeSettings,
   listAudit,
   listLags,
+  previewSettings,
   readSettings,
   wholeAudit,
 } from "../../actions/workspace.ts";
 import { AuditEvent, AuditFilter, AuditQuery } from "../../contract/audit.ts";
 import { pageOf } from "../../contract/values.ts";
-import { ExportQuery, Lag, Settings, SettingsInput } from "../../contract/workspace.ts";
+import { ExportQuery, Lag, Settings, SettingsInput, SettingsPreview } from "../../contract/workspace.ts";
 import { jsonLines } from "../../http/json-lines.ts";
 import { endpoint, openEndpoint } from "../endpoint.ts";
 
@@ -48,6 +49,17 @@ export const workspaceRoutes = [
       reply: Settings,
     },
     (context, { body }) => changeSettings(context, body),
+  ),
+  endpoint(
+    {
+      method: "post",
+      path: "/v1/settings/preview",
+      summary: "What a change would erase, and whom it would lock out",
+      access: "an admin (`admin`).",
+      body: SettingsInput,
+      reply: SettingsPreview,
+    },
+    (context, { body }) => previewSettings(context, body),
   ),
   endpoint(
     {

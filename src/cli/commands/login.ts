@@ -31,10 +31,10 @@ export function registerLogin(program: Command): void {
 async function login(given: string, { scope, json }: JsonFlag & { scope: string }): Promise<void> {
   // Read first: a broken config file must stop this before the link is spent.
   const configured = settings().url;
-  const text = given.trim().replace(/^<|>$/g, "");
-  const link = /^https?:/i.test(text) ? URL.parse(text) : null;
-  const url = link?.origin ?? configured;
-  const code = link ? link.pathname.split("/").findLast(Boolean) : text;
+  // The server finds the code in whatever a mail or a chat has put around it.
+  const code = given.trim();
+  const address = /https?:\/\/[^\s/]+/i.exec(code)?.[0];
+  const url = (address && URL.parse(address)?.origin) || configured;
   if (!url || !code) throw new UsageError("Give the whole sign-in link, from http to its end.");
   const body = { code, scope, label: `CLI on ${hostname()}`.slice(0, 80) };
   const signedIn = await new Holdpoint({ url, key: "" }).request<{ member: Member; token: string }>(

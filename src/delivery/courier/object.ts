@@ -47,6 +47,10 @@ export abstract class Courier extends RemoteObject {
     return this.sendNow(await this.openRoute(destinationId), id);
   }
 
+  waiting(): number {
+    return this.store.exists ? this.store.queue.countWaiting() : 0;
+  }
+
   attempts(query: PageQuery): Page<DeliveryAttempt> {
     return this.store.exists ? this.store.attempts.page(query) : { items: [], next: null };
   }

@@ -1,4 +1,4 @@
-import { and, asc, eq, gt, isNotNull, isNull, lt, lte, max, notInArray, or, sql } from "drizzle-orm";
+import { and, asc, count, eq, gt, isNotNull, isNull, lt, lte, max, notInArray, or, sql } from "drizzle-orm";
 import { DAY, MINUTE } from "../../rules/time.ts";
 import type { ObjectDatabase } from "../../storage/database.ts";
 import type { Message } from "../channel.ts";
@@ -58,6 +58,13 @@ export class Queue {
       .set({ dueAt: soon })
       .where(and(gt(deliveries.dueAt, now), gt(deliveries.dueAt, soon)))
       .run();
+  }
+
+  countWaiting(): number {
+    return (
+      this.db.select({ waiting: count() }).from(deliveries).where(isNotNull(deliveries.dueAt)).get()
+        ?.waiting ?? 0
+    );
   }
 
   abandonAll(): void {

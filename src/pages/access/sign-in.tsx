@@ -1,6 +1,6 @@
 import { Hono } from "hono";
 import { signOut } from "../../actions/credentials.ts";
-import { peekAtLink, signIn } from "../../actions/sign-in.ts";
+import { peekAtLink, SPENT_LINK, signIn } from "../../actions/sign-in.ts";
 import { Problem } from "../../contract/errors.ts";
 import { readForm } from "../form-data.ts";
 import { gatePage } from "../respond.tsx";
@@ -12,8 +12,6 @@ import { Notice } from "../ui/notice.tsx";
 import { visitFrom, type Web, type WebContext } from "../web.ts";
 import { browserGrant, recognise, signedIn, welcome } from "./browser-session.ts";
 import { writeCookie } from "./cookies.ts";
-
-const SPENT = "That sign-in link has been used, or has expired. Each one works once.";
 
 function signInPage(c: WebContext, refusal?: string): Response {
   return gatePage(
@@ -37,13 +35,13 @@ function signInPage(c: WebContext, refusal?: string): Response {
   );
 }
 
-async function spend(c: WebContext, code: string): Promise<Response> {
+async function spend(c: WebContext, pasted: string): Promise<Response> {
   try {
-    const { token } = await signIn(visitFrom(c), code, browserGrant(c));
+    const { token } = await signIn(visitFrom(c), pasted, browserGrant(c));
     return c.redirect(welcome(c, token), 303);
   } catch (error) {
     if (!(error instanceof Problem && error.code === "unauthenticated")) throw error;
-    return signInPage(c, SPENT);
+    return signInPage(c, error.message);
   }
 }
 
@@ -52,15 +50,12 @@ export const signInRoutes = new Hono<Web>();
 signInRoutes.get("/sign-in", async (c) => ((await recognise(c)) ? c.redirect("/", 303) : signInPage(c)));
 
 // An installed app on iOS keeps its own cookies and opens no links, so a link can be pasted too.
-signInRoutes.post("/sign-in", async (c) => {
-  const link = (await readForm(c)).get("link") ?? "";
-  return spend(c, link.trim().split("/").at(-1) ?? "");
-});
+signInRoutes.post("/sign-in", async (c) => spend(c, (await readForm(c)).get("link") ?? ""));
 
 // Mail scanners and link previews open links, so opening one only offers a button.
 signInRoutes.get("/sign-in/:code", async (c) => {
   const member = await peekAtLink(visitFrom(c), c.req.param("code"));
-  if (!member) return (await recognise(c)) ? c.redirect("/", 303) : signInPage(c, SPENT);
+  if (!member) return (await recognise(c)) ? c.redirect("/", 303) : signInPage(c, SPENT_LINK);
   return gatePage(
     c,
     { title: "Sign in" },

@@ -4,6 +4,7 @@ import { issueKey, listKeys, revokeKey } from "../../actions/credentials.ts";
 import { type Credential, KeyInput } from "../../contract/access.ts";
 import { limits } from "../../contract/limits.ts";
 import { ManageForm, RowAction } from "../manage/controls.tsx";
+import { credentialName, LastUsed } from "../manage/credential-use.tsx";
 import { done } from "../manage/flash.ts";
 import { whole } from "../manage/lists.tsx";
 import { Made } from "../manage/made.tsx";
@@ -35,8 +36,15 @@ function Setups({ origin }: { origin: string }) {
         </Notice>
       )}
       <div class="folds">
-        {setups(origin, key ?? "YOUR_KEY").map(({ title, hint, text }, index) => (
+        {setups(origin, key ?? "YOUR_KEY").map(({ title, hint, install, text }, index) => (
           <Disclosure summary={title} open={index === 0}>
+            {install && (
+              <>
+                <p class="hint">{install.hint}</p>
+                <Snippet text={install.text} label={`the install command for ${title}`} />
+                <p class="hint">Then:</p>
+              </>
+            )}
             <Snippet text={text} label={`the set-up for ${title}`} />
             <p class="hint">{hint}</p>
           </Disclosure>
@@ -54,19 +62,19 @@ function Keys({ action, keys }: { action: string; keys: Credential[] }) {
           <Notice tone="warn">It has no key, so it cannot ask anything.</Notice>
         ) : (
           <Rows>
-            {keys.map(({ id, label, createdAt }) => (
+            {keys.map((key) => (
               <Row
-                title={label ?? "Key"}
+                title={credentialName(key, "Key")}
                 detail={
                   <>
-                    Made <Time at={createdAt} />
+                    Made <Time at={key.createdAt} /> · <LastUsed credential={key} />
                   </>
                 }
               >
                 <RowAction
-                  action={`${action}/${id}/revoke`}
+                  action={`${action}/${key.id}/revoke`}
                   verb="Revoke"
-                  of={label ?? "this key"}
+                  of={credentialName(key, "this key")}
                   ask="It stops working within seconds."
                 />
               </Row>

@@ -83,7 +83,7 @@ interface RuleProps {
 /** A line that opens into its editor. */
 export function RuleEditor({ action, rule, seen, first, last }: RuleProps) {
   const written = writeArguments(rule.arguments);
-  const values = useValues(action, { tool: rule.tool, arguments: written, verdict: rule.verdict });
+  const values = useValues(action, { tool: rule.tool, arguments: written, verdict: rule.verdict, seen });
   const step = (value: string, label: string) => (
     <Button tone="quiet" name="step" value={value} formnovalidate>
       {label}
@@ -107,7 +107,7 @@ export function RuleEditor({ action, rule, seen, first, last }: RuleProps) {
         <VerdictBadge verdict={rule.verdict} />
       </summary>
       <ManageForm action={action} buttons={buttons}>
-        <input type="hidden" name="seen" value={seen} />
+        <input type="hidden" name="seen" value={values.text("seen")} />
         <RuleFields values={values} />
       </ManageForm>
     </details>

@@ -4,10 +4,13 @@ import { listMembers } from "../../actions/members.ts";
 import { type Agent, AgentChange, type Member, type ReviewMode } from "../../contract/access.ts";
 import { limits } from "../../contract/limits.ts";
 import { isAdmin } from "../../rules/access.ts";
+import { requireConfirmation } from "../manage/confirmation.tsx";
 import { Group, Irreversible, ManageForm } from "../manage/controls.tsx";
 import { DeadlineField, deadlineValues, readDeadline } from "../manage/deadline.tsx";
+import { editsIn, Opened } from "../manage/edits.tsx";
+import { FIELD_LABELS } from "../manage/field-words.ts";
 import { done } from "../manage/flash.ts";
-import { byName, whole } from "../manage/lists.tsx";
+import { byName, optionsOf, whole } from "../manage/lists.tsx";
 import {
   field,
   onSubmit,
@@ -20,7 +23,7 @@ import {
 import { Button } from "../ui/button.tsx";
 import { Choice, Field, Select } from "../ui/field.tsx";
 import { Panel, Section } from "../ui/panel.tsx";
-import type { Web } from "../web.ts";
+import type { Web, WebContext } from "../web.ts";
 import { agentPage, agentPath } from "./frame.tsx";
 
 const REVIEWS: Record<ReviewMode, string> = {
@@ -58,18 +61,21 @@ function SettingsForm({
   mayReview: boolean;
 }) {
   const action = agentPath(agent, "/settings");
+  const { name, responders, questionsEnabled, mayAnswerChildren, defaultExpiresIn, review } = agent;
+  const stored = { name, responders, questionsEnabled, mayAnswerChildren, defaultExpiresIn, review };
   const values = useValues(action, [
     ...Object.entries({
-      name: agent.name,
-      review: agent.review,
-      questionsEnabled: agent.questionsEnabled ? "on" : "",
-      mayAnswerChildren: agent.mayAnswerChildren ? "on" : "",
+      name,
+      review,
+      questionsEnabled: questionsEnabled ? "on" : "",
+      mayAnswerChildren: mayAnswerChildren ? "on" : "",
     }),
-    ...agent.responders.map((id): [string, string] => ["responders", id]),
-    ...deadlineValues(agent.defaultExpiresIn),
+    ...responders.map((id): [string, string] => ["responders", id]),
+    ...deadlineValues(defaultExpiresIn),
   ]);
   return (
     <ManageForm action={action} buttons={<Button tone="primary">Save</Button>}>
+      <Opened action={action} stored={stored} />
       <Field
         label="Name"
         name="name"
@@ -107,6 +113,24 @@ function SettingsForm({
   );
 }
 
+function OperatorForm({ agent: { id, operatorId }, members }: { agent: Agent; members: Member[] }) {
+  const action = `${agentPath({ id })}/operator`;
+  const options = optionsOf(members);
+  if (!members.some((member) => member.id === operatorId)) options.unshift([operatorId, "A former member"]);
+  return (
+    <ManageForm action={action} buttons={<Button>Hand over</Button>}>
+      <Opened action={action} stored={{ operatorId }} />
+      <Select
+        label="Operated by"
+        hint="The operator answers it, and manages its keys and settings. Its keys go on working."
+        name="operatorId"
+        value={useValues(action, { operatorId }).text("operatorId")}
+        options={options}
+      />
+    </ManageForm>
+  );
+}
+
 const view: View = async (c, refusal) => {
   const { context } = c.var;
   const agent = await managedAgent(context, param(c));
@@ -118,25 +142,48 @@ const view: View = async (c, refusal) => {
           <SettingsForm agent={agent} members={members} mayReview={isAdmin(context.actor)} />
         </Panel>
       </Section>
-      <Section title="Revoke">
-        <Panel>
-          <p class="hint">
-            Retire this agent for good. To replace a leaked key, revoke only that key, under Connect.
-          </p>
-          <Irreversible
-            summary="Revoke this agent"
-            action={`${agentPath(agent)}/revoke`}
-            confirm="Revoke for good"
-          >
-            The keys of <bdi>{agent.name}</bdi> stop working, its open asks close, and its sessions end. Its
-            records stay.
-          </Irreversible>
-        </Panel>
-      </Section>
+      <div>
+        {isAdmin(context.actor) && (
+          <Section title="Operator">
+            <Panel>
+              <OperatorForm agent={agent} members={members} />
+            </Panel>
+          </Section>
+        )}
+        <Section title="Revoke">
+          <Panel>
+            <p class="hint">
+              Retire this agent for good. To replace a leaked key, revoke only that key, under Connect.
+            </p>
+            <Irreversible
+              summary="Revoke this agent"
+              action={`${agentPath(agent)}/revoke`}
+              confirm="Revoke for good"
+            >
+              The keys of <bdi>{agent.name}</bdi> stop working, its open asks close, and its sessions end. Its
+              records stay.
+            </Irreversible>
+          </Panel>
+        </Section>
+      </div>
     </div>
   );
   return agentPage(c, agent, "/settings", content, refusal);
 };
+
+async function save(c: WebContext, form: URLSearchParams, given: Record<string, unknown>, said: string) {
+  const { context } = c.var;
+  const agent = await managedAgent(context, param(c));
+  const { edits, conflicts } = editsIn(
+    form,
+    given,
+    agent,
+    await whole((query) => listMembers(context, query)),
+  );
+  const change = parseFields(AgentChange, edits, FIELD_LABELS);
+  requireConfirmation(form, conflicts);
+  return done(c, agentPath(await changeAgent(context, agent.id, change), "/settings"), said);
+}
 
 export const agentSettingsRoutes = new Hono<Web>();
 
@@ -153,13 +200,13 @@ agentSettingsRoutes.post(
       defaultExpiresIn: readDeadline(form),
       ...(form.has("review") && { review: form.get("review") }),
     };
-    const change = parseFields(AgentChange, given, {
-      name: "Name",
-      responders: "Responders",
-      review: "Hold for review",
-    });
-    return done(c, agentPath(await changeAgent(c.var.context, param(c), change), "/settings"), "Saved.");
+    return save(c, form, given, "Saved.");
   }),
+);
+
+agentSettingsRoutes.post(
+  "/:id/operator",
+  onSubmit(view, (c, form) => save(c, form, { operatorId: field(form, "operatorId") }, "It is handed over.")),
 );
 
 agentSettingsRoutes.post(

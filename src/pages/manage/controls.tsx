@@ -1,19 +1,15 @@
 import type { Child, PropsWithChildren } from "hono/jsx";
-import { explain } from "../errors.tsx";
 import { Button } from "../ui/button.tsx";
 import { Actions, Form } from "../ui/form.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Disclosure } from "../ui/panel.tsx";
+import { RefusalNotice } from "./refusal-notice.tsx";
 import { useRefusal } from "./submission.tsx";
 
 /** A form and its buttons. Its refusal appears above them, with or without script. */
 export function ManageForm(props: PropsWithChildren<{ action: string; buttons: Child; confirm?: string }>) {
   const refusal = useRefusal(props.action);
-  const notice = refusal && (
-    <div tabindex={-1} autofocus>
-      <Notice tone="danger">{explain(refusal.problem)}</Notice>
-    </div>
-  );
+  const notice = refusal && <RefusalNotice problem={refusal.problem} />;
   // By its id a live update keeps a form with its row, and never turns it into another row's.
   const id = `form${props.action.replace(/\W/g, "-")}`;
   return (
@@ -56,7 +52,9 @@ export function FoldedForm(props: PropsWithChildren<{ summary: Child; action: st
 }
 
 /** What cannot be undone takes two deliberate steps, with its consequences between them. */
-export function Irreversible(props: PropsWithChildren<{ summary: string; action: string; confirm: string }>) {
+export function Irreversible(
+  props: PropsWithChildren<{ summary: string; action: string; confirm: string; fields?: Child }>,
+) {
   return (
     <FoldedForm
       summary={<span class="grave">{props.summary}</span>}
@@ -64,6 +62,7 @@ export function Irreversible(props: PropsWithChildren<{ summary: string; action:
       buttons={<Button tone="danger">{props.confirm}</Button>}
     >
       <Notice tone="warn">{props.children}</Notice>
+      {props.fields}
     </FoldedForm>
   );
 }

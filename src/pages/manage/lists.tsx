@@ -1,5 +1,5 @@
 import { limits } from "../../contract/limits.ts";
-import type { Page, PageQuery } from "../../contract/values.ts";
+import type { Named, Page, PageQuery } from "../../contract/values.ts";
 import { everyItem } from "../../records/paging.ts";
 import { LinkButton } from "../ui/button.tsx";
 import { useViewer } from "../web.ts";
@@ -13,6 +13,8 @@ export async function whole<Item>(list: (query: PageQuery) => Promise<Page<Item>
 
 export const byName = <Item extends { name: string }>(items: Item[]): Item[] =>
   items.toSorted((a, b) => a.name.localeCompare(b.name));
+
+export const optionsOf = (list: Named[]) => byName(list).map(({ id, name }): [string, string] => [id, name]);
 
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 

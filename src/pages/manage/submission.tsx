@@ -1,11 +1,13 @@
 import { type Child, createContext, useContext } from "hono/jsx";
 import type { z } from "zod";
 import { invalidFields, Problem, parse } from "../../contract/errors.ts";
+import { refuseFormWith } from "../errors.tsx";
 import { readForm } from "../form-data.ts";
 import type { PageOptions } from "../layout.tsx";
 import { page } from "../respond.tsx";
 import { isHtmx, type WebContext } from "../web.ts";
 import { type Flash, takeFlash } from "./flash.ts";
+import { RefusalNotice } from "./refusal-notice.tsx";
 
 /** A form that was posted without script and turned down, to be shown again as it was typed. */
 export interface Refusal {
@@ -49,7 +51,11 @@ export function managePage(
 ) {
   return page(
     c,
-    { ...options, status: refusal?.problem.body.status, assets: ["manage.css", ...(options.assets ?? [])] },
+    {
+      ...options,
+      status: refusal?.problem.body.status,
+      assets: ["manage.css", "manage.js", ...(options.assets ?? [])],
+    },
     <AftermathContext.Provider value={{ refusal, flash: takeFlash(c) }}>{content}</AftermathContext.Provider>,
   );
 }
@@ -62,8 +68,10 @@ export function onSubmit(view: View, act: (c: WebContext, form: URLSearchParams)
       return await act(c, typed);
     } catch (problem) {
       // What is not there has no form to show the refusal in.
-      if (!(problem instanceof Problem) || problem.code === "not_found" || isHtmx(c)) throw problem;
-      return view(c, { action: c.req.path, typed, problem });
+      if (!(problem instanceof Problem) || problem.code === "not_found") throw problem;
+      if (!isHtmx(c)) return view(c, { action: c.req.path, typed, problem });
+      if (problem.code !== "invalid") throw problem;
+      return refuseFormWith(c, problem, <RefusalNotice problem={problem} />);
     }
   };
 }

@@ -1,11 +1,14 @@
 import { Hono } from "hono";
 import { issueToken, listOwnCredentials, revokeOwnCredential } from "../../actions/credentials.ts";
-import { changeMember, newSignInLink } from "../../actions/members.ts";
+import { changeMember } from "../../actions/members.ts";
 import { listPasskeys, removePasskey } from "../../actions/passkeys.ts";
+import { listSignInLinks, newSignInLink, revokeSignInLink } from "../../actions/sign-in-links.ts";
 import { MemberChange, TokenInput } from "../../contract/access.ts";
 import { limits } from "../../contract/limits.ts";
 import { MINUTE } from "../../rules/time.ts";
+import { requireConfirmation } from "../manage/confirmation.tsx";
 import { ManageForm } from "../manage/controls.tsx";
+import { editsIn, Opened } from "../manage/edits.tsx";
 import { done } from "../manage/flash.ts";
 import { whole } from "../manage/lists.tsx";
 import { Made } from "../manage/made.tsx";
@@ -16,6 +19,7 @@ import { Panel, Section } from "../ui/panel.tsx";
 import type { Web } from "../web.ts";
 import { Devices, Tokens } from "./credentials.tsx";
 import { settingsPage, settingsPath } from "./frame.tsx";
+import { OpenLinks } from "./open-links.tsx";
 import { Passkeys } from "./passkeys.tsx";
 import { OnlyThisMachine } from "./reach.tsx";
 
@@ -28,6 +32,7 @@ function Name({ name }: { name: string }) {
   const action = "/settings/name";
   return (
     <ManageForm action={action} buttons={<Button>Save name</Button>}>
+      <Opened action={action} stored={{ name }} />
       <Field
         label="Your name"
         hint="Shown beside what you decide."
@@ -45,9 +50,10 @@ function Name({ name }: { name: string }) {
 const view: View = async (c, refusal) => {
   const { context } = c.var;
   const { origin, actor } = context;
-  const [credentials, passkeys] = await Promise.all([
+  const [credentials, passkeys, links] = await Promise.all([
     whole((query) => listOwnCredentials(context, query)),
     listPasskeys(context),
+    whole((query) => listSignInLinks(context, { ...query, memberId: actor.id })),
   ]);
   const content = (
     <>
@@ -62,6 +68,7 @@ const view: View = async (c, refusal) => {
           <Devices credentials={credentials} />
           <Passkeys passkeys={passkeys} origin={origin} />
           <Tokens credentials={credentials} />
+          <OpenLinks title="Unused sign-in links" path={HERE} links={links} members={[actor]} />
         </div>
         <div>
           <Section title="Add a phone">
@@ -90,8 +97,11 @@ accountRoutes.get("/", (c) => view(c));
 accountRoutes.post(
   "/name",
   onSubmit(view, async (c, form) => {
-    const change = parseFields(MemberChange, { name: field(form, "name") }, { name: "Your name" });
-    await changeMember(c.var.context, c.var.context.actor.id, change);
+    const { id, name } = c.var.context.actor;
+    const { edits, conflicts } = editsIn(form, { name: field(form, "name") }, { name });
+    const change = parseFields(MemberChange, edits, { name: "Your name" });
+    requireConfirmation(form, conflicts);
+    await changeMember(c.var.context, id, change);
     return done(c, HERE, "Saved.");
   }),
 );
@@ -99,7 +109,9 @@ accountRoutes.post(
 accountRoutes.post(
   "/phone",
   onSubmit(view, async (c) => {
-    const { signInUrl } = await newSignInLink(c.var.context, c.var.context.actor.id, PHONE_LINK_LIFETIME);
+    const { signInUrl } = await newSignInLink(c.var.context, c.var.context.actor.id, {
+      lifetime: PHONE_LINK_LIFETIME,
+    });
     return done(c, HERE, "Scan this with your phone", { secret: signInUrl, from: "phone" });
   }),
 );
@@ -129,5 +141,13 @@ accountRoutes.post(
   onSubmit(view, async (c) => {
     await removePasskey(c.var.context, param(c));
     return done(c, HERE, "The passkey is removed.");
+  }),
+);
+
+accountRoutes.post(
+  "/links/:linkId/revoke",
+  onSubmit(view, async (c) => {
+    await revokeSignInLink(c.var.context, param(c, "linkId"));
+    return done(c, HERE, "The link is revoked.");
   }),
 );

@@ -1,6 +1,6 @@
 import type { AuditFilter } from "../../contract/audit.ts";
 import type { Named } from "../../contract/values.ts";
-import { byName } from "../manage/lists.tsx";
+import { optionsOf } from "../manage/lists.tsx";
 import { Button, LinkButton } from "../ui/button.tsx";
 import { Field, Select } from "../ui/field.tsx";
 import { EVENT_WORDS } from "./audit-words.ts";
@@ -40,8 +40,6 @@ function Pick({
   );
 }
 
-const named = (list: Named[]) => byName(list).map(({ id, name }): [string, string] => [id, name]);
-
 export function AuditFilters({
   given,
   members,
@@ -56,8 +54,8 @@ export function AuditFilters({
     <form class="stack" method="get" action={settingsPath("audit")}>
       <div class="filters">
         <Pick name="type" given={given} options={Object.entries(EVENT_WORDS)} />
-        <Pick name="actorId" given={given} options={[...named(members), ...named(agents)]} />
-        <Pick name="agentId" given={given} options={named(agents)} />
+        <Pick name="actorId" given={given} options={[...optionsOf(members), ...optionsOf(agents)]} />
+        <Pick name="agentId" given={given} options={optionsOf(agents)} />
         <Field {...typed("task")} autocapitalize="none" />
         <Field {...typed("since")} type="date" />
         <Field {...typed("until")} type="date" />

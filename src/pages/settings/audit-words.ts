@@ -36,6 +36,7 @@ export const EVENT_WORDS: Record<string, string> = {
   "member.removed": "Member removed",
   "member.signed_in": "Signed in",
   "member.link_made": "Sign-in link made",
+  "member.link_revoked": "Sign-in link revoked",
   "credential.issued": "Key or token made",
   "credential.revoked": "Key, token or device revoked",
   "passkey.added": "Passkey added",

@@ -15,6 +15,7 @@ import { Empty, Notice } from "../ui/notice.tsx";
 import { Disclosure, Live, Section } from "../ui/panel.tsx";
 import { Time } from "../ui/time.tsx";
 import type { Web, WebContext } from "../web.ts";
+import { ChangeList, changedFields } from "./audit-changes.tsx";
 import { AuditFilters, FILTER_LABELS } from "./audit-filters.tsx";
 import { headlineOf, pageOfSubject } from "./audit-words.ts";
 import { DOORS } from "./doors.ts";
@@ -31,7 +32,7 @@ function Entry({ event, known }: { event: AuditEvent; known: Named[] }) {
       <span class="fold-title">
         <span>
           {headlineOf(event)}
-          {[about, task].map(
+          {[about, task, changedFields(event)].map(
             (name) =>
               name && (
                 <span class="muted">
@@ -53,6 +54,7 @@ function Entry({ event, known }: { event: AuditEvent; known: Named[] }) {
   );
   return (
     <Disclosure id={`event-${event.id}`} summary={summary}>
+      <ChangeList event={event} known={known} />
       <pre class="record">{JSON.stringify(event, null, 2)}</pre>
       {link && (
         <div class="actions">
@@ -98,8 +100,8 @@ auditRoutes.get("/audit", async (c) => {
   const given = filtersOf(c);
   const filtered = Object.keys(given).length > 0;
   const [members, agents] = await Promise.all([
-    whole((query) => listMembers(context, query)),
-    whole((query) => listAgents(context, query)),
+    whole((query) => listMembers(context, { ...query, include: "removed" })),
+    whole((query) => listAgents(context, { ...query, include: "revoked" })),
   ]);
   const download = (
     <LinkButton href={`${settingsPath("audit")}.jsonl?${new URLSearchParams(given)}`} download="">

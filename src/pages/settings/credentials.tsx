@@ -1,6 +1,7 @@
 import type { Credential, Scope } from "../../contract/access.ts";
 import { limits } from "../../contract/limits.ts";
 import { FoldedForm, Group, RowAction } from "../manage/controls.tsx";
+import { credentialName, LastUsed } from "../manage/credential-use.tsx";
 import { useValues } from "../manage/submission.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
@@ -25,7 +26,7 @@ export function Devices({ credentials }: { credentials: Credential[] }) {
     <Section title="Signed-in devices">
       <Live id="devices">
         <Rows>
-          {browsers.map(({ id, label, createdAt }) => (
+          {browsers.map(({ id, label, createdAt, lastUsedAt }) => (
             <Row
               title={
                 <>
@@ -35,6 +36,12 @@ export function Devices({ credentials }: { credentials: Credential[] }) {
               detail={
                 <>
                   Signed in <Time at={createdAt} />
+                  {id !== current && lastUsedAt && (
+                    <>
+                      {" "}
+                      · Last used <Time at={lastUsedAt} />
+                    </>
+                  )}
                 </>
               }
             >
@@ -60,12 +67,9 @@ export function Devices({ credentials }: { credentials: Credential[] }) {
   );
 }
 
-function TokenRow({
-  credential: { id, kind, label, scope, createdAt, expiresAt },
-}: {
-  credential: Credential;
-}) {
-  const name = label ?? (kind === "embed" ? "Embed link" : "Token");
+function TokenRow({ credential }: { credential: Credential }) {
+  const { id, kind, scope, createdAt, expiresAt } = credential;
+  const name = credentialName(credential, kind === "embed" ? "Embed link" : "Token");
   const detail = (
     <>
       {scope && SCOPES[scope].label} scope ·{" "}
@@ -77,7 +81,8 @@ function TokenRow({
         <>
           Made <Time at={createdAt} />
         </>
-      )}
+      )}{" "}
+      · <LastUsed credential={credential} />
     </>
   );
   return (

@@ -20,7 +20,9 @@ healthRoutes.get("/health", async (c) => {
   ]);
   // A failing webhook is behind too, and once is enough to say so.
   const lags = allLags.filter(({ destination }) => !destination.startsWith("webhook:"));
-  const failing = webhooks.filter(({ failingSince }) => failingSince !== null);
+  const failing = webhooks.filter(
+    ({ enabled, failingSince, warning }) => failingSince !== null || (enabled && warning),
+  );
   return settingsPage(
     c,
     "health",

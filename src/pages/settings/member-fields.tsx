@@ -7,8 +7,6 @@ import { Choice, Field } from "../ui/field.tsx";
 
 export const ROLES: Record<Role, string> = { owner: "Owner", admin: "Admin", member: "Member" };
 
-export const MEMBER_LABELS = { name: "Name", role: "Role" };
-
 const GIVEN_ROLES = [
   ["member", "Answers their own agents, and those that they respond for."],
   ["admin", "Answers every agent, and manages the workspace."],

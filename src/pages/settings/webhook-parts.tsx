@@ -14,6 +14,7 @@ export const webhookPath = (id: string): string => `${settingsPath("webhooks")}/
 
 export function WebhookBadge({ webhook }: { webhook: Webhook }) {
   if (!webhook.enabled) return <Badge>Off</Badge>;
+  if (webhook.warning) return <Badge tone="warn">Missing events</Badge>;
   return webhook.failingSince ? <Badge tone="danger">Failing</Badge> : <Badge tone="good">On</Badge>;
 }
 
@@ -24,18 +25,20 @@ export function followed({ agentId }: Webhook, agents: Named[]): string {
 }
 
 export function WebhookRow({ webhook, agents }: { webhook: Webhook; agents: Named[] }) {
-  const { id, url, events, failingSince, lastError } = webhook;
+  const { id, url, events, failingSince, lastError, warning } = webhook;
   const { host, pathname } = new URL(url);
-  const detail = failingSince ? (
-    <>
-      {lastError} First failed <Time at={failingSince} />.
-    </>
-  ) : (
-    <>
-      <bdi>{followed(webhook, agents)}</bdi> ·{" "}
-      {events.length === WebhookType.options.length ? "All events" : counted(events.length, "event")}
-    </>
-  );
+  const detail =
+    warning ??
+    (failingSince ? (
+      <>
+        {lastError} First failed <Time at={failingSince} />.
+      </>
+    ) : (
+      <>
+        <bdi>{followed(webhook, agents)}</bdi> ·{" "}
+        {events.length === WebhookType.options.length ? "All events" : counted(events.length, "event")}
+      </>
+    ));
   return (
     <Row href={webhookPath(id)} title={host + pathname.replace(/\/$/, "")} detail={detail}>
       <WebhookBadge webhook={webhook} />

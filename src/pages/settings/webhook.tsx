@@ -9,10 +9,13 @@ import {
   rotateWebhookSecret,
   testWebhook,
 } from "../../actions/webhooks.ts";
-import { RotationInput, type Webhook, WebhookChange } from "../../contract/webhook.ts";
+import { RotationInput, WebhookChange, type WebhookDetail } from "../../contract/webhook.ts";
+import { requireConfirmation } from "../manage/confirmation.tsx";
 import { FoldedForm, Irreversible } from "../manage/controls.tsx";
+import { editsIn, Opened } from "../manage/edits.tsx";
+import { FIELD_LABELS } from "../manage/field-words.ts";
 import { done } from "../manage/flash.ts";
-import { whole } from "../manage/lists.tsx";
+import { counted, whole } from "../manage/lists.tsx";
 import { Made } from "../manage/made.tsx";
 import { field, onSubmit, param, parseFields, useValues, type View } from "../manage/submission.tsx";
 import { Button } from "../ui/button.tsx";
@@ -42,13 +45,18 @@ const OVERLAPS: [string, string][] = [
   ["0", "Not at all"],
 ];
 
-function Management({ webhook: { id, url, events, enabled, previousSecretUntil } }: { webhook: Webhook }) {
+function Management({
+  webhook: { id, url, events, enabled, previousSecretUntil, waiting },
+}: {
+  webhook: WebhookDetail;
+}) {
   const path = webhookPath(id);
   const values = useValues(path, [["url", url], ["enabled", enabled ? "on" : ""], ...eventValues(events)]);
   return (
     <Section title="Manage">
       <div class="folds">
         <FoldedForm summary="Edit" action={path} buttons={<Button tone="primary">Save</Button>}>
+          <Opened action={path} stored={{ url, events, enabled }} />
           <Choice label="Send events" name="enabled" checked={values.has("enabled")} />
           <UrlField values={values} />
           <EventChoices values={values} />
@@ -61,7 +69,11 @@ function Management({ webhook: { id, url, events, enabled, previousSecretUntil }
           <Select label="Keep signing with the old one too" name="overlapSeconds" options={OVERLAPS} />
         </FoldedForm>
         <Irreversible summary="Delete" action={`${path}/delete`} confirm="Delete for good">
-          Events that are still waiting are dropped, and so is the log of attempts.
+          <Live id="dropped">
+            {waiting > 0
+              ? `This drops the ${counted(waiting, "event")} still waiting to be delivered, and the log of attempts.`
+              : "No event is waiting. The log of attempts is dropped."}
+          </Live>
         </Irreversible>
       </div>
       {previousSecretUntil && (
@@ -87,6 +99,7 @@ const view: View = async (c, refusal) => {
         describes.
       </Made>
       <Live id="trouble">
+        {webhook.warning && <Notice tone="warn">{webhook.warning}</Notice>}
         {!webhook.enabled && (
           <Notice tone="warn">
             {webhook.lastError} It is off, and is sent no events. Edit it to turn it on.
@@ -123,11 +136,16 @@ webhookRoutes.get("/:id", (c) => view(c));
 webhookRoutes.post(
   "/:id",
   onSubmit(view, async (c, form) => {
-    const change = parseFields(
-      WebhookChange,
+    const webhook = await readWebhook(c.var.context, param(c));
+    const { edits, conflicts } = editsIn(
+      form,
       { ...readTarget(form), enabled: form.has("enabled") },
-      { events: "Events" },
+      webhook,
     );
+    const change = parseFields(WebhookChange, edits, FIELD_LABELS);
+    const drops = change.enabled === false && webhook.waiting > 0;
+    const text = `Turning it off drops the ${counted(webhook.waiting, "event")} still waiting to be delivered.`;
+    requireConfirmation(form, drops ? [...conflicts, { about: "drop", text }] : conflicts);
     return done(c, webhookPath((await changeWebhook(c.var.context, param(c), change)).id), "Saved.");
   }),
 );

@@ -1,12 +1,16 @@
 import { Hono } from "hono";
 import { exportWorkspace } from "../../actions/export.ts";
-import { changeSettings } from "../../actions/workspace.ts";
+import { changeSettings, previewSettings } from "../../actions/workspace.ts";
 import { invalid } from "../../contract/errors.ts";
 import { type Settings, SettingsInput } from "../../contract/workspace.ts";
 import { jsonLines } from "../../http/json-lines.ts";
 import { requireAdmin } from "../../rules/access.ts";
+import { isSame, isSet } from "../../rules/changes.ts";
+import { requireConfirmation } from "../manage/confirmation.tsx";
 import { Group, ManageForm } from "../manage/controls.tsx";
 import { DeadlineField, deadlineValues, numberIn, readDeadline } from "../manage/deadline.tsx";
+import { editsIn, Opened } from "../manage/edits.tsx";
+import { FIELD_LABELS } from "../manage/field-words.ts";
 import { done } from "../manage/flash.ts";
 import { field, onSubmit, parseFields, useValues, type View } from "../manage/submission.tsx";
 import { Button } from "../ui/button.tsx";
@@ -15,6 +19,7 @@ import { Panel, Section } from "../ui/panel.tsx";
 import type { Web } from "../web.ts";
 import { DOORS } from "./doors.ts";
 import { settingsPage, settingsPath } from "./frame.tsx";
+import { settingsWarnings } from "./workspace-warnings.tsx";
 
 const HERE = settingsPath("workspace");
 
@@ -30,6 +35,7 @@ function SettingsForm({ settings }: { settings: Settings }) {
   ]);
   return (
     <ManageForm action={HERE} buttons={<Button tone="primary">Save</Button>}>
+      <Opened action={HERE} stored={settings} />
       <Choice
         label="Agents may ask questions"
         hint="Turned off, they must decide for themselves. Approvals still work."
@@ -97,9 +103,7 @@ function tidyOrigin(text: string): string {
   return url && url.href === `${url.origin}/` ? url.origin : text;
 }
 
-function readSettings(form: URLSearchParams): SettingsInput {
-  const doors = form.getAll("doors");
-  if (doors.length === 0) throw invalid("doors", "Where asks may be answered: Tick at least one.");
+function readSettings(form: URLSearchParams, stored: Settings) {
   const days = field(form, "retentionDays");
   const retentionDays = days === "" ? null : numberIn(days);
   if (retentionDays !== null && !(retentionDays > 0))
@@ -111,15 +115,20 @@ function readSettings(form: URLSearchParams): SettingsInput {
   const given = {
     questionsEnabled: form.has("questionsEnabled"),
     defaultExpiresIn: readDeadline(form),
-    doors,
+    doors: form.getAll("doors"),
     retentionDays,
     embedOrigins,
   };
-  return parseFields(SettingsInput, given, {
-    retentionDays: "Days to keep settled asks",
-    embedOrigins: "Sites that may embed Holdpoint",
-    ...Object.fromEntries(embedOrigins.map((origin, index) => [`embedOrigins.${index}`, origin])),
-  });
+  const { edits, conflicts } = editsIn(form, given, stored);
+  if (given.doors.length === 0) throw invalid("doors", "Where asks may be answered: Tick at least one.");
+  if (isSame(edits.doors, []))
+    throw invalid(
+      "doors",
+      "The ones that you left ticked were turned off after you opened this page. Reload it.",
+    );
+  const merged = isSet(edits.embedOrigins) ? edits.embedOrigins : [];
+  const labels = Object.fromEntries(merged.map((origin, index) => [`embedOrigins.${index}`, origin]));
+  return { change: parseFields(SettingsInput, edits, { ...FIELD_LABELS, ...labels }), conflicts };
 }
 
 export const workspaceRoutes = new Hono<Web>();
@@ -129,7 +138,14 @@ workspaceRoutes.get("/workspace", (c) => view(c));
 workspaceRoutes.post(
   "/workspace",
   onSubmit(view, async (c, form) => {
-    await changeSettings(c.var.context, readSettings(form));
+    const { context } = c.var;
+    requireAdmin(context.actor, "admin");
+    const { change, conflicts } = readSettings(form, context.settings);
+    requireConfirmation(form, [
+      ...conflicts,
+      ...settingsWarnings(change, await previewSettings(context, change)),
+    ]);
+    await changeSettings(context, change);
     return done(c, HERE, "Saved.");
   }),
 );
