@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import module from "node:module";
 import { followNpm } from "./follow-npm.js";
-import { findNode, handOver } from "./launcher.js";
+import { findNode, runInPlace } from "./launcher.js";
 
 followNpm();
 const node = findNode();
@@ -10,5 +10,5 @@ if (node === process.execPath) {
   module.enableCompileCache();
   await import("../dist/cli/main.js");
 } else {
-  handOver(node, process.argv.slice(1));
+  runInPlace(node, process.argv.slice(1));
 }

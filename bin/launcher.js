@@ -47,8 +47,8 @@ function publish(prefix) {
   }
 }
 
-/** Runs a program in this process's stead: same streams, same signals, same exit. */
-export function handOver(command, args, options) {
+/** Runs a program in place of this process: same streams, same signals, same exit. */
+export function runInPlace(command, args, options) {
   const child = spawn(command, args, { stdio: "inherit", ...options });
   child.on("error", (error) => fail(`Could not run ${command}: ${error.message}`));
   const signals = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"];

@@ -24,6 +24,7 @@ import { registerWait } from "./commands/wait.ts";
 import { registerWorker } from "./commands/worker.ts";
 import { EXIT, UsageError } from "./exit.ts";
 import { packageVersion } from "./package.ts";
+import { useProxy } from "./proxy.ts";
 import { messageOf, progress, safeJson } from "./terminal.ts";
 
 // Commands made with `program.command()` inherit these settings.
@@ -66,9 +67,13 @@ registerExport(program);
 // A reader such as `head` may leave early. The write that fails reports it; it must not crash a supervisor.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
+/** These talk only to the server on this machine. */
+const LOCAL_COMMANDS = ["serve", "sign-in-link", "backup", "restore"];
+
 let wantsJson = false;
-program.hook("preAction", (_program, command) => {
+program.hook("preAction", async (_program, command) => {
   wantsJson = command.opts().json === true;
+  if (!LOCAL_COMMANDS.includes(command.name())) await useProxy();
 });
 
 try {
