@@ -5,6 +5,8 @@ import { isQuestion, markedText, PHRASE, splitAtMarkers, WrappedQuestion } from 
 
 export const MARKER_INSTRUCTION = "Question for the operator: <your question>";
 
+/** Of a longer line only the start is read, unless it is JSON. */
+const TEXT_LINE_CHARS = 128 * 1024;
 const MOST_QUESTIONS = 1000;
 /** JSON inside a JSON string, as when one agent relays another's events. */
 const MOST_NESTING = 2;
@@ -30,6 +32,8 @@ export class MarkerScanner {
   readonly #nesting: number;
   readonly #documents = new JsonDocuments((json) => this.#readDocument(json));
   #line = "";
+  /** Decided as the line grows past what is kept of plain text. */
+  #mayBeJson = false;
   #afterReturn = false;
   /** An open code fence, and the questions inside it: they count only if it never closes. */
   #fence: { mark: string; questions: string[] } | null = null;
@@ -66,13 +70,23 @@ export class MarkerScanner {
   #writeLines(text: string): void {
     text.split(/([\r\n])/).forEach((part, index) => {
       if (index % 2 === 0) {
-        this.#line += part.slice(0, DOCUMENT_CHARS - this.#line.length);
+        this.#extendLine(part);
         return;
       }
       // CRLF ends one line, not two.
       if (this.#line !== "" || !this.#afterReturn) this.#endLine();
       this.#afterReturn = part === "\r";
     });
+  }
+
+  #extendLine(part: string): void {
+    const room = TEXT_LINE_CHARS - this.#line.length;
+    if (room >= 0 && part.length > room) {
+      const start = (this.#line + part).slice(0, 256);
+      this.#mayBeJson = /^\s*[{["]/.test(withoutEscapes(start));
+    }
+    const most = this.#mayBeJson ? DOCUMENT_CHARS : TEXT_LINE_CHARS + 1;
+    this.#line += part.slice(0, most - this.#line.length);
   }
 
   #endLine(): void {

@@ -147,6 +147,14 @@ describe("the marker scanner", () => {
     },
   );
 
+  it("reads a reply at the end of a 5 MB event", () => {
+    const output = event([
+      { type: "user", content: "a".repeat(5e6) },
+      { type: "result", result: `${M} Yes?` },
+    ]);
+    expect(scanInChunks(output, [1, 65_536, 131_072, 200_000])).toEqual(["Yes?"]);
+  });
+
   it("shortens a question to what the server takes", () => {
     expect(findMarkers(`${M} ${"a".repeat(20_000)}`)[0]).toHaveLength(8192);
   });

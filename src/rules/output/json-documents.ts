@@ -1,5 +1,5 @@
 /** A document can hold a whole reply. A longer one is not read. */
-export const DOCUMENT_CHARS = 4 * 1024 * 1024;
+export const DOCUMENT_CHARS = 8 * 1024 * 1024;
 
 const OPENS = /^\s*[{[]/;
 /** What JSON has outside its strings and brackets. */
