@@ -14,7 +14,7 @@ import { mapPage } from "../records/paging.ts";
 import { pageOfSessions } from "../records/sessions.ts";
 import { requireAgent, requireMember, requireWholeWorkspace } from "../rules/access.ts";
 import { refuseCredentials } from "../rules/credentials/check.ts";
-import { maskedTail } from "../rules/credentials/mask.ts";
+import { maskedHead, maskedTail } from "../rules/credentials/mask.ts";
 import type { Replayable } from "../rules/idempotency.ts";
 import { sessionIdOf } from "../rules/ids.ts";
 import { viewSession } from "../rules/session/state.ts";
@@ -53,7 +53,10 @@ export async function messageSession(
 }
 
 export function endSession(context: Context, id: string, input: EndInput): Promise<SessionDetail> {
-  return sessionOf(context.env, id).end(input, callerOf(context));
+  // A member's words reach an agent only as a message, which is checked and may be held for review.
+  const given = context.actor.type === "agent" && input.reason !== "completed" ? input.failure?.trim() : null;
+  const failure = given && maskedHead(given, limits.descriptionChars);
+  return sessionOf(context.env, id).end({ ...input, failure }, callerOf(context));
 }
 
 export async function showOutput(context: Context, id: string, text: string): Promise<void> {

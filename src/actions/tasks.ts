@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { identifyMember } from "../auth/identity.ts";
 import type { AuditEvent } from "../contract/audit.ts";
-import { parse } from "../contract/errors.ts";
-import type { Comment, DueResume, Task, TaskInput, TaskQuery } from "../contract/task.ts";
+import { Problem, parse } from "../contract/errors.ts";
+import type { Comment, DueResume, RunFailure, Task, TaskInput, TaskQuery } from "../contract/task.ts";
 import { type Page, type PageQuery, TaskId } from "../contract/values.ts";
 import { parkOnInbox, resumesTopic } from "../delivery/inbox.ts";
 import { listEvents } from "../records/audit.ts";
@@ -23,7 +23,7 @@ import type { Replayable } from "../rules/idempotency.ts";
 import { fingerprint, newId } from "../rules/ids.ts";
 import { agentReaderOf, Reach, reaches, reachOf } from "../rules/task/comments.ts";
 import { taskForReader, viewTask } from "../rules/task/state.ts";
-import { taskOf } from "../stubs.ts";
+import { sessionOf, taskOf } from "../stubs.ts";
 import { type Context, callerOf } from "./context.ts";
 import { longPoll } from "./waiting.ts";
 
@@ -34,8 +34,25 @@ function taskFor(context: Context, id: string) {
   return taskOf(context.env, parse(TaskPath, { id }).id);
 }
 
-export function readTask(context: Context, id: string): Promise<Task> {
-  return taskFor(context, id).read(callerOf(context));
+export async function readTask(context: Context, id: string): Promise<Task> {
+  const { task, failedSessionIds } = await taskFor(context, id).readWithFailures(callerOf(context));
+  const failures = (
+    await Promise.all(failedSessionIds.map((session) => readFailure(context, session)))
+  ).flat();
+  return failures.length > 0 ? { ...task, failures } : task;
+}
+
+/** Read from its session, so it shows only to those who may see that, and only while that is kept. */
+async function readFailure(context: Context, sessionId: string): Promise<RunFailure[]> {
+  try {
+    const { agent, stage, endedAt, failure, output } = await sessionOf(context.env, sessionId).describe(
+      callerOf(context),
+    );
+    return endedAt && failure ? [{ sessionId, agent, stage, at: endedAt, reason: failure, output }] : [];
+  } catch (error) {
+    if (error instanceof Problem && error.code === "not_found") return [];
+    throw error;
+  }
 }
 
 export function readBrief(context: Context, id: string): Promise<string> {

@@ -80,6 +80,15 @@ export function taskCard(task: Task, blockers: Ask[]): string {
       task.stages.map(({ name, endReason }) => `  ${oneLine(name)}: ${endReason ?? "running"}`),
     ),
     ...section(
+      "Failed:",
+      (task.failures ?? []).map(({ agent, stage, reason, output }) =>
+        [
+          `  ${oneLine(`${agent.name}${stage ? `, at ${stage}` : ""}: ${reason}`)}`,
+          ...(output ? [quoted(output.trimEnd())] : []),
+        ].join("\n"),
+      ),
+    ),
+    ...section(
       "Ready to resume:",
       task.resumes.map(({ agent, stage }) => `  ${agent.name}${stage ? `, at ${stage}` : ""}`),
     ),

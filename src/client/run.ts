@@ -68,9 +68,9 @@ export class Run extends Asker {
   /** A run that completed has used what it was told, so `completed` first sends the receipts that are due. */
   async end(
     reason: ReportedReason = "completed",
-    options: CallOptions & { saved?: boolean } = {},
+    options: CallOptions & { saved?: boolean; failure?: string } = {},
   ): Promise<SessionDetail> {
-    const { saved, signal } = options;
+    const { saved, failure, signal } = options;
     try {
       if (reason === "completed") {
         await this.confirmBrief({ signal });
@@ -80,7 +80,7 @@ export class Run extends Asker {
       this.detach();
     }
     return this.#transport.send("POST", path`/v1/sessions/${this.id}/end`, {
-      body: { reason, saved },
+      body: { reason, saved, failure },
       signal,
     });
   }

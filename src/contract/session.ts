@@ -42,6 +42,9 @@ export type StartInput = z.infer<typeof StartInput>;
 export const EndInput = z.strictObject({
   reason: ReportedReason,
   saved: z.boolean().nullish().meta({ description: "Whether the work was pushed to the session's branch." }),
+  failure: z.string().nullish().meta({
+    description: "From its agent: what cut the run short. It is shortened, and credentials are masked.",
+  }),
 });
 export type EndInput = z.infer<typeof EndInput>;
 
@@ -82,6 +85,7 @@ export const Session = z
     endedAt: Time.nullable(),
     endReason: EndReason.nullable(),
     endedBy: Author.optional().meta({ description: "The member who stopped it, if one did." }),
+    failure: z.string().optional().meta({ description: "What went wrong, if it failed or was lost." }),
     saved: z.boolean().nullable(),
     resume: Resume.nullable().meta({ description: "The resume that its start claimed." }),
   })

@@ -29,6 +29,18 @@ export const Stage = z.object({
 });
 export type Stage = z.infer<typeof Stage>;
 
+export const RunFailure = z
+  .object({
+    sessionId: z.string(),
+    agent: Named,
+    stage: z.string().nullable(),
+    at: Time,
+    reason: z.string(),
+    output: z.string().nullable().meta({ description: "The end of its output, with credentials masked." }),
+  })
+  .meta({ id: "RunFailure" });
+export type RunFailure = z.infer<typeof RunFailure>;
+
 export const Task = z
   .object({
     id: z.string(),
@@ -44,6 +56,10 @@ export const Task = z
         "Agents whose resumed runs never confirmed their answers. `run-again` offers their answers once more.",
     }),
     stages: z.array(Stage).meta({ description: "The newest run of each stage, oldest first." }),
+    failures: z.array(RunFailure).optional().meta({
+      description:
+        "The failed runs that no later run has followed, newest first. Only when one task is read, and it has some.",
+    }),
     createdAt: Time,
     updatedAt: Time,
   })

@@ -1,4 +1,4 @@
-import type { EndReason } from "../contract/session.ts";
+import type { EndInput, EndReason } from "../contract/session.ts";
 import { commandTo } from "../outbox/messages.ts";
 import { type Act, nobody } from "../rules/access.ts";
 import { interruptIfUnheard, revokeApproval } from "../rules/ask/delivery.ts";
@@ -19,12 +19,13 @@ export function endSession(
   change: SessionChange,
   cause: EndReason,
   act: Act,
-  saved: boolean | null = null,
+  { saved = null, failure }: Pick<EndInput, "saved" | "failure"> = {},
 ): void {
   const ended = end(change.session, cause, act, change.now);
   const { id, secretsTaken } = ended;
   const reason = ended.ending?.reason ?? cause;
-  change.session = { ...ended, saved, secretsTaken: [] };
+  const ending = ended.ending && failure ? { ...ended.ending, failure } : ended.ending;
+  change.session = { ...ended, ending, saved, secretsTaken: [] };
   for (const ask of change.unconfirmedAsks())
     change.save(withSavedWork(interruptIfUnheard(ask, cause, reason), saved));
   for (const ask of change.openAsks()) {

@@ -31,7 +31,7 @@ export function detailOf(session: SessionState, agentWaiting: boolean, { origin 
   };
 }
 
-export function endRun(change: SessionChange, { reason, saved }: EndInput, caller: Caller): void {
+export function endRun(change: SessionChange, { reason, ...report }: EndInput, caller: Caller): void {
   const session = visible(change, caller);
   if (caller.actor.type === "member") {
     requireAllowed(caller, audienceOfSession(session), effects.control, "session");
@@ -40,7 +40,7 @@ export function endRun(change: SessionChange, { reason, saved }: EndInput, calle
     revokeApprovals(change, actOf(caller));
   }
   if (session.ending) requireSameEnding(session, reason);
-  else endSession(change, reason, actOf(caller), saved ?? null);
+  else endSession(change, reason, actOf(caller), report);
 }
 
 export function takeSecret(change: SessionChange, askId: string, { actor }: Caller): Claimant {

@@ -8,6 +8,7 @@ import type { AskRecord } from "../rules/ask/state.ts";
 import type { Replayable } from "../rules/idempotency.ts";
 import { renderDecisions } from "../rules/task/brief.ts";
 import { agentReaderOf } from "../rules/task/comments.ts";
+import { failedSessionIds } from "../rules/task/failures.ts";
 import {
   describe,
   type OpenWork,
@@ -57,6 +58,10 @@ export class TaskObject extends RemoteObject {
 
   read(caller: Caller): Task {
     return viewTask(taskForReader(this.known, agentReaderOf(caller)), caller.origin);
+  }
+
+  readWithFailures(caller: Caller): { task: Task; failedSessionIds: string[] } {
+    return { task: this.read(caller), failedSessionIds: failedSessionIds(this.known) };
   }
 
   brief(caller: Caller): string {

@@ -2,6 +2,7 @@ import type { EndReason, Message } from "../contract/session.ts";
 import { type Act, nobody } from "../rules/access.ts";
 import { type AskRecord, isPending, isUnclaimedApproval } from "../rules/ask/state.ts";
 import type { SessionRecord } from "../rules/session/state.ts";
+import { registerFailure } from "../rules/task/failures.ts";
 import { cancelsTask, registerAsk, registerSession } from "../rules/task/lifecycle.ts";
 import { takeBack } from "../rules/task/resumes.ts";
 import type { TaskChange } from "./change.ts";
@@ -47,7 +48,7 @@ export function takeReport(
   change: TaskChange,
   { session, asks, messages, erasedSteers }: SessionReport,
 ): void {
-  change.task = registerSession(change.task, session);
+  change.task = registerFailure(registerSession(change.task, session), session);
   change.store.trackRun(session);
   // Its start passed the gate just before the task was cancelled.
   if (change.task.closed === "cancelled" && !session.ending)

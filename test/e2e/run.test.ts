@@ -1,5 +1,8 @@
 import { spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { connect } from "node:net";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { checkouts, git } from "../support/git.ts";
@@ -53,6 +56,12 @@ async function resumable(task) {
 }
 
 const deliveryOf = async ({ id }) => (await ada.asks.get(id)).delivery;
+
+/** Gone, or dead and not yet reaped. */
+const untilGone = (pid) =>
+  eventually(() =>
+    expect(spawnSync("ps", ["-o", "stat=", "-p", pid], { encoding: "utf8" }).stdout).toMatch(/^\s*(Z|$)/),
+  );
 
 describe.concurrent("holdpoint run", () => {
   it("waits at a marker, repeats the command with the answer, and keeps the decisions", async () => {
@@ -298,10 +307,7 @@ describe.concurrent("holdpoint worker", () => {
       const [, pid] = await doomed.waitFor(/pid (\d+)\./);
       doomed.child.kill(signal);
       await worker([], ASKS).waitFor(/Using Postgres/);
-      // Gone, or dead and not yet reaped.
-      await eventually(() =>
-        expect(spawnSync("ps", ["-o", "stat=", "-p", pid], { encoding: "utf8" }).stdout).toMatch(/^\s*(Z|$)/),
-      );
+      await untilGone(pid);
     },
   );
 
@@ -309,5 +315,164 @@ describe.concurrent("holdpoint worker", () => {
     const { worker, state } = await resumable("FAILS");
     expect((await worker(["--once"], "exit 1").exited).code).toBe(1);
     expect(await state()).toMatchObject({ resumes: [], stalled: [{ name: "FAILS" }] });
+  });
+});
+
+describe.concurrent("stopping a run", () => {
+  /** Its shell dies at the first signal, and leaves behind a child that ignores it. */
+  const STUBBORN = `echo "Question for the operator: Too late?"; sh -c 'trap "" TERM; echo "pid $$ in $HOLDPOINT_SESSION."; exec sleep 600' & wait`;
+  const end =
+    (reason) =>
+    async ({ hp }, name) =>
+      ada.sessions.end((await hp.sessions.byName(name)).id, { reason });
+  const cancel = ({ task }) => server.request("PUT", `/v1/tasks/${task}`, { status: "cancelled" });
+
+  it.each([
+    ["run", "ends its session", end("cancelled"), "STOP-1"],
+    ["run", "ends its session as completed", end("completed"), "STOP-2"],
+    ["run", "cancels its task", cancel, "STOP-3"],
+    ["worker", "ends its session", end("cancelled"), "STOP-4"],
+    ["worker", "cancels its task", cancel, "STOP-5"],
+  ])("%s stops all of its command and exits 4 when a person %s", async (command, _how, stop, task) => {
+    const staged = await (command === "run" ? scene : resumable)(task);
+    const running = staged[command](["--lease", "1h"], STUBBORN);
+    const [, pid, name] = await running.waitFor(/pid (\d+) in (.+)\./);
+    await stop(staged, name);
+    expect(await running.exited).toMatchObject({ code: 4, stderr: expect.stringContaining("Ada stopped") });
+    await untilGone(pid);
+    const { blockedBy, resumes, failures } = await staged.state();
+    expect([blockedBy, resumes, failures]).toEqual([[], [], undefined]);
+  });
+
+  it("exits 4 when it is stopped while it waits for an answer", async () => {
+    const { run, open } = await scene("STOP-6");
+    const running = run([], ASKS);
+    await ada.sessions.end((await open())[0].session.id, { reason: "cancelled" });
+    expect((await running.exited).code).toBe(4);
+  });
+
+  it("leaves a worker with --keep-going to take the next resume", async () => {
+    const staged = await resumable("STOP-7");
+    const working = staged.worker(["--keep-going"], `[ -e go ] && echo again && exit; ${STUBBORN}`);
+    await end("cancelled")(staged, (await working.waitFor(/pid \d+ in (.+)\./))[1]);
+    await working.waitFor(/Ada stopped/);
+    staged.go();
+    await server.request("POST", "/v1/tasks/STOP-7/run-again");
+    await working.waitFor(/STOP-7: completed/);
+    expect(working.stdout).toContain("again");
+  });
+});
+
+describe.concurrent("no run fails silently", () => {
+  const SAYS = `echo "DB_PASSWORD=hunter$((1+1))"; echo "out of disk" >&2`;
+  const output = expect.stringMatching(/^(?=.*DB_PASSWORD=\*\*\*\n)(?=.*out of disk)/s);
+
+  it.each(
+    ["run", "worker"].flatMap((command) => [
+      [
+        command,
+        "cannot start",
+        ["no-such-program"],
+        "Cannot run no-such-program: there is no such command.",
+        null,
+      ],
+      [command, "crashes", ["sh", "-c", `${SAYS}; exit 7`], "The command exited with code 7.", output],
+      [
+        command,
+        "is killed",
+        ["sh", "-c", `${SAYS}; kill -9 $$`],
+        "The command was killed by SIGKILL.",
+        output,
+      ],
+    ]),
+  )("%s shows on the task a command that %s", async (command, how, words, reason, shown) => {
+    const { start, state, task } = await (command === "run" ? scene : resumable)(
+      `${command}-${how.replace(" ", "-")}`,
+    );
+    await start([command, ...(command === "run" ? ["--task", task] : ["--once"]), "--", ...words]).exited;
+    expect((await state()).failures).toMatchObject([{ agent: { name: task }, reason, output: shown }]);
+  });
+
+  it("shows a failure only to those who may see its run, until that stage runs again", async () => {
+    const { run, state, task } = await scene("SHOWN");
+    await run(["--stage", "build"], "echo '<b>no disk'; exit 1").exited;
+    const stranger = await server.addAgent("stranger");
+    expect(await clientFor(server, stranger.key).tasks.get(task)).not.toHaveProperty("failures");
+    expect((await startCli(["task", "show", task], { env: server.owner.env }).exited).stdout).toMatch(
+      /SHOWN, at build: The command exited with code 1\.\n.*no disk/,
+    );
+    await run(["--stage", "plan"], "true").exited;
+    expect((await state()).failures).toMatchObject([{ stage: "build" }]);
+    await run(["--stage", "build"], "true").exited;
+    expect(await state()).not.toHaveProperty("failures");
+  });
+
+  it("shows a run that was itself killed, with what it had printed", async () => {
+    const { run, state, hp } = await scene("LOST");
+    const running = run(["--lease", "5s"], 'echo "in $HOLDPOINT_SESSION."; sleep 600');
+    const [line, name] = await running.waitFor(/in (.+)\./);
+    await eventually(async () => expect((await hp.sessions.byName(name)).output).toContain(line));
+    await running.kill9();
+    await eventually(async () =>
+      expect((await state()).failures).toMatchObject([
+        { reason: expect.stringContaining("lease"), output: `${line}\n` },
+      ]),
+    );
+  });
+
+  it("masks and shortens a reason from any client", async () => {
+    const { hp, state, task } = await scene("REASON");
+    const run = await hp.sessions.start({ task });
+    await run.end("failed", { failure: `DB_PASSWORD=hunter${2} ${"refused ".repeat(1000)}` });
+    const [{ reason }] = (await state()).failures;
+    expect([reason.slice(0, 23), reason.length]).toEqual(["DB_PASSWORD=*** refused", 2048]);
+  });
+});
+
+describe.concurrent("a proxy", () => {
+  /** Whatever it is asked for, it connects to the test's server. */
+  async function startProxy(onTestFinished) {
+    const seen = [];
+    const proxy = createServer().on("connect", (request, socket) => {
+      seen.push(`${request.url} ${atob(request.headers["proxy-authorization"]?.slice(6) ?? "")}`.trim());
+      const upstream = connect(new URL(server.url).port, "127.0.0.1");
+      socket.write("HTTP/1.1 200 OK\r\n\r\n");
+      for (const side of [socket, upstream]) side.on("error", () => {});
+      socket.pipe(upstream).pipe(socket);
+    });
+    await once(proxy.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => void proxy.close());
+    return { seen, host: `127.0.0.1:${proxy.address().port}` };
+  }
+
+  const target = new URL(server.url).host;
+  const unset = {
+    HTTP_PROXY: "",
+    HTTPS_PROXY: "",
+    NO_PROXY: "",
+    http_proxy: "",
+    https_proxy: "",
+    no_proxy: "",
+  };
+  const list = (env) => startCli(["list"], { env: { ...server.owner.env, ...unset, ...env } });
+
+  it.for([
+    ["HTTP_PROXY", (host) => ({ HTTP_PROXY: `http://ada:p%40ss@${host}` }), [`${target} ada:p@ss`]],
+    ["http_proxy with no scheme", (host) => ({ http_proxy: host }), [target]],
+    ["NO_PROXY", (host) => ({ HTTP_PROXY: host, NO_PROXY: "a.test, 127.0.0.1" }), []],
+    ["HTTPS_PROXY for HTTPS alone", (host) => ({ HTTPS_PROXY: host }), []],
+    ["one that is not on loopback", (host) => ({ HTTP_PROXY: host.replace("127.0.0.1", "0.0.0.0") }), []],
+    ["one that Node cannot use", (host) => ({ HTTP_PROXY: host, https_proxy: `socks5://${host}` }), [target]],
+  ])("follows %s", async ([, envFor, expected], { onTestFinished }) => {
+    const { seen, host } = await startProxy(onTestFinished);
+    expect((await list(envFor(host)).exited).code).toBe(0);
+    expect([...new Set(seen)]).toEqual(expected);
+  });
+
+  it("tunnels HTTPS through HTTPS_PROXY", async ({ onTestFinished }) => {
+    const { seen, host } = await startProxy(onTestFinished);
+    const listing = list({ HTTPS_PROXY: host, HOLDPOINT_URL: `https://${target}` });
+    await eventually(() => expect(seen).toContain(target));
+    await listing.kill9();
   });
 });

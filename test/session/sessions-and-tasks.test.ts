@@ -3,4 +3,5 @@ import "./topics/lifecycle.ts";
 import "./topics/clock.ts";
 import "./topics/messages.ts";
 import "./topics/tasks.ts";
+import "./topics/failures.ts";
 import "./topics/resumes.ts";

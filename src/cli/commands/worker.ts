@@ -16,6 +16,7 @@ export function registerWorker(program: Command): void {
     .passThroughOptions()
     .argument("<command...>", "it gets HOLDPOINT_TASK, HOLDPOINT_STAGE, HOLDPOINT_BRANCH and HOLDPOINT_BRIEF")
     .option("--once", "run the resumes that are due now, then exit")
+    .option("--keep-going", "when a person stops a run, go on to the next instead of exiting 4")
     .addOption(leaseOption())
     .addOption(jsonOption())
     .addHelpText("after", EXAMPLES)

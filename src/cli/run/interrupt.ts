@@ -29,8 +29,8 @@ export class Interrupt {
     }
   }
 
-  /** For the last words to the server: it aborts a few seconds after a signal, and not before. */
-  lastWords(): { signal: AbortSignal; release: () => void } {
+  /** For the request that ends the session: it aborts a few seconds after a signal, and not before. */
+  finalRequest(): { signal: AbortSignal; release: () => void } {
     const controller = new AbortController();
     const countDown = () => setTimeout(() => controller.abort(this.signal.reason), 5000).unref();
     if (this.signal.aborted) countDown();

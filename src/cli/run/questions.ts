@@ -3,7 +3,7 @@ import { type Ask, everyItem } from "../../client/index.ts";
 import { limits } from "../../contract/limits.ts";
 import { questionKey } from "../../rules/markers.ts";
 import { progress } from "../terminal.ts";
-import type { Supervision } from "./workbench.ts";
+import type { Supervision } from "./supervision.ts";
 
 /** Half of what a session may hold open, which leaves room for the command's own asks. */
 const QUESTIONS_AT_ONCE = limits.pendingAsks / 2;

@@ -8,11 +8,11 @@ import type { JsonFlag } from "../flags.ts";
 import { printJson, progress } from "../terminal.ts";
 import { Branch } from "./branch.ts";
 import { Checkout } from "./checkout.ts";
-import { endingAfterError, endSession } from "./ending.ts";
+import { endingAfterError, endSession, STOPPED, stopNotice, wasStopped } from "./ending.ts";
 import { Interrupt } from "./interrupt.ts";
 import { chainHasRun, completedStages, type Resumed, resumedByWorker } from "./resumed.ts";
+import type { Supervision } from "./supervision.ts";
 import { nameOpenAsks, type Plan, Supervisor } from "./supervisor.ts";
-import type { Supervision } from "./workbench.ts";
 
 export interface RunFlags extends JsonFlag {
   task: string;
@@ -83,6 +83,11 @@ async function superviseSession(
   const session = await endSession(of, ending);
   await plan.checkout.writeDecisions();
   if (of.json) await printJson(session);
+  // A stop may also come between the command's exit and this ending.
+  if (ending === STOPPED || (ending.reason !== "cancelled" && wasStopped(session))) {
+    progress(stopNotice(session));
+    return { exitCode: STOPPED.exitCode, unheard: false };
+  }
   if (ending.reason !== "completed") return { exitCode: ending.exitCode, unheard: false };
   // Something that the command left running has asked since the last look.
   if (session.endReason === "inconclusive") return { exitCode: EXIT.waiting, unheard: false };

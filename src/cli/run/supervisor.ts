@@ -5,14 +5,16 @@ import { MarkerScanner } from "../../rules/markers.ts";
 import { readAsks } from "../answering/search.ts";
 import { headline } from "../cards.ts";
 import { EXIT } from "../exit.ts";
-import { progress } from "../terminal.ts";
+import { messageOf, progress } from "../terminal.ts";
 import { placeBrief } from "./brief.ts";
 import type { Checkout } from "./checkout.ts";
-import { type Ending, endingAfter } from "./ending.ts";
+import type { Exit } from "./child.ts";
+import { type Ending, endingAfterExit, STOPPED, wasStopped } from "./ending.ts";
+import { CommandLauncher } from "./launcher.ts";
 import { askLate, askMarkers, unanswered } from "./questions.ts";
 import type { Resumed } from "./resumed.ts";
+import type { Supervision } from "./supervision.ts";
 import { isBlocker, SessionWatch } from "./watch.ts";
-import { type Supervision, Workbench } from "./workbench.ts";
 
 export interface Plan {
   command: string[];
@@ -37,17 +39,18 @@ export function nameOpenAsks(heading: string, asks: Ask[]): void {
 export class Supervisor {
   readonly #of: Supervision;
   readonly #plan: Plan;
-  readonly #bench: Workbench;
+  readonly #launcher: CommandLauncher;
   readonly #watch: SessionWatch;
   readonly #stop = new AbortController();
   /** Answers that the command has in its brief or its environment, and that have no receipt yet. */
-  #handed: Ask[] = [];
+  #delivered: Ask[] = [];
   #known: Ask[] = [];
+  #stoppedByPerson = false;
 
   constructor(of: Supervision, plan: Plan) {
     this.#of = of;
     this.#plan = plan;
-    this.#bench = new Workbench(of);
+    this.#launcher = new CommandLauncher(of);
     this.#watch = new SessionWatch(of.client, of.run.id, (event) => this.#react(event));
   }
 
@@ -61,12 +64,13 @@ export class Supervisor {
     const { client, run, task, interrupt } = this.#of;
     await this.#prepare();
     for (let command = this.#plan.command, brief = run.brief; ; command = this.#plan.repeat) {
-      const { exitCode, questions } = await this.#runOnce(command, brief);
-      if (interrupt.exitCode !== null) return endingAfter(exitCode, interrupt);
+      const { exit, questions } = await this.#runOnce(command, brief);
+      if (interrupt.exitCode !== null) return endingAfterExit(exit, interrupt);
       const open = await this.#ask(questions);
+      if (this.#stoppedByPerson) return STOPPED;
       // A command that died may never have read its brief. With no receipts, its answers are not forgotten.
-      if (exitCode === EXIT.done || exitCode === EXIT.waiting || open.length > 0) await this.#confirm();
-      const ending = await (open.length > 0 ? this.#hold(open) : this.#finish(exitCode));
+      if (exit.code === EXIT.done || exit.code === EXIT.waiting || open.length > 0) await this.#confirm();
+      const ending = await (open.length > 0 ? this.#hold(open) : this.#finish(exit));
       if (ending) return ending;
       brief = await client.tasks.brief(task, { signal: interrupt.signal });
     }
@@ -74,41 +78,42 @@ export class Supervisor {
 
   close(): void {
     this.#watch.close();
-    this.#bench.close();
+    this.#launcher.close();
   }
 
   async #prepare(): Promise<void> {
     const { client, run, task, interrupt } = this.#of;
     const { checkout, resumed } = this.#plan;
     await checkout.enter(Boolean(run.session.resume?.branch ?? resumed?.branch));
-    for (const name of resumed?.secrets ?? []) this.#bench.secrets.set(name, process.env[name] ?? "");
+    for (const name of resumed?.secrets ?? []) this.#launcher.secrets.set(name, process.env[name] ?? "");
     const query = { task, agentId: run.session.agent.id, kind: "secret", status: "answered" } as const;
     const { items: secrets } = await client.asks.list(query, { signal: interrupt.signal });
     const answers = await run.resumedAsks({ signal: interrupt.signal });
     this.#known = [...answers, ...(await readAsks(client, resumed?.asks ?? []))];
-    this.#handed = await this.#bench.takeSecrets([...answers, ...secrets]);
+    this.#delivered = await this.#launcher.takeSecrets([...answers, ...secrets]);
   }
 
-  async #runOnce(command: string[], taskBrief: string): Promise<{ exitCode: number; questions: string[] }> {
+  async #runOnce(command: string[], taskBrief: string): Promise<{ exit: Exit; questions: string[] }> {
     await this.#plan.checkout.writeDecisions();
-    const placed = placeBrief(command, this.#bench.writeBrief(taskBrief), this.#bench.briefFile);
+    const placed = placeBrief(command, this.#launcher.writeBrief(taskBrief), this.#launcher.briefFile);
     const scanners = { stdout: new MarkerScanner(), stderr: new MarkerScanner() };
     const onText = (text: string, stream: "stdout" | "stderr") => scanners[stream].write(text);
-    const exitCode = await this.#bench.launch(placed, { stop: this.#stop.signal, onText });
-    await this.#plan.checkout.keepOut([...this.#bench.secrets.values()]);
-    return { exitCode, questions: [...scanners.stdout.end(), ...scanners.stderr.end()].map(maskCredentials) };
+    const exit = await this.#launcher.launch(placed, { stop: this.#stop.signal, onText });
+    await this.#plan.checkout.keepOut([...this.#launcher.secrets.values()]);
+    return { exit, questions: [...scanners.stdout.end(), ...scanners.stderr.end()].map(maskCredentials) };
   }
 
   /** Asks the new questions, and gives every blocker whose outcome the command has yet to see. */
   async #ask(found: string[]): Promise<Ask[]> {
     const { signal } = this.#of.interrupt;
     await this.#watch.catchUp(signal);
+    if (this.#stoppedByPerson) return [];
     // Taken before anything else is awaited: an answer that comes a moment later is one that it did not see.
     const own = this.#watch.asks.filter((ask) => isBlocker(ask) && (isPending(ask) || ask.kind === "assist"));
     const questions = await unanswered(this.#of, found, [...this.#known, ...own]);
     const asked = await askMarkers(this.#of, questions).catch(nullOn("session_ended"));
-    const markers = asked ?? (await askLate(this.#of, questions));
     await this.#watch.catchUp(signal);
+    const markers = asked ?? (this.#stoppedByPerson ? [] : await askLate(this.#of, questions));
     return [...own, ...markers];
   }
 
@@ -124,6 +129,7 @@ export class Supervisor {
     if (open.some(({ kind }) => kind === "assist") || (!this.#plan.wait && !heard)) return stopped;
     const decided = () => current().some(isCalledOff) || !current().some(isPending);
     await watch.until(() => decided() || (!this.#plan.wait && heard), this.#of.interrupt.signal);
+    if (this.#stoppedByPerson) return STOPPED;
     const calledOff = current().find(isCalledOff);
     if (calledOff) {
       progress(`holdpoint: ${calledOff.outcome?.summary}`);
@@ -132,25 +138,26 @@ export class Supervisor {
     // If the session was lost meanwhile, the answers go to the task's next run, and only to that.
     if (watch.ended !== null) return stopped;
     const settled = this.unconfirmed;
-    await this.#bench.takeSecrets(settled);
+    await this.#launcher.takeSecrets(settled);
     return this.#repeatWith(settled, "Running the command again with what was decided.");
   }
 
   /** Null if the command should run again. */
-  async #finish(exitCode: number): Promise<Ending | null> {
-    if (this.#stop.signal.aborted) return { exitCode: EXIT.error, reason: "failed" };
-    const secrets = await this.#bench.takeSecrets(this.#watch.asks);
+  async #finish(exit: Exit): Promise<Ending | null> {
+    if (this.#stop.signal.aborted)
+      return { exitCode: EXIT.error, reason: "failed", failure: messageOf(this.#stop.signal.reason) };
+    const secrets = await this.#launcher.takeSecrets(this.#watch.asks);
     if (secrets.length > 0) return this.#repeatWith(secrets, "Running the command again with the secret.");
-    const mayResume = exitCode === EXIT.waiting || this.unconfirmed.length > 0;
+    const mayResume = exit.code === EXIT.waiting || this.unconfirmed.length > 0;
     return {
-      ...endingAfter(exitCode, this.#of.interrupt),
+      ...endingAfterExit(exit, this.#of.interrupt),
       saved: mayResume ? await this.#save() : undefined,
     };
   }
 
   #repeatWith(answers: Ask[], message: string): null {
     progress(`holdpoint: ${message}`);
-    this.#handed.push(...answers);
+    this.#delivered.push(...answers);
     this.#known.push(...answers);
     return null;
   }
@@ -159,20 +166,26 @@ export class Supervisor {
     const { run, interrupt } = this.#of;
     const options = { signal: interrupt.signal };
     await run.confirmBrief(options);
-    for (const ask of this.#handed.splice(0)) await run.asks.confirm(ask, options);
+    for (const ask of this.#delivered.splice(0)) await run.asks.confirm(ask, options);
   }
 
   #save(): Promise<boolean | undefined> {
-    return this.#plan.checkout.save([...this.#bench.secrets.values()]);
+    return this.#plan.checkout.save([...this.#launcher.secrets.values()]);
   }
 
   #react(event: SessionEvent): void {
     const { client, run, task } = this.#of;
     if (event.type === "ask.created" && event.data.kind === "assist") {
-      setTimeout(() => this.#stop.abort(), ASSIST_GRACE_MS).unref();
+      setTimeout(
+        () => this.#stop.abort("The command did not exit after its assist."),
+        ASSIST_GRACE_MS,
+      ).unref();
+    } else if (event.type === "session.ended" && wasStopped(event.data)) {
+      this.#stoppedByPerson = true;
+      this.#stop.abort();
     } else if (event.type === "session.ended" && event.data.endReason === "lost" && run.session.resume) {
       progress("holdpoint: The lease lapsed, and the work has been offered to another run. Stopping.");
-      this.#stop.abort();
+      this.#stop.abort("The lease lapsed.");
     } else if (event.type === "message") {
       progress(`holdpoint: ${event.data.by.name} says: ${event.data.text}`);
     }
@@ -181,7 +194,7 @@ export class Supervisor {
     if (event.type === "message" || event.type === "ask.settled") {
       // For a command that reads its brief again as it works. A repeat fetches its own.
       const refresh = client.tasks.brief(task, { signal: AbortSignal.timeout(5000) });
-      refresh.then((brief) => this.#bench.writeBrief(brief)).catch(() => null);
+      refresh.then((brief) => this.#launcher.writeBrief(brief)).catch(() => null);
     }
   }
 }

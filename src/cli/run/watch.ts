@@ -6,7 +6,7 @@ export function isBlocker(ask: Ask): boolean {
 }
 
 /**
- * What has happened in a session. It only peeks: an answer that a supervisor has seen but not handed on
+ * What has happened in a session. It only peeks: an answer that a supervisor has seen but not passed to its command
  * must still count as unheard, so that the task resumes if the run ends now.
  */
 export class SessionWatch {

@@ -7,13 +7,24 @@ import { EXIT } from "../exit.ts";
 import type { JsonFlag } from "../flags.ts";
 import { printJson, progress } from "../terminal.ts";
 import { NotRunnable } from "./child.ts";
-import { type Ending, endingAfter, endingAfterError, endSession } from "./ending.ts";
+import {
+  type Ending,
+  endingAfterError,
+  endingAfterExit,
+  endSession,
+  STOPPED,
+  stopNotice,
+  wasStopped,
+} from "./ending.ts";
 import { Interrupt } from "./interrupt.ts";
+import { CommandLauncher } from "./launcher.ts";
 import { chainHasRun, completedStages, type Resumed } from "./resumed.ts";
-import { type Supervision, Workbench } from "./workbench.ts";
+import type { Supervision } from "./supervision.ts";
+import { SessionWatch } from "./watch.ts";
 
 export interface WorkerFlags extends JsonFlag {
   once?: boolean;
+  keepGoing?: boolean;
   lease: number;
 }
 
@@ -38,6 +49,10 @@ export async function work(command: string[], flags: WorkerFlags): Promise<numbe
         signal.throwIfAborted();
         const ending = await claimAndRun(client, resume, command, flags, interrupt);
         if (ending && interrupt.exitCode !== null) return interrupt.exitCode;
+        if (ending === STOPPED && !flags.keepGoing) {
+          progress("holdpoint: The worker stops too. With --keep-going it would go on to the next run.");
+          return STOPPED.exitCode;
+        }
         failed ||= ending?.reason === "failed";
       }
       if (flags.once) return interrupt.exitCode ?? (failed ? EXIT.error : EXIT.done);
@@ -85,20 +100,30 @@ async function claimAndRun(
     return ending;
   }
   const session = await endSession(of, ending);
-  progress(`holdpoint: ${task}: ${session.endReason}, with exit code ${ending.exitCode}.`);
+  const stopped = ending === STOPPED || (ending.reason !== "cancelled" && wasStopped(session));
+  progress(
+    stopped
+      ? stopNotice(session)
+      : `holdpoint: ${task}: ${session.endReason}, with exit code ${ending.exitCode}.`,
+  );
   if (flags.json) await printJson(session);
+  if (stopped) return STOPPED;
   if (notRunnable)
     throw new Error("Stopping, so that other resumes are left for a worker that can run them.");
   return ending;
 }
 
 async function runClaimed(of: Supervision, { due, completed }: Job, command: string[]): Promise<Ending> {
-  const { run, task, interrupt } = of;
-  const bench = new Workbench(of);
+  const { client, run, task, interrupt } = of;
+  const stop = new AbortController();
+  const watch = new SessionWatch(client, run.id, (event) => {
+    if (event.type === "session.ended" && wasStopped(event.data)) stop.abort();
+  });
+  const launcher = new CommandLauncher(of);
   try {
     const answers = await run.resumedAsks({ signal: interrupt.signal });
-    await bench.takeSecrets(answers);
-    bench.writeBrief(run.brief);
+    await launcher.takeSecrets(answers);
+    launcher.writeBrief(run.brief);
     const resumed: Resumed = {
       task,
       agentId: run.session.agent.id,
@@ -107,23 +132,28 @@ async function runClaimed(of: Supervision, { due, completed }: Job, command: str
       branch: run.session.branch,
       asks: answers.map(({ id }) => id),
       completed,
-      secrets: [...bench.secrets.keys()],
+      secrets: [...launcher.secrets.keys()],
     };
     const env = { HOLDPOINT_RESUMED: JSON.stringify(resumed), HOLDPOINT_STAGE: due.stage ?? undefined };
     // If the lease lapses, the resume goes to another worker, and this one must give way.
-    const ending = endingAfter(await bench.launch(command, { env, stop: run.signal }), interrupt);
-    const { exitCode } = ending;
-    if (exitCode !== EXIT.waiting && exitCode !== EXIT.undecided) return ending;
-    if (!(await gotGoing(of, resumed))) return { exitCode, reason: "failed" };
+    const exit = await launcher.launch(command, { env, stop: AbortSignal.any([run.signal, stop.signal]) });
+    if (stop.signal.aborted) return STOPPED;
+    const exitCode = exit.code;
+    if (exitCode !== EXIT.waiting && exitCode !== EXIT.undecided) return endingAfterExit(exit, interrupt);
+    if (!(await hasStarted(of, resumed))) {
+      const failure = "Another agent's question blocked the task before the command could read its answers.";
+      return { exitCode, reason: "failed", failure };
+    }
     await run.confirmBrief({ signal: interrupt.signal });
     return { exitCode, reason: exitCode === EXIT.waiting ? "inconclusive" : "cancelled" };
   } finally {
-    bench.close();
+    watch.close();
+    launcher.close();
   }
 }
 
 /** Exit code 75 may also mean that another agent's blocker turned the chain away before it read its answers. */
-async function gotGoing({ client, task }: Supervision, resumed: Resumed): Promise<boolean> {
+async function hasStarted({ client, task }: Supervision, resumed: Resumed): Promise<boolean> {
   const state = await client.tasks.get(task);
   const isOurs = ({ agent }: Pick<Ask, "agent">) => agent.id === resumed.agentId;
   if (chainHasRun(state, resumed) || state.blockedBy.length === 0 || state.resumes.some(isOurs)) return true;

@@ -18,6 +18,7 @@ import { Time } from "../ui/time.tsx";
 import type { WebContext } from "../web.ts";
 import { Activity } from "./activity.tsx";
 import { Banner, StatusForm } from "./banner.tsx";
+import { Failures } from "./failures.tsx";
 import { StatusBadge } from "./list.tsx";
 
 function Runs({ sessions }: { sessions: Session[] }) {
@@ -77,6 +78,7 @@ export async function taskPage(c: WebContext, id: string, refused: Refused = {})
         <div>
           <Live id="blockers">
             <Banner task={task} asks={record.items} />
+            <Failures failures={task.failures} />
             {task.description && (
               <Panel>
                 <Markdown text={task.description} />

@@ -3,11 +3,18 @@ import { credentialsIn } from "./scan.ts";
 
 export const MASK = "***";
 
-/** How far before a tail a credential that reaches into it may begin. */
+/** How far past a cut a credential that spans it may reach. */
 const LOOKBACK_CHARS = 16_384;
 
 export function maskCredentials(text: string): string {
   return maskFindings(text, [...credentialsIn(text)]);
+}
+
+/** The start of a long text, searched before it is cut. */
+export function maskedHead(text: string, maxChars: number): string {
+  return maskCredentials(text.slice(0, maxChars + LOOKBACK_CHARS))
+    .slice(0, maxChars)
+    .toWellFormed();
 }
 
 /** The end of a long text. It is searched before it is cut, or a cut credential would not be recognised. */

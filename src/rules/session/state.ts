@@ -22,6 +22,8 @@ export interface Ending {
   reported: ReportedReason | null;
   /** The member who stopped it. */
   by?: Author;
+  /** What its agent said had cut it short. */
+  failure?: string;
 }
 
 /** A session as the task, the records and the couriers know it. Stored, so change it only by adding. */
@@ -97,8 +99,17 @@ export function isFinished(session: SessionState): boolean {
   return session.ending !== null && session.open.length === 0;
 }
 
+/** What went wrong in a run. A person's stop is no failure, whatever reason they gave. */
+export function failureOf({ ending }: SessionRecord): string | undefined {
+  if (ending === null || ending.by) return undefined;
+  if (ending.reason === "lost")
+    return "Nothing was heard from the run before its lease lapsed. It was killed, or lost its connection.";
+  return ending.failure ?? (ending.reason === "failed" ? "The run failed, and gave no reason." : undefined);
+}
+
 export function viewSession(session: SessionRecord, origin: string): Session {
   const { id, parent, ending, createdAt, startedAt: _startedAt, ...same } = session;
+  const failure = failureOf(session);
   return {
     id,
     url: sessionUrl(origin, id),
@@ -109,5 +120,6 @@ export function viewSession(session: SessionRecord, origin: string): Session {
     endedAt: iso(ending?.at ?? null),
     endReason: ending?.reason ?? null,
     ...(ending?.by && { endedBy: ending.by }),
+    ...(failure && { failure }),
   };
 }

@@ -24,6 +24,16 @@ export interface OfferedResume {
   turnedAway: boolean;
 }
 
+/** The last failure in one stage of one agent. Its reason and output stay in its session. */
+export interface FailedRun {
+  agentId: string;
+  stage: string | null;
+  sessionId: string;
+  endedAt: number;
+  /** A later run has started. The entry stays, so that a repeated report cannot bring the failure back. */
+  followed: boolean;
+}
+
 /** A task as its object, the records and the couriers know it. Stored, so change it only by adding. */
 export interface TaskRecord {
   id: string;
@@ -40,6 +50,7 @@ export interface TaskRecord {
   resumes: OfferedResume[];
   resumesMade: number;
   stages: Stage[];
+  failedRuns?: FailedRun[];
   /** Every agent that has worked on it. Their webhooks hear of it. */
   agentIds: string[];
   createdAt: number;

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { nullOn } from "../../client/errors.ts";
-import type { Ask, Holdpoint, Run } from "../../client/index.ts";
+import type { Ask } from "../../client/index.ts";
 import { limits } from "../../contract/limits.ts";
 import { maskedTail } from "../../rules/credentials/mask.ts";
 import { withoutEscapes } from "../../rules/markers.ts";
@@ -10,24 +10,18 @@ import { agentSettings } from "../connection.ts";
 import { replaceFile } from "../files.ts";
 import { progress } from "../terminal.ts";
 import { composeBrief } from "./brief.ts";
-import { runChild } from "./child.ts";
+import { type Exit, runChild } from "./child.ts";
 import { inheritable } from "./environment.ts";
-import type { Interrupt } from "./interrupt.ts";
-
-export interface Supervision {
-  client: Holdpoint;
-  run: Run;
-  task: string;
-  interrupt: Interrupt;
-  /** Standard output is kept for the session's JSON, so the command's goes to standard error. */
-  json?: boolean;
-}
+import type { Supervision } from "./supervision.ts";
 
 const TAIL_EVERY_MS = 2000;
+/** The last of the output says why a command failed, so it is worth a longer wait, unless the run must stop. */
+const LAST_TAIL_MS = 15_000;
+const LAST_TAIL_HURRIED_MS = 1000;
 const TAIL_KEPT_CHARS = 8 * limits.outputTailChars;
 
 /** What a supervised command is given, and what is kept of its output. */
-export class Workbench {
+export class CommandLauncher {
   readonly briefFile: string;
   /** Provided secrets, by variable name. */
   readonly secrets = new Map<string, string>();
@@ -77,9 +71,9 @@ export class Workbench {
       env?: NodeJS.ProcessEnv;
       onText?: (text: string, stream: "stdout" | "stderr") => void;
     },
-  ): Promise<number> {
+  ): Promise<Exit> {
     const { interrupt, json } = this.#of;
-    const timer = setInterval(() => this.#showTail(), TAIL_EVERY_MS);
+    const timer = setInterval(() => this.#showTail(TAIL_EVERY_MS), TAIL_EVERY_MS);
     try {
       return await runChild({
         command,
@@ -95,7 +89,9 @@ export class Workbench {
       });
     } finally {
       clearInterval(timer);
-      await this.#showTail();
+      await this.#showTail(
+        more.stop.aborted || interrupt.signal.aborted ? LAST_TAIL_HURRIED_MS : LAST_TAIL_MS,
+      );
     }
   }
 
@@ -119,13 +115,13 @@ export class Workbench {
     };
   }
 
-  async #showTail(): Promise<void> {
+  async #showTail(timeoutMs: number): Promise<void> {
     const tail = this.#tail;
     if (tail === this.#shown) return;
     const { client, run } = this.#of;
     const text = maskedTail(withoutEscapes(tail), limits.outputTailChars);
     try {
-      await client.sessions.showOutput(run.id, text, { signal: AbortSignal.timeout(TAIL_EVERY_MS) });
+      await client.sessions.showOutput(run.id, text, { signal: AbortSignal.timeout(timeoutMs) });
       this.#shown = tail;
     } catch {
       // The page's view of the output must never hold up the work. The next tick tries again.
