@@ -37,7 +37,6 @@ describeInBrowser("every page", () => {
     ])
       expect(await faultsAt(path, page)).toEqual([]);
     expect(page.url()).toBe(`${web.server.url}/setup`);
-    await page.getByLabel("Your name").fill("Ada");
     await button(page, "Continue").tap();
     await page.getByText("Connect your first agent").waitFor();
     expect(await audit(page)).toEqual([]);

@@ -1,7 +1,7 @@
 import { env } from "cloudflare:workers";
 import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { scansIn, statements } from "../support/d1.ts";
-import { submit } from "../support/managing.ts";
+import { confirm, submit } from "../support/managing.ts";
 import { advanceClock } from "../support/objects.ts";
 import { signInPath, Visitor, visitorFor } from "../support/visitor.ts";
 import { deployCall, ok, shipIt, stuck, taskPath, unique, workspace } from "../support/workspace.ts";
@@ -128,7 +128,7 @@ describe("a form", () => {
     const [first, second] = replies.map(({ status, headers }) => [status, headers.getSetCookie()]);
     expect([first, await named()]).toEqual([[303, [expect.stringContaining("sign-in")]], 1]);
     expect(second).toEqual(first);
-    await invite("b");
+    await confirm(page, await invite("b"), "/settings/members");
     expect(await named()).toBe(2);
   });
 
