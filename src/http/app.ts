@@ -18,7 +18,7 @@ export interface Http {
 /** The prefix that every link's code, key and token has. */
 const SECRET = /hp[a-z]_/;
 
-/** Cloudflare stores the request's URL with each line logged, so a request with a code in its URL logs none. */
+/** Cloudflare may store the request's URL with each line logged, so a request with a code in its URL logs none. */
 export const keepCodesOutOfLogs = defineMiddleware<Http>((c, next) =>
   !isSelfHosted(c.env) && SECRET.test(c.req.url) ? withoutLogs(next) : next(),
 );

@@ -4,9 +4,28 @@ import { Problem } from "../contract/errors.ts";
 import { limits } from "../contract/limits.ts";
 import { within } from "../storage/timing.ts";
 
+function withBodyFrom(request: Request, reader: ReadableStreamDefaultReader): Request {
+  const source: UnderlyingSource = {
+    async pull(stream) {
+      const { done, value } = await reader.read();
+      if (done) stream.close();
+      else stream.enqueue(value);
+    },
+    cancel: () => reader.cancel(),
+  };
+  // No reading ahead: workerd allows a request's body one pending read at a time.
+  return new Request(request, { body: new ReadableStream(source, { highWaterMark: 0 }) });
+}
+
 /** A request's body, refused as soon as it is known to be too large and never buffered past that. */
 export async function readBody(c: Context, maxSize: number = limits.bodyBytes): Promise<Uint8Array> {
+  // The library keeps its lock on a chunked body that it refuses. So it reads through a stream of its
+  // own, and `discardBody` gets another for the rest.
+  const { raw } = c.req;
+  const reader = raw.headers.has("Content-Length") ? undefined : raw.body?.getReader();
+  if (reader) c.req.raw = withBodyFrom(raw, reader);
   const onError = () => {
+    if (reader) c.req.raw = withBodyFrom(raw, reader);
     throw new Problem(
       "too_large",
       `The body is over the limit of ${maxSize / 1024 / 1024} MiB. Send less, or link to the rest.`,

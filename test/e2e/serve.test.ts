@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { request } from "node:http";
+import { connect } from "node:net";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { describe, expect, it } from "vitest";
@@ -35,19 +36,27 @@ describe("a body over the limit gets 413", () => {
     sending.destroy();
   });
 
+  const size = 12 * 2 ** 20;
+  const spaces = " ".repeat(size);
+
   it.each([
-    ["with its length", (bytes) => bytes],
-    ["in chunks", (bytes) => new Blob([bytes]).stream()],
-  ])("and no reset, when it is sent %s", async (_how, bodyOf) => {
-    for (let round = 0; round < 10; round++) {
-      const reply = await fetch(`${server.url}/v1/agents`, {
-        method: "POST",
-        headers: { authorization: `Bearer ${server.token}` },
-        body: bodyOf(Buffer.alloc(12 * 2 ** 20, " ")),
-        duplex: "half",
-      });
-      expect([reply.status, (await reply.json()).code]).toEqual([413, "too_large"]);
-    }
+    ["with its length", `Content-Length: ${size}\r\n\r\n${spaces}`],
+    ["in chunks", `Transfer-Encoding: chunked\r\n\r\n${size.toString(16)}\r\n${spaces}\r\n0\r\n\r\n`],
+  ])("and no reset, when a client sends all of it %s before it reads", async (_how, rest) => {
+    const socket = connect(port, "127.0.0.1").on("error", () => {});
+    const head = `POST /v1/agents HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer ${server.token}\r\n`;
+    expect(await new Promise((resolve) => socket.write(head + rest, resolve))).toBeFalsy();
+    expect(String((await once(socket, "data"))[0])).toMatch(/^HTTP\/1.1 413/);
+    socket.destroy();
+  });
+
+  it("and one under it is read, in chunks too", async () => {
+    const sending = post();
+    sending.write('{"name": ');
+    sending.end('"chunked"}');
+    const [reply] = await once(sending, "response");
+    const { agent } = await json(reply);
+    expect(agent.name).toBe("chunked");
   });
 });
 
