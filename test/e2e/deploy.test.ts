@@ -54,17 +54,20 @@ it("turns on no log that holds a request's URL", () => {
   });
 });
 
-it("sets the public URL to the custom domain, or to the one given, and a later deploy keeps it", async () => {
+async function publicUrlAfter(...flags) {
+  const { code, stdout, stderr } = await deploy(...flags);
+  expect(code, stdout + stderr).toBe(0);
+  return account.secrets.HOLDPOINT_PUBLIC_URL;
+}
+
+it("takes a custom domain as the public URL", async () => {
   const file = join(project, "wrangler.toml");
   const route = 'routes = [{ pattern = "own.example.com", custom_domain = true }]';
   writeFileSync(file, `${route}\n${readFileSync(file, "utf8")}`);
-  const publicUrlAfter = async (...flags) => {
-    const { code, stdout, stderr } = await deploy(...flags);
-    expect(code, stdout + stderr).toBe(0);
-    return account.secrets.HOLDPOINT_PUBLIC_URL;
-  };
-
   expect(await publicUrlAfter()).toBe("https://own.example.com");
+});
+
+it("takes --public-url over that, and a later deploy keeps it", async () => {
   expect(await publicUrlAfter("--public-url", "https://ask.example.com/")).toBe("https://ask.example.com");
   expect(await publicUrlAfter()).toBe("https://ask.example.com");
   expect(await deploy("--public-url", "ask.example.com/inbox")).toMatchObject({
