@@ -3,6 +3,7 @@ import { availableParallelism } from "node:os";
 import { cloudflareTest, readD1Migrations } from "@cloudflare/vitest-pool-workers";
 import { defineConfig } from "vitest/config";
 import { PROJECT_FILES } from "./test/projects.ts";
+import { bundledWorker } from "./test/support/bundled-worker.ts";
 
 // The Worker imports the file that this generates.
 execFileSync(process.execPath, ["scripts/build-assets.mjs"], { stdio: "inherit" });
@@ -14,7 +15,7 @@ Object.assign(process.env, {
 });
 
 const workerd = cloudflareTest(async () => ({
-  main: "src/index.ts",
+  main: "test/support/worker.ts",
   wrangler: { configPath: "wrangler.toml" },
   miniflare: {
     bindings: {
@@ -43,7 +44,7 @@ export default defineConfig({
         },
       },
       {
-        plugins: [workerd],
+        plugins: [bundledWorker(), workerd],
         test: {
           name: "workers",
           ...PROJECT_FILES.workers,

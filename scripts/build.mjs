@@ -1,37 +1,24 @@
 // Builds dist/: the Worker, the CLI and the SDK. `node scripts/build.mjs worker cli` builds only those.
 import { execFile } from "node:child_process";
 import { globSync, rmSync } from "node:fs";
-import { builtinModules } from "node:module";
 import { promisify } from "node:util";
 import { build } from "esbuild";
 import manifest from "../package.json" with { type: "json" };
 import { prebuiltOpenApi } from "./build-openapi.mjs";
+import { defineRequire, shared, workerOptions } from "./worker-options.mjs";
 
 process.chdir(`${import.meta.dirname}/..`);
-
-const shared = { bundle: true, format: "esm", target: "es2023", logLevel: "warning" };
-
-/** Bundled CommonJS reaches Node's own modules through `require`, which an ES module lacks. */
-const defineRequire = (base) =>
-  `import { createRequire as __createRequire } from "node:module"; const require = __createRequire(${base});`;
 
 const parts = {
   // Wrangler uploads this file as it is, and `holdpoint serve` runs it.
   async worker() {
     await import("./build-assets.mjs");
-    const options = {
-      ...shared,
-      conditions: ["workerd", "worker", "browser"],
-      external: ["cloudflare:*", "node:*", ...builtinModules],
-      loader: { ".sql": "text" },
-      define: { "process.env.NODE_ENV": '"production"' },
-    };
     await build({
-      ...options,
+      ...workerOptions,
       entryPoints: ["src/worker.ts"],
       outfile: "dist/worker/index.js",
       banner: { js: defineRequire('"/"') },
-      plugins: [prebuiltOpenApi(options)],
+      plugins: [prebuiltOpenApi(workerOptions)],
     });
   },
 
