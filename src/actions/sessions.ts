@@ -1,5 +1,6 @@
 import { limits } from "../contract/limits.ts";
 import type {
+  ActivityInput,
   EndInput,
   MessageEvent,
   MessageInput,
@@ -14,10 +15,12 @@ import { mapPage } from "../records/paging.ts";
 import { pageOfSessions } from "../records/sessions.ts";
 import { requireAgent, requireMember, requireWholeWorkspace } from "../rules/access.ts";
 import { refuseCredentials } from "../rules/credentials/check.ts";
-import { maskedHead, maskedTail } from "../rules/credentials/mask.ts";
+import { maskCredentials, maskedHead, maskedTail } from "../rules/credentials/mask.ts";
 import type { Replayable } from "../rules/idempotency.ts";
 import { sessionIdOf } from "../rules/ids.ts";
+import { maskWorkplace } from "../rules/repair/surroundings.ts";
 import { viewSession } from "../rules/session/state.ts";
+import { requireRoom } from "../storage/capacity.ts";
 import { sessionOf } from "../stubs.ts";
 import { attemptOf } from "./attempts.ts";
 import { type Context, callerOf } from "./context.ts";
@@ -32,8 +35,28 @@ export function readSessionByName(context: Context, name: string): Promise<Sessi
 
 export async function listSessions(context: Context, query: SessionQuery): Promise<Page<Session>> {
   requireWholeWorkspace(context.actor);
-  const page = await pageOfSessions(recordsOf(context.env), context.actor, query);
-  return mapPage(page, (session) => viewSession(session, context.origin));
+  const now = Date.now();
+  const page = await pageOfSessions(recordsOf(context.env), context.actor, query, now);
+  return mapPage(page, (session) => viewSession(session, context.origin, now));
+}
+
+/** Opens the agent's named session if need be, and notes what it is doing. */
+export function reportActivity(context: Context, input: ActivityInput): Promise<SessionDetail> {
+  const { id, name } = requireAgent(context.actor);
+  requireRoom(context.env, "new");
+  const identity = {
+    id: sessionIdOf(id, input.session),
+    name: input.session,
+    agent: { id, name },
+    solo: false,
+  };
+  const { detail, workplace } = input;
+  const masked = {
+    ...input,
+    detail: detail && maskCredentials(detail),
+    workplace: workplace && maskWorkplace(workplace),
+  };
+  return sessionOf(context.env, identity.id).reportActivity(identity, masked, callerOf(context));
 }
 
 export async function messageSession(

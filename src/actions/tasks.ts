@@ -1,22 +1,25 @@
 import { z } from "zod";
 import { identifyMember } from "../auth/identity.ts";
 import type { AuditEvent } from "../contract/audit.ts";
-import { Problem, parse } from "../contract/errors.ts";
-import type { Comment, DueResume, RunFailure, Task, TaskInput, TaskQuery } from "../contract/task.ts";
+import { invalid, Problem, parse } from "../contract/errors.ts";
+import type { Comment, DueResume, RunFailure, RunInput, Task, TaskInput, TaskQuery } from "../contract/task.ts";
 import { type Page, type PageQuery, TaskId } from "../contract/values.ts";
 import { parkOnInbox, resumesTopic } from "../delivery/inbox.ts";
+import { findAgent } from "../records/agents.ts";
 import { listEvents } from "../records/audit.ts";
 import { recordsOf } from "../records/database.ts";
 import { mapPage } from "../records/paging.ts";
 import { sessionIdsOnTask } from "../records/sessions.ts";
 import { dueResumes, pageOfTasks } from "../records/tasks.ts";
 import {
+  notFound,
   requireAdmin,
   requireAgent,
   requireMember,
   requireScope,
   requireWholeWorkspace,
 } from "../rules/access.ts";
+import { requireAllowedOnAll } from "../rules/authority.ts";
 import { refuseCredentials } from "../rules/credentials/check.ts";
 import { maskCredentials } from "../rules/credentials/mask.ts";
 import type { Replayable } from "../rules/idempotency.ts";
@@ -24,6 +27,7 @@ import { fingerprint, newId } from "../rules/ids.ts";
 import { agentReaderOf, Reach, reaches, reachOf } from "../rules/task/comments.ts";
 import { taskForReader, viewTask } from "../rules/task/state.ts";
 import { sessionOf, taskOf } from "../stubs.ts";
+import { attemptOf } from "./attempts.ts";
 import { type Context, callerOf } from "./context.ts";
 import { longPoll } from "./waiting.ts";
 
@@ -119,6 +123,30 @@ export async function redactComment(context: Context, id: string, commentId: str
   requireAdmin(context.actor, "admin");
   const task = taskFor(context, id);
   return task.redactComment(commentId, await sessionIdsOnTask(recordsOf(context.env), id), callerOf(context));
+}
+
+/** Asks for a run of an agent, which its worker or webhook takes as it does any resume. */
+export async function requestRun(
+  context: Context,
+  id: string,
+  input: RunInput,
+  key?: string,
+): Promise<Replayable<DueResume>> {
+  requireMember(context.actor, "approve");
+  const task = taskFor(context, id);
+  const text = input.text ?? undefined;
+  requireAllowedOnAll(context, [{ agentId: input.agentId }], {
+    scope: "approve",
+    speaks: text !== undefined,
+  });
+  const agent = await findAgent(recordsOf(context.env), input.agentId);
+  if (!agent) throw notFound("agent");
+  if (agent.revokedAt)
+    throw invalid("agentId", `${agent.name} has been revoked, and cannot run. Choose another agent.`);
+  await refuseCredentials({ text });
+  const request = { agent: { id: agent.id, name: agent.name }, text, attempt: attemptOf(key, input) };
+  const { value, replayed } = await task.requestRun(id, request, callerOf(context));
+  return { value, replayed: replayed && key !== undefined };
 }
 
 /** Announces again the resumes that no run took up. */

@@ -1,4 +1,5 @@
 import type {
+  ActivityInput,
   EndInput,
   EventsQuery,
   MessageEvent,
@@ -66,6 +67,11 @@ export class Sessions {
 
   end(id: string, body: EndInput, options: CallOptions = {}): Promise<SessionDetail> {
     return this.#transport.send("POST", path`/v1/sessions/${id}/end`, { ...options, body });
+  }
+
+  /** An agent says what its named session is doing. The reply shows whether a person has ended it. */
+  reportActivity(body: ActivityInput, options: CallOptions = {}): Promise<SessionDetail> {
+    return this.#transport.send("POST", "/v1/sessions/activity", { ...options, body });
   }
 
   /** Shows the end of a run's output on its page. */

@@ -1,4 +1,4 @@
-import type { Comment, DueResume, Task, TaskInput, TaskQuery } from "../contract/task.ts";
+import type { Comment, DueResume, RunInput, Task, TaskInput, TaskQuery } from "../contract/task.ts";
 import type { Page } from "../contract/values.ts";
 import { type CallOptions, type KeyedOptions, randomKey } from "./options.ts";
 import { path, type Transport } from "./transport.ts";
@@ -36,6 +36,20 @@ export class Tasks {
   /** `@agent-name` in the text tells that agent's running sessions. */
   comment(id: string, text: string, { key = randomKey(), signal }: KeyedOptions = {}): Promise<Comment> {
     return this.#transport.send("POST", path`/v1/tasks/${id}/comments`, { body: { text }, key, signal });
+  }
+
+  /** An admin erases a comment's text from every store. */
+  redactComment(id: string, commentId: string, options: CallOptions = {}): Promise<Comment> {
+    return this.#transport.send("POST", path`/v1/tasks/${id}/comments/${commentId}/redact`, options);
+  }
+
+  /** A member asks for a run, which the agent's worker or webhook takes as it does any resume. */
+  requestRun(
+    id: string,
+    body: RunInput,
+    { key = randomKey(), signal }: KeyedOptions = {},
+  ): Promise<DueResume> {
+    return this.#transport.send("POST", path`/v1/tasks/${id}/runs`, { body, key, signal });
   }
 
   /** A member offers once more the answers that no run took up. */

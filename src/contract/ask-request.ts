@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { limits } from "./limits.ts";
 import { bytes, chars, filled, jsonWithin, Name, TaskId } from "./values.ts";
+import { Conversation, Workplace } from "./workplace.ts";
 
 export const AskKind = z.enum(["question", "approval", "assist", "secret", "note"]);
 export type AskKind = z.infer<typeof AskKind>;
@@ -49,6 +50,8 @@ export const sharedFields = {
   humanOnly: z.boolean().default(false).meta({ description: "No parent agent may answer it." }),
   bindToSession: z.boolean().default(false).meta({ description: "Close it when its session ends." }),
   metadata: jsonWithin(limits.metadataBytes).optional(),
+  workplace: Workplace.optional(),
+  conversation: Conversation.optional(),
 };
 
 /** What each kind carries. An ask reads back with these fields. */
@@ -58,6 +61,10 @@ export const kindFields = {
     questions: z.array(Question).min(1).max(limits.questions),
     blocking: z.boolean().default(true),
     allowSkip: z.boolean().default(false),
+    followUp: z.boolean().optional().meta({
+      description:
+        "The agent's turn is over, and a reply continues it. It blocks nothing, and may be skipped.",
+    }),
     noDeadline: z.boolean().optional().meta({ description: "No default deadline applies to it." }),
     expiresIn: ExpiresIn.optional(),
   },

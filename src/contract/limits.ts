@@ -24,6 +24,8 @@ export const limits = {
   triedCommands: 50,
   /** What is kept of one command's output, and of a run's. */
   outputTailChars: 4096,
+  /** What is kept of a coding agent's last prompt, and of its last message. */
+  conversationChars: 8192,
   deadlineSeconds: 30 * DAY,
   leaseSeconds: DAY,
   waitSeconds: 55,

@@ -15,10 +15,23 @@ import {
   Time,
   WaitQuery,
 } from "./values.ts";
+import { Workplace } from "./workplace.ts";
 
 export const SessionRole = z.enum(["work", "review"]);
 export const SessionStatus = z.enum(["running", "waiting", "ended"]);
 export type SessionStatus = z.infer<typeof SessionStatus>;
+
+export const Activity = z.enum(["working", "needs_you", "turn_over", "silent", "ended"]);
+export type Activity = z.infer<typeof Activity>;
+
+export const ActivityInput = z.strictObject({
+  session: Name,
+  activity: Activity.exclude(["silent", "ended"]),
+  detail: filled(limits.titleChars).nullish().meta({ description: "What it waits on, if that is no ask." }),
+  title: filled(limits.titleChars).nullish(),
+  workplace: Workplace.nullish(),
+});
+export type ActivityInput = z.infer<typeof ActivityInput>;
 
 export const ReportedReason = z.enum(["completed", "inconclusive", "failed", "cancelled"]);
 export type ReportedReason = z.infer<typeof ReportedReason>;
@@ -80,6 +93,13 @@ export const Session = z
     parentId: z.string().nullable(),
     leaseSeconds: z.number().nullable(),
     status: SessionStatus,
+    activity: Activity.meta({ description: "`silent`: nothing heard for 15 minutes, and nothing pending." }),
+    activityDetail: z.string().optional(),
+    lastHeardAt: Time.meta({
+      description:
+        "Its agent's last call. A list has it to the minute, and not while the run waits on a person.",
+    }),
+    workplace: Workplace.optional(),
     waitingOn: z.array(z.string()).meta({ description: "The pending asks that it cannot go on without." }),
     createdAt: Time,
     endedAt: Time.nullable(),
@@ -152,5 +172,9 @@ export const Timeline = z.object({
 });
 export type Timeline = z.infer<typeof Timeline>;
 
-export const SessionQuery = PageQuery.extend({ agentId: z.string().optional(), task: TaskId.optional() });
+export const SessionQuery = PageQuery.extend({
+  agentId: z.string().optional(),
+  task: TaskId.optional(),
+  activity: Activity.optional(),
+});
 export type SessionQuery = z.infer<typeof SessionQuery>;

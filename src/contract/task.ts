@@ -73,6 +73,12 @@ export const TaskInput = z.strictObject({
 });
 export type TaskInput = z.infer<typeof TaskInput>;
 
+export const RunInput = z.strictObject({
+  agentId: z.string(),
+  text: PersonText.nullish().meta({ description: "Goes into the brief, as the member's words." }),
+});
+export type RunInput = z.infer<typeof RunInput>;
+
 export const TaskQuery = PageQuery.extend({ status: TaskStatus.optional() });
 export type TaskQuery = z.infer<typeof TaskQuery>;
 

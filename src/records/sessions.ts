@@ -1,20 +1,28 @@
-import { and, eq, inArray } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, sql } from "drizzle-orm";
 import type { SessionQuery } from "../contract/session.ts";
 import type { Page } from "../contract/values.ts";
 import { type Actor, isAdmin } from "../rules/access.ts";
+import { activityOf } from "../rules/session/activity.ts";
 import type { SessionRecord } from "../rules/session/state.ts";
 import { unindexed } from "./asks.ts";
 import { listOf, type Records } from "./database.ts";
-import { newestFirst, olderThan, paged } from "./paging.ts";
+import { cursorAt, newestFirst, olderThan, paged } from "./paging.ts";
 import { sessions } from "./schema/records.ts";
+
+const RUNNING_SEARCHED = 1000;
 
 export async function pageOfSessions(
   db: Records,
   actor: Actor,
   query: SessionQuery,
+  now: number,
 ): Promise<Page<SessionRecord>> {
   const agentIds = actor.type === "agent" ? [actor.id] : actor.agentIds;
   const agentId = query.agentId ?? (actor.type === "agent" ? actor.id : undefined);
+  const { activity } = query;
+  // Any other activity depends on the time, so it is found by reading through the running sessions.
+  const running = activity !== undefined && activity !== "ended";
+  const searched = running ? RUNNING_SEARCHED : query.limit;
   const rows = await db
     .select()
     .from(sessions)
@@ -22,13 +30,19 @@ export async function pageOfSessions(
       and(
         agentId === undefined ? undefined : eq(sessions.agentId, agentId),
         query.task === undefined ? undefined : eq(sessions.task, query.task),
+        activity && (running ? sql`ended_at is null` : isNotNull(unindexed(sessions.endedAt))),
         isAdmin(actor) ? undefined : inArray(unindexed(sessions.agentId), listOf(agentIds)),
         olderThan(sessions, query.cursor),
       ),
     )
     .orderBy(...newestFirst(sessions))
-    .limit(query.limit + 1);
-  return paged(rows, query.limit, ({ record }) => record);
+    .limit(searched + 1);
+  const last = rows[searched] && rows[searched - 1];
+  const found = rows
+    .slice(0, searched)
+    .filter(({ record }) => !activity || activityOf(record, now) === activity);
+  const page = paged(found, query.limit, ({ record }) => record);
+  return { ...page, next: page.next ?? (last ? cursorAt(last) : null) };
 }
 
 export async function sessionIdsOnTask(db: Records, task: string): Promise<string[]> {

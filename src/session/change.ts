@@ -2,6 +2,7 @@ import type { OutboxMessage, Report } from "../outbox/messages.ts";
 import { type Act, nobody } from "../rules/access.ts";
 import { isForParent } from "../rules/ask/decide.ts";
 import type { AskState } from "../rules/ask/state.ts";
+import { withLatestCall } from "../rules/session/activity.ts";
 import { askEvents, type NewSessionEvent, type StoredSessionEvent } from "../rules/session/events.ts";
 import { type SessionState, sessionRecordOf, trackAsk } from "../rules/session/state.ts";
 import type { ErasedMessage, KeyedEvent, SessionStore } from "./store.ts";
@@ -85,7 +86,7 @@ export class SessionChange {
     if (this.session === this.before && this.asks.size === 0) return this.commands;
     const seen = (state: SessionState) => JSON.stringify(sessionRecordOf(state));
     const changed = this.before.version === 0 || seen(this.session) !== seen(this.before);
-    if (changed) this.session = { ...this.session, version: this.session.version + 1 };
+    if (changed) this.session = { ...withLatestCall(this.session), version: this.session.version + 1 };
     const reports = this.reports(changed);
     const destinations = this.session.task === null ? (["records"] as const) : (["records", "task"] as const);
     const copies = destinations.flatMap((to) => reports.map((report) => ({ ...report, to })));

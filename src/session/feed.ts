@@ -67,7 +67,7 @@ function timelineItem(
       return {
         ...stamp,
         type: event.type,
-        data: viewSession(sessionRecordOf(change.session), caller.origin),
+        data: viewSession(sessionRecordOf(change.session), caller.origin, change.now),
       };
     case "ask.created":
     case "ask.passed": {

@@ -3,6 +3,7 @@ import type { Receipt } from "../contract/decision.ts";
 import { Problem } from "../contract/errors.ts";
 import type { NewsItem } from "../contract/news.ts";
 import type {
+  ActivityInput,
   EndInput,
   EventsQuery,
   MessageEvent,
@@ -49,7 +50,7 @@ import { endIfSilent } from "./ending.ts";
 import { confirmNews, type FeedPage, readNews, readTimeline } from "./feed.ts";
 import { sendMessage } from "./messages.ts";
 import { migrations } from "./migrations/index.ts";
-import { detailOf, endRun, takeSecret, visible } from "./running.ts";
+import { detailOf, endRun, takeActivity, takeSecret, visible } from "./running.ts";
 import { startRun } from "./starting.ts";
 import { SessionStore } from "./store.ts";
 import { changeSession, restoredAt, type SessionParts } from "./transaction.ts";
@@ -234,6 +235,11 @@ export class SessionObject extends RemoteObject {
     const sent = this.change(caller, (change) => sendMessage(change, input, attempt, caller));
     await this.tellOtherObjects();
     return sent;
+  }
+
+  reportActivity(identity: SessionIdentity, input: ActivityInput, caller: Caller): SessionDetail {
+    changeSession(this.parts, caller, identity, (change) => takeActivity(change, input, caller));
+    return this.describe(caller);
   }
 
   showOutput(output: string, caller: Caller): void {

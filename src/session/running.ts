@@ -1,13 +1,16 @@
 import { Problem } from "../contract/errors.ts";
-import type { EndInput, SessionDetail } from "../contract/session.ts";
+import type { ActivityInput, EndInput, SessionDetail } from "../contract/session.ts";
 import { actOf, type Caller, isAgent, notFound } from "../rules/access.ts";
 import type { Claimant } from "../rules/ask/secret.ts";
 import { outlivesSession } from "../rules/ask/state.ts";
 import { audienceOfAsk, audienceOfSession, maySeeSession } from "../rules/audience.ts";
 import { effects, requireAllowed, requireAllowedOnAll } from "../rules/authority.ts";
-import { requireSameEnding, sessionEnded } from "../rules/session/lifecycle.ts";
+import { reportActivity, withLatestCall } from "../rules/session/activity.ts";
+import { renew } from "../rules/session/clock.ts";
+import { isOver, requireSameEnding, sessionEnded } from "../rules/session/lifecycle.ts";
 import { type SessionState, sessionRecordOf, viewSession } from "../rules/session/state.ts";
 import { SECOND } from "../rules/time.ts";
+import { retitleAsks } from "./asking.ts";
 import type { SessionChange } from "./change.ts";
 import { endSession, revokeApprovals } from "./ending.ts";
 
@@ -24,11 +27,24 @@ export function detailOf(session: SessionState, agentWaiting: boolean, { origin 
   const recent = session.leaseSeconds !== null || Date.now() - session.lastSeenAt < BETWEEN_POLLS;
   const listening = agentWaiting || (session.ending === null && recent);
   return {
-    ...viewSession(sessionRecordOf(session), origin),
+    ...viewSession(sessionRecordOf(session.ending ? session : withLatestCall(session)), origin, Date.now()),
     listening,
     output: session.output,
     lastSeq: session.lastSeq,
   };
+}
+
+/** An agent says what it is doing. A session that is over stays so, and the agent learns that from the reply. */
+export function takeActivity(change: SessionChange, input: ActivityInput, caller: Caller): void {
+  const before = change.session;
+  if (isOver(before)) return;
+  const next = reportActivity({ ...renew(before, change.now), solo: false, ending: null }, input);
+  // Most reports repeat the last one, and are not worth a write.
+  const shown = (state: SessionState) => JSON.stringify(sessionRecordOf(state));
+  if (before.version > 0 && shown(next) === shown(before)) return;
+  change.session = next;
+  if (before.ending) change.record({ type: "session.reopened", ...actOf(caller), facts: {} });
+  if (before.title !== next.title) retitleAsks(change);
 }
 
 export function endRun(change: SessionChange, { reason, ...report }: EndInput, caller: Caller): void {

@@ -1,6 +1,7 @@
 import type { Env } from "../env.ts";
 import type { Outbox } from "../outbox/outbox.ts";
 import { actOf, type Caller, isAgent, notFound } from "../rules/access.ts";
+import { isCallWorthShowing, withLatestCall } from "../rules/session/activity.ts";
 import { renew } from "../rules/session/clock.ts";
 import { openSession, type SessionIdentity } from "../rules/session/lifecycle.ts";
 import { HOUR } from "../rules/time.ts";
@@ -38,7 +39,7 @@ export function changeSession<Result>(
   if (!session) throw notFound(String(subject));
   const change = new SessionChange(store, session, now, caller ? actOf(caller) : undefined);
   const result = step(change);
-  if (store.session || change.events.length > 0) commit(parts, change);
+  if (store.session || change.session !== session) commit(parts, change);
   return result;
 }
 
@@ -52,6 +53,7 @@ function advanceClock(parts: SessionParts, now: number, caller: Caller | null): 
   if (calling && !worthWriting) store.session = renew(session, now);
   const change = new SessionChange(store, store.session ?? session, now);
   if (calling && worthWriting && session.lastSeenAt < now) change.session = renew(session, now);
+  if (calling && isCallWorthShowing(session, now)) change.session = withLatestCall(change.session);
   catchUp(change, restoredAt(parts.env));
   commit(parts, change);
 }

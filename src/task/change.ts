@@ -22,6 +22,7 @@ export class TaskChange {
   private readonly before: TaskRecord;
   private readonly commands: TaskMessage[] = [];
   private readonly seqs: number[] = [];
+  private weight = 0;
 
   constructor(store: TaskStore, task: TaskRecord, now: number) {
     this.store = store;
@@ -64,17 +65,19 @@ export class TaskChange {
     for (const { sessionId } of this.store.runs()) this.tell(sessionId, { type: "stop", act });
   }
 
-  /** Offers whatever resumes have fallen due, saves the task, and returns what to send. */
-  finish(): TaskMessage[] {
+  offerResumes(): void {
     const { task, due } = offerResumes(this.task);
     this.task = task;
     for (const resume of due) this.record({ type: "task.resume", resume: viewResume(resume), ...nobody });
+    this.weight += due.length * RESUME_WEIGHT;
+  }
+
+  /** Offers whatever resumes have fallen due, saves the task, and returns what to send. */
+  finish(): TaskMessage[] {
+    this.offerResumes();
     if (this.task === this.before && this.before.version > 0) return this.commands;
     this.task = { ...this.task, version: this.task.version + 1, updatedAt: this.now };
     this.store.saveTask(this.task);
-    return [
-      { to: "records", body: { events: this.seqs }, weight: due.length * RESUME_WEIGHT },
-      ...this.commands,
-    ];
+    return [{ to: "records", body: { events: this.seqs }, weight: this.weight }, ...this.commands];
   }
 }

@@ -40,7 +40,7 @@ function auditEventOf(event: StoredTaskEvent, { id }: TaskRecord): AuditEvent | 
     return { ...shared, data: { id: commentId, text, mentions, ...(reach && { reach: { ...reach } }) } };
   }
   if (event.type === "task.comment_redacted") return { ...shared, data: { id: event.commentId } };
-  if (event.type === "task.resume")
+  if (event.type === "task.resume" || event.type === "task.run_requested")
     return { ...shared, agentId: event.resume.agent.id, data: { resume: event.resume } };
   return { ...shared, data: event.facts };
 }

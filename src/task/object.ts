@@ -1,5 +1,5 @@
 import { Problem } from "../contract/errors.ts";
-import type { Comment, Resume, Task, TaskInput } from "../contract/task.ts";
+import type { Comment, DueResume, Resume, Task, TaskInput } from "../contract/task.ts";
 import type { Named } from "../contract/values.ts";
 import type { Env } from "../env.ts";
 import { Outbox } from "../outbox/outbox.ts";
@@ -26,6 +26,7 @@ import { addComment, type NewComment, redactComment } from "./comments.ts";
 import { briefOf, deliver } from "./deliver.ts";
 import { migrations } from "./migrations/index.ts";
 import { type SessionReport, settleClaim, takeReport } from "./reports.ts";
+import { addRunRequest, findRunRequest, type RunRequest } from "./run-requests.ts";
 import { TaskStore } from "./store.ts";
 
 const REFUSAL_BUDGET = 4_000_000;
@@ -165,6 +166,18 @@ export class TaskObject extends RemoteObject {
     );
     await this.outbox.flushBriefly([{ to: "session" }, { to: "records" }]);
     return comment;
+  }
+
+  async requestRun(id: string, request: RunRequest, caller: Caller): Promise<Replayable<DueResume>> {
+    const requested = this.changeTask(id, (change) => {
+      const first = findRunRequest(change, request, caller);
+      if (first) return first;
+      requireNotClosed(change.task);
+      if (change.task.blockedBy.length > 0) throw this.blocked(caller);
+      return addRunRequest(change, request, caller);
+    });
+    await this.showOnPages(caller);
+    return requested;
   }
 
   async runAgain(caller: Caller): Promise<Task> {

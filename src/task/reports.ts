@@ -39,7 +39,7 @@ export function settleClaim(change: TaskChange, sessionId: string, ending: EndRe
   if (!claim) return;
   change.store.dropClaim(sessionId);
   const unconsumed = claim.resume.owed.filter(
-    ({ askId }) => change.store.ask(askId)?.delivery !== "consumed",
+    ({ askId }) => askId === null || change.store.ask(askId)?.delivery !== "consumed",
   );
   change.task = takeBack(change.task, unconsumed, ending);
 }

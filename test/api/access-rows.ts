@@ -164,6 +164,12 @@ export const rows = {
       commentId: ok(await owner.post(`/v1/tasks/${task}/comments`, { text: "Private." })).id,
     }),
   ],
+  "POST /v1/tasks/{id}/runs": [
+    entitled,
+    "approve",
+    ({ agent }) => ({ id: unique(), body: { agentId: agent.id } }),
+  ],
+  "POST /v1/sessions/activity": [agents, null, sending({ session: "table", activity: "working" })],
   "POST /v1/tasks/{id}/run-again": [
     entitled,
     "answer",

@@ -5,3 +5,5 @@ import "./topics/messages.ts";
 import "./topics/tasks.ts";
 import "./topics/failures.ts";
 import "./topics/resumes.ts";
+import "./topics/activity.ts";
+import "./topics/bounds.ts";

@@ -6,10 +6,12 @@ import {
   messageSession,
   readSession,
   readSessionByName,
+  reportActivity,
   showOutput,
 } from "../../actions/sessions.ts";
 import { startSession } from "../../actions/start-session.ts";
 import {
+  ActivityInput,
   EndInput,
   EventsQuery,
   MessageEvent,
@@ -51,6 +53,17 @@ export const sessionRoutes = [
       reply: pageOf(Session),
     },
     (context, { query }) => listSessions(context, query),
+  ),
+  endpoint(
+    {
+      method: "post",
+      path: "/v1/sessions/activity",
+      summary: "Say what a session is doing, and open it if need be",
+      access: "an agent.",
+      body: ActivityInput,
+      reply: SessionDetail,
+    },
+    (context, { body }) => reportActivity(context, body),
   ),
   endpoint(
     {

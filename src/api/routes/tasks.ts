@@ -7,11 +7,20 @@ import {
   readDecisions,
   readTask,
   redactComment,
+  requestRun,
   runAgain,
   updateTask,
 } from "../../actions/tasks.ts";
 import { AuditEvent } from "../../contract/audit.ts";
-import { Comment, CommentInput, DueResume, Task, TaskInput, TaskQuery } from "../../contract/task.ts";
+import {
+  Comment,
+  CommentInput,
+  DueResume,
+  RunInput,
+  Task,
+  TaskInput,
+  TaskQuery,
+} from "../../contract/task.ts";
 import { PageQuery, pageOf, WaitQuery } from "../../contract/values.ts";
 import { created, endpoint } from "../endpoint.ts";
 
@@ -105,6 +114,19 @@ export const taskRoutes = [
       reply: Comment,
     },
     (context, { params }) => redactComment(context, params.id, params.commentId),
+  ),
+  endpoint(
+    {
+      method: "post",
+      path: "/v1/tasks/{id}/runs",
+      summary: "Ask for a run of an agent",
+      access: "an entitled member (`approve`).",
+      body: RunInput,
+      idempotent: true,
+      statuses: [201, 200],
+      reply: DueResume,
+    },
+    async (context, { params, body, key }) => created(await requestRun(context, params.id, body, key)),
   ),
   endpoint(
     {

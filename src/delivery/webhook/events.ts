@@ -33,7 +33,7 @@ export function eventOf({ origin, destination }: Recipient, message: Message): W
     case "ask.consumed":
       return { type: message.type, timestamp, data: viewAsk(message.ask, outsider) };
     case "session.ended":
-      return { type: message.type, timestamp, data: viewSession(message.session, origin) };
+      return { type: message.type, timestamp, data: viewSession(message.session, origin, message.at) };
     case "task.blocked":
     case "task.unblocked":
     case "task.completed":

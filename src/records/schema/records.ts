@@ -55,6 +55,7 @@ export const sessions = sqliteTable(
     index("sessions_newest").on(table.createdAt, table.id),
     index("sessions_by_agent").on(table.agentId, table.createdAt, table.id),
     index("sessions_by_task").on(table.task, table.createdAt, table.id).where(sql`task is not null`),
+    index("sessions_running").on(table.createdAt, table.id).where(sql`ended_at is null`),
     index("sessions_erasable").on(table.endedAt).where(sql`ended_at is not null and task is null`),
   ],
 );

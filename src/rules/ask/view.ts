@@ -1,6 +1,6 @@
 import type { Answer, Ask, HeldAnswer, Outcome } from "../../contract/ask.ts";
 import { type Actor, type Caller, isAdmin } from "../access.ts";
-import { mayRead } from "../audience.ts";
+import { accessOf, audienceOfAsk, mayRead } from "../audience.ts";
 import { allowedActions } from "../authority.ts";
 import { askUrl } from "../links.ts";
 import { iso } from "../time.ts";
@@ -54,7 +54,9 @@ export function viewAsk(record: AskRecord, reader: Reader): Ask {
   const { actor, origin } = reader;
   const hidden = record.withheld && !(actor && mayRead(record, actor));
   const ask = hidden ? withoutContent(record, "[held for review]") : record;
-  const { content } = ask;
+  const { conversation: _conversation, ...said } = ask.content;
+  // Anyone may read a task's record, and a person's prompts are no part of it.
+  const content = actor && accessOf(actor, audienceOfAsk(ask)) === "reader" ? said : ask.content;
   const shared = {
     version: ask.version,
     status: statusOf(ask),

@@ -8,6 +8,7 @@ import { defined, flag, optionalText, seconds, unstringified, word } from "./coe
 import { Fields, isObject, Report } from "./fields.ts";
 import { kindOf } from "./kind.ts";
 import { QUESTION, repairQuestions } from "./questions.ts";
+import { maskConversation, maskWorkplace } from "./surroundings.ts";
 import { repairToolCall } from "./tool-call.ts";
 import { maskTried, repairTried } from "./tried.ts";
 
@@ -19,6 +20,11 @@ const kindReaders: Record<AskKind, (ask: Fields) => Record<string, unknown>> = {
     blocking: flag(ask.take(["blocking", "isBlocking"])),
     allowSkip: flag(ask.take(["allowSkip", "skippable"])),
     noDeadline: flag(ask.take(["noDeadline"])),
+    ...(ask.takeIf("followUp", (value) => typeof value === "boolean") === true && {
+      followUp: true,
+      blocking: false,
+      allowSkip: true,
+    }),
   }),
   approval: (ask) => ({ tool: repairToolCall(ask), allowEdit: flag(ask.take(["allowEdit", "editable"])) }),
   assist: (ask) => ({
@@ -46,6 +52,8 @@ export function repairAsk(body: unknown): { request: AskRequest; warnings: strin
   if (!result.success) throw refusal(result.error, report);
   const request = result.data;
   if (request.kind === "assist") request.tried = request.tried.map(maskTried);
+  if (request.workplace) request.workplace = maskWorkplace(request.workplace);
+  if (request.conversation) request.conversation = maskConversation(request.conversation);
   return { request, warnings: report.warnings };
 }
 
@@ -69,6 +77,8 @@ function sharedFields(ask: Fields, kind: AskKind): Record<string, unknown> {
     bindToSession: flag(bindToSession),
     expiresIn: deadline(ask, kind),
     metadata: ask.take(["metadata"]).value,
+    workplace: ask.takeIf("workplace", isObject),
+    conversation: ask.takeIf("conversation", isObject),
   };
 }
 

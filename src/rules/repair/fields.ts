@@ -115,6 +115,11 @@ export class Fields {
     });
   }
 
+  /** For a name that callers also use for data of their own, which stays unread. */
+  takeIf(name: string, isOurs: (value: unknown) => boolean): unknown {
+    return isOurs(this.peek([name])) ? this.take([name]).value : undefined;
+  }
+
   warnOfUnread(what: string): void {
     for (const key of this.#unread) {
       this.report.warn(pathTo(this.#written, shownKey(key)), `Ignored, since ${what} does not use it.`);

@@ -50,7 +50,7 @@ export function sessionEnded({ name, ending }: SessionRecord, next: string): Pro
 }
 
 /** An idle session has only gone quiet, so new work reopens it. */
-const isOver = ({ ending }: SessionState): boolean => ending !== null && ending.reason !== "idle";
+export const isOver = ({ ending }: SessionState): boolean => ending !== null && ending.reason !== "idle";
 
 function joinTask(session: SessionState, task: string | null | undefined): string | null {
   if (task == null || session.task === null || task === session.task) return session.task ?? task ?? null;
@@ -80,7 +80,8 @@ export function admitAsk(session: SessionState, request: AskRequest): SessionSta
     );
   }
   const title = request.sessionTitle ?? session.title;
-  return { ...session, task, title, ending: null, assisted: session.assisted || assist };
+  const workplace = request.workplace ?? session.workplace;
+  return { ...session, task, title, workplace, ending: null, assisted: session.assisted || assist };
 }
 
 export interface Start {

@@ -1,11 +1,13 @@
 import type { EndReason, ReportedReason, Session } from "../../contract/session.ts";
 import type { Resume } from "../../contract/task.ts";
 import type { Author, Named } from "../../contract/values.ts";
+import type { Workplace } from "../../contract/workplace.ts";
 import { secretErasedAt } from "../ask/secret.ts";
 import { type AskState, holdsUpSession, isBlocker, isPending } from "../ask/state.ts";
 import type { Attempt } from "../idempotency.ts";
 import { sessionUrl } from "../links.ts";
 import { iso } from "../time.ts";
+import { activityOf, inferActivity, lastHeardAt } from "./activity.ts";
 
 /** Enough of a pending ask to serve the session's status and its alarm without reading it. */
 export interface OpenAsk {
@@ -14,6 +16,8 @@ export interface OpenAsk {
   expiresAt: number | null;
   blocker: boolean;
   holdsUp: boolean;
+  /** Set on a question that its run does not wait for. */
+  asking?: SessionRecord["asking"];
 }
 
 export interface Ending {
@@ -46,6 +50,13 @@ export interface SessionRecord {
   ending: Ending | null;
   saved: boolean | null;
   resume: Resume | null;
+  /** Its agent's last call, as far as readers have been told. */
+  heardAt?: number;
+  /** A question is open that the run does not wait for. */
+  asking?: "follow_up" | "question";
+  /** What its agent last said that it was doing, unless that was working. */
+  reported?: { activity: "turn_over" | "needs_you"; detail?: string };
+  workplace?: Workplace;
 }
 
 export interface SessionState extends SessionRecord {
@@ -72,7 +83,25 @@ export function sessionRecordOf(session: SessionState): SessionRecord {
   const { id, version, name, title, agent, task, stage, branch, role, parent, leaseSeconds } = session;
   const { createdAt, startedAt, waitingOn, ending, saved, resume } = session;
   const identity = { id, version, name, title, agent, task, stage, branch, role, parent, leaseSeconds };
-  return { ...identity, createdAt, startedAt, waitingOn, ending, saved, resume };
+  const { heardAt, asking, reported, workplace } = session;
+  return {
+    ...identity,
+    heardAt,
+    asking,
+    reported,
+    workplace,
+    createdAt,
+    startedAt,
+    waitingOn,
+    ending,
+    saved,
+    resume,
+  };
+}
+
+function askingOf({ content }: AskState): OpenAsk["asking"] {
+  if (content.kind !== "question" || content.blocking) return undefined;
+  return content.followUp ? "follow_up" : "question";
 }
 
 /** Brings the session's account of its asks up to date with one that changed. */
@@ -81,7 +110,17 @@ export function trackAsk(session: SessionState, ask: AskState): SessionState {
   const { id, createdAt, expiresAt } = ask;
   let { open, lastSettledAt } = session;
   if (isPending(ask) && !wasOpen) {
-    open = [...open, { id, createdAt, expiresAt, blocker: isBlocker(ask), holdsUp: holdsUpSession(ask) }];
+    open = [
+      ...open,
+      {
+        id,
+        createdAt,
+        expiresAt,
+        blocker: isBlocker(ask),
+        holdsUp: holdsUpSession(ask),
+        asking: askingOf(ask),
+      },
+    ];
   } else if (ask.settlement !== null && wasOpen) {
     open = open.filter((other) => other.id !== id);
     lastSettledAt = ask.settlement.at;
@@ -91,7 +130,11 @@ export function trackAsk(session: SessionState, ask: AskState): SessionState {
   if (open === session.open && erasedAt === knownErasure) return session;
   if (erasedAt !== null) unreleased[id] = erasedAt;
   const waitingOn = open.filter(({ holdsUp }) => holdsUp).map((waiting) => waiting.id);
-  return { ...session, open, waitingOn, lastSettledAt, unreleased };
+  const asking = (["follow_up", "question"] as const).find((kind) =>
+    open.some((each) => each.asking === kind),
+  );
+  const tracked = { ...session, open, waitingOn, asking, lastSettledAt, unreleased };
+  return open === session.open ? tracked : inferActivity(tracked, ask);
 }
 
 /** Ended, with no blocker left open. */
@@ -107,8 +150,10 @@ export function failureOf({ ending }: SessionRecord): string | undefined {
   return ending.failure ?? (ending.reason === "failed" ? "The run failed, and gave no reason." : undefined);
 }
 
-export function viewSession(session: SessionRecord, origin: string): Session {
-  const { id, parent, ending, createdAt, startedAt: _startedAt, ...same } = session;
+export function viewSession(session: SessionRecord, origin: string, now: number): Session {
+  const { id, parent, ending, createdAt, reported, ...rest } = session;
+  const { startedAt: _startedAt, heardAt: _heardAt, asking: _asking, ...same } = rest;
+  const activity = activityOf(session, now);
   const failure = failureOf(session);
   return {
     id,
@@ -116,6 +161,9 @@ export function viewSession(session: SessionRecord, origin: string): Session {
     ...same,
     parentId: parent?.id ?? null,
     status: ending ? "ended" : session.waitingOn.length > 0 ? "waiting" : "running",
+    activity,
+    ...(reported?.activity === activity && { activityDetail: reported.detail }),
+    lastHeardAt: iso(lastHeardAt(session)),
     createdAt: iso(createdAt),
     endedAt: iso(ending?.at ?? null),
     endReason: ending?.reason ?? null,

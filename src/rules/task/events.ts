@@ -30,6 +30,7 @@ export type NewTaskEvent = Act &
         facts: AuditEvent["data"];
       }
     | { type: "task.resume"; resume: Resume }
+    | { type: "task.run_requested"; resume: Resume; body: string }
     | CommentEvent
     /** `comment` is the comment's own event. */
     | { type: "task.comment_redacted"; commentId: string; comment: { seq: number; at: number } }

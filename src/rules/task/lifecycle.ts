@@ -39,8 +39,10 @@ const owedAgentIds = ({ owed, resumes }: TaskRecord): string[] =>
 
 export function describe(task: TaskRecord, input: TaskInput, caller: Caller): TaskRecord {
   const { actor } = caller;
+  // An admin who saves the same words again vouches for them.
+  const vouched = isAdmin(actor) ? (task.unreviewed ?? []) : [];
   const fields = (["title", "description"] as const).filter(
-    (field) => input[field] !== undefined && input[field] !== task[field],
+    (field) => input[field] !== undefined && (input[field] !== task[field] || vouched.includes(field)),
   );
   if (fields.length === 0) return task;
   const { title = task.title, description = task.description } = input;
@@ -101,7 +103,8 @@ export function close(task: TaskRecord, closed: NonNullable<TaskRecord["closed"]
 }
 
 export function reopen(task: TaskRecord): TaskRecord {
-  return { ...task, closed: null, owed: task.owed.map((owed) => ({ ...owed, stalled: false, offers: 0 })) };
+  const answers = task.owed.filter(({ askId }) => askId !== null);
+  return { ...task, closed: null, owed: answers.map((owed) => ({ ...owed, stalled: false, offers: 0 })) };
 }
 
 /** A member who calls off an assist calls off the work that it stopped. */

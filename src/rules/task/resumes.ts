@@ -1,5 +1,6 @@
 import { Problem } from "../../contract/errors.ts";
 import type { EndReason } from "../../contract/session.ts";
+import type { Named } from "../../contract/values.ts";
 import { type Caller, notFound } from "../access.ts";
 import { denialOf, effects } from "../authority.ts";
 import { fingerprint } from "../ids.ts";
@@ -75,12 +76,22 @@ export function turnAway(task: TaskRecord, agentId: string): TaskRecord {
 export function takeBack(task: TaskRecord, unconsumed: Owed[], ending: EndReason | "abandoned"): TaskRecord {
   const unfinished = ending !== "completed" && ending !== "inconclusive";
   if (!unfinished || unconsumed.length === 0) return task;
-  const returned = unconsumed.map((owed) =>
+  // Whoever stops a run that a person asked for has no answer to lose by it.
+  const left = unconsumed.filter(({ askId }) => askId !== null || ending !== "cancelled");
+  const returned = left.map((owed) =>
     ending === "abandoned"
       ? { ...owed, offers: owed.offers - 1 }
       : { ...owed, stalled: ending !== "lost" || owed.offers >= MOST_OFFERS },
   );
   return { ...task, owed: [...task.owed, ...returned] };
+}
+
+/** A person asks for a run. While the agent has one that is unclaimed, this joins it. */
+export function requestRun(task: TaskRecord, agent: Named): TaskRecord {
+  if (task.resumes.some((resume) => resume.agent.id === agent.id)) return task;
+  const request = { askId: null, agent, stage: null, branch: null, offers: 0, stalled: false };
+  const agentIds = [...new Set([...task.agentIds, agent.id])];
+  return { ...task, agentIds, owed: [...task.owed, request] };
 }
 
 /** A person asks once more for the runs that nobody took up. */

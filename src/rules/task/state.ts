@@ -6,7 +6,8 @@ import type { AgentReader } from "./comments.ts";
 
 /** An answer that its run never got, and that a later run is owed. */
 export interface Owed {
-  askId: string;
+  /** Null for a run that a person asked for. */
+  askId: string | null;
   agent: Named;
   stage: string | null;
   branch: string | null;
@@ -89,7 +90,7 @@ export function viewResume({ id, agent, owed }: OfferedResume): Resume {
     agent,
     stage: from?.stage ?? null,
     branch: from?.branch ?? null,
-    asks: owed.map(({ askId }) => askId),
+    asks: owed.flatMap(({ askId }) => askId ?? []),
   };
 }
 

@@ -54,6 +54,9 @@ async function recordsOf(run) {
           lastSeq: _lastSeq,
           ...object
         } = await get(`/${name}/${record.id}`);
+        // A list has the agent's last call only to the minute.
+        if (name === "sessions")
+          Object.assign(object, { lastHeardAt: record.lastHeardAt, activity: record.activity });
         must(isDeepStrictEqual(object, record), EQUAL, record.id, { object, record });
       }),
     );

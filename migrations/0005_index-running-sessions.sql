@@ -1,0 +1,1 @@
+CREATE INDEX `sessions_running` ON `sessions` (`created_at`,`id`) WHERE ended_at is null;
