@@ -2,7 +2,15 @@ import { z } from "zod";
 import { identifyMember } from "../auth/identity.ts";
 import type { AuditEvent } from "../contract/audit.ts";
 import { invalid, Problem, parse } from "../contract/errors.ts";
-import type { Comment, DueResume, RunFailure, RunInput, Task, TaskInput, TaskQuery } from "../contract/task.ts";
+import type {
+  Comment,
+  DueResume,
+  RunFailure,
+  RunInput,
+  Task,
+  TaskInput,
+  TaskQuery,
+} from "../contract/task.ts";
 import { type Page, type PageQuery, TaskId } from "../contract/values.ts";
 import { parkOnInbox, resumesTopic } from "../delivery/inbox.ts";
 import { findAgent } from "../records/agents.ts";

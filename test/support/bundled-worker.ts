@@ -16,7 +16,8 @@ function importedByTests() {
     for (const [, path] of readFileSync(file, "utf8").matchAll(/(?:from|import) "(\.[^"]+)"/g))
       visit(resolve(dirname(file), path));
   }
-  for (const file of globSync([...PROJECT_FILES.workers.include, "test/support/migrate.ts"])) visit(resolve(file));
+  for (const file of globSync([...PROJECT_FILES.workers.include, "test/support/migrate.ts"]))
+    visit(resolve(file));
   return sources;
 }
 
