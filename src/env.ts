@@ -6,6 +6,7 @@ export interface Env {
   INBOX: DurableObjectNamespace;
   COURIERS: DurableObjectNamespace;
   TELEGRAM: DurableObjectNamespace;
+  TERMINALS: DurableObjectNamespace;
   /** Absent when the limit on new asks is lifted. */
   ASK_RATE?: RateLimit;
   HOLDPOINT_SETUP_TOKEN?: string;

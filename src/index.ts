@@ -21,6 +21,7 @@ export { InboxObject } from "./delivery/inbox.ts";
 export { SessionObject } from "./session/object.ts";
 export { TaskObject } from "./task/object.ts";
 export { TelegramObject } from "./telegram/bot/object.ts";
+export { TerminalObject } from "./terminal/object.ts";
 export { WorkspaceObject } from "./workspace/object.ts";
 
 export class CourierObject extends Courier {

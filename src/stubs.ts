@@ -7,6 +7,7 @@ import type { Watch } from "./session/waiters.ts";
 import { type Parked, park } from "./storage/park.ts";
 import { type Remote, remote } from "./storage/remote.ts";
 import type { TaskObject } from "./task/object.ts";
+import type { TerminalObject } from "./terminal/object.ts";
 import type { WorkspaceObject } from "./workspace/object.ts";
 
 function checked(sessionId: string): string {
@@ -33,6 +34,10 @@ export function parkOnSession(env: Env, sessionId: string, watch: Watch): Promis
 
 export function taskOf(env: Env, taskId: string): Remote<TaskObject> {
   return remote<TaskObject>(env.TASKS, taskId);
+}
+
+export function terminalOf(env: Env, sessionId: string): Remote<TerminalObject> {
+  return remote<TerminalObject>(env.TERMINALS, checked(sessionId));
 }
 
 export function workspaceOf(env: Env): Remote<WorkspaceObject> {

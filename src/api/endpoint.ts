@@ -42,6 +42,8 @@ interface Input<Route extends Description> {
   query: Parsed<Route["query"]>;
   body: Parsed<Route["body"]>;
   key: string | undefined;
+  /** The caller asks for a WebSocket. */
+  upgrade: boolean;
 }
 
 type Run<Who, Route extends Description> = (
@@ -78,7 +80,8 @@ async function readInput<Route extends Description>(
       throw invalid("", "The body must be a JSON object.");
     body = parse(route.body, body ?? {});
   }
-  return { params: c.req.param(), query, body, key } as Input<Route>;
+  const upgrade = c.req.header("Upgrade")?.toLowerCase() === "websocket";
+  return { params: c.req.param(), query, body, key, upgrade } as Input<Route>;
 }
 
 const MOST_WARNINGS = 20;

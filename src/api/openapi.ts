@@ -8,6 +8,7 @@ const meanings: Record<number, string> = {
   200: "Done, or replayed.",
   201: "Created.",
   202: "Held for review, and not yet accepted.",
+  204: "Done.",
 };
 
 function describe({
@@ -44,7 +45,12 @@ function describe({
       ...(schema && { body: { content: { "application/json": { schema } } } }),
     },
     responses: {
-      ...Object.fromEntries(statuses.map((status) => [status, { description: meanings[status], content }])),
+      ...Object.fromEntries(
+        statuses.map((status) => [
+          status,
+          { description: meanings[status], ...(status !== 204 && { content }) },
+        ]),
+      ),
       default: {
         description: "A refusal.",
         content: { "application/problem+json": { schema: ProblemBody } },

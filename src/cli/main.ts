@@ -20,6 +20,7 @@ import { registerServe } from "./commands/serve.ts";
 import { registerShow } from "./commands/show.ts";
 import { registerSignInLink } from "./commands/sign-in-link.ts";
 import { registerTask } from "./commands/task.ts";
+import { registerTerminal, registerType } from "./commands/terminal.ts";
 import { registerWait } from "./commands/wait.ts";
 import { registerWorker } from "./commands/worker.ts";
 import { EXIT, UsageError } from "./exit.ts";
@@ -45,6 +46,7 @@ registerWorker(program);
 program.commandsGroup("For coding agents:");
 registerConnect(program);
 registerAway(program);
+registerTerminal(program);
 registerHook(program);
 registerMcp(program);
 
@@ -56,6 +58,7 @@ registerShow(program);
 registerTask(program);
 registerAnswer(program);
 registerApproveAndReject(program);
+registerType(program);
 
 program.commandsGroup("Hosting:");
 registerServe(program);

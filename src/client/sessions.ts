@@ -11,6 +11,7 @@ import type {
   StartInput,
   Timeline,
 } from "../contract/session.ts";
+import type { TerminalStatus } from "../contract/terminal.ts";
 import type { Page } from "../contract/values.ts";
 import { type FollowOptions, follow } from "./events.ts";
 import { type CallOptions, type KeyedOptions, randomKey } from "./options.ts";
@@ -87,6 +88,17 @@ export class Sessions {
   /** A member's message that cancels nothing. */
   message(id: string, text: string, options: KeyedOptions = {}): Promise<MessageEvent> {
     return this.#say(id, { text, steer: false }, options);
+  }
+
+  /** Whether `holdpoint terminal` is attached to the session, and how many watch it. */
+  terminal(id: string, options: CallOptions = {}): Promise<TerminalStatus> {
+    return this.#transport.send("GET", path`/v1/sessions/${id}/terminal`, options);
+  }
+
+  /** A member types in the session's terminal. `\r` is Enter. Keys that may have arrived are never sent again. */
+  async type(id: string, text: string, options: CallOptions = {}): Promise<void> {
+    const request = { ...options, body: { text }, once: true };
+    await this.#transport.send("POST", path`/v1/sessions/${id}/terminal/input`, request);
   }
 
   #say(id: string, body: unknown, { key = randomKey(), signal }: KeyedOptions): Promise<MessageEvent> {

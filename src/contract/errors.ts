@@ -19,11 +19,13 @@ export const errorTable = {
   approval_revoked: { status: 409, title: "The approval was revoked" },
   already_released: { status: 409, title: "Already released" },
   answer_held: { status: 409, title: "An answer is held for review" },
+  no_terminal: { status: 409, title: "No terminal is attached" },
   too_large: { status: 413, title: "The body is too large" },
   invalid: { status: 422, title: "Invalid input" },
   credential_in_text: { status: 422, title: "The text holds a credential" },
   rate_limited: { status: 429, title: "Too many new asks", retryAfter: 10 },
   too_many_pending: { status: 429, title: "Too many pending asks", retryAfter: 30 },
+  too_many_watchers: { status: 429, title: "Too many watchers", retryAfter: 5 },
   unavailable: { status: 503, title: "Temporarily unavailable", retryAfter: 1 },
   quota_exceeded: { status: 503, title: "A daily cap is spent", retryAfter: 300 },
 } as const satisfies Record<string, { status: number; title: string; retryAfter?: number }>;

@@ -45,4 +45,11 @@ export const limits = {
   commandNesting: 16,
   /** Live standing approvals for one agent. */
   standingApprovals: 500,
+  terminalInputBytes: 16 * KiB,
+  terminalWatchers: 20,
+  /** The largest screen that watchers are shown, and the rows kept above it. */
+  terminalColumns: 500,
+  terminalRows: 300,
+  terminalHistoryRows: 200,
+  terminalFrameChars: 1024 * KiB,
 } as const;

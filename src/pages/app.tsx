@@ -14,6 +14,7 @@ import { onceOnly } from "./once.ts";
 import { sessionRoutes } from "./sessions/routes.ts";
 import { settingsRoutes } from "./settings/routes.ts";
 import { taskRoutes } from "./tasks/routes.ts";
+import { terminalRoutes } from "./terminal/routes.ts";
 import type { Web } from "./web.ts";
 
 const FOR_ANYONE = ["/sign-in/*", "/sign-out", "/setup", "/embed/*"];
@@ -37,5 +38,6 @@ pages.route("/", liveRoutes);
 pages.route("/", inboxRoutes);
 pages.route("/", askRoutes);
 pages.route("/", sessionRoutes);
+pages.route("/", terminalRoutes);
 pages.route("/", taskRoutes);
 pages.route("/", embedRoutes);

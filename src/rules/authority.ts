@@ -84,6 +84,8 @@ export const effects = {
   cancel: { scope: "answer", closes: true },
   steer: { scope: "answer", closes: true, speaks: true },
   message: { scope: "answer", speaks: true },
+  /** Keys in a terminal can answer the agent's own prompts, and run any command. */
+  type: { scope: "approve", closes: true, speaks: true },
   /** Ending a run, or dropping or restarting the delivery of an answer. */
   control: { scope: "answer" },
   review: { scope: "answer", closes: true, adminOnly: true },

@@ -1,7 +1,8 @@
 // A tap must not land on something that it was not aimed at. On every page, a control ignores taps for a
 // moment after it appears, moves, changes its meaning or is pressed. The keyboard is never held up.
 
-const CONTROLS = "button, summary, .choice";
+/** A terminal's key is meant to be pressed again and again. */
+const CONTROLS = "button:not([data-terminal-key]), summary, .choice";
 /** Outlasts a double tap. */
 const OWN_CHANGE_MS = 500;
 /** A change that the person did not cause takes longer to notice, and their finger is already on its way. */
@@ -58,7 +59,10 @@ export function expectOthersChange(): void {
   othersChangingUntil = performance.now() + 100;
 }
 
-new MutationObserver(() => survey()).observe(document.body, {
+/** A terminal redraws many times a second, inside a box that keeps its size. */
+const inTerminal = ({ target }: MutationRecord) => target.parentElement?.closest(".terminal-window");
+
+new MutationObserver((changes) => changes.every(inTerminal) || survey()).observe(document.body, {
   subtree: true,
   childList: true,
   characterData: true,

@@ -1,5 +1,6 @@
 import { Authenticator } from "../support/authenticator.ts";
 import { receiver } from "../support/receiver.ts";
+import { attachTerminal } from "../support/terminal.ts";
 import { answerTo, deployCall, ORIGIN, ok, request, shipIt, stuck, unique } from "../support/workspace.ts";
 
 const admins = ["owner", "admin"];
@@ -133,6 +134,12 @@ export const rows = {
     entitled,
     "answer",
     on(theSession, { text: "Carry on.", steer: false }),
+  ],
+  "GET /v1/sessions/{id}/terminal": [[...entitled, ...own], "read", on(theSession)],
+  "POST /v1/sessions/{id}/terminal/input": [
+    entitled,
+    "approve",
+    on(({ agent }) => attachTerminal(agent), { text: "ls\r" }),
   ],
   "PUT /v1/sessions/{id}/output": [own, null, on(theSession, { text: "Compiling" })],
   "POST /v1/sessions/{id}/end": [[...entitled, ...own], "answer", on(session, { reason: "cancelled" })],

@@ -4,7 +4,7 @@ import { basename, dirname, join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
 import { PUBLIC_URL, SECRET_KEY, SECRET_VALUE } from "../releases/history.mjs";
 import { findBreaks } from "../releases/openapi-breaks.mjs";
-import { startServer, tempFolder } from "../support/server.ts";
+import { runCli, startServer, tempFolder } from "../support/server.ts";
 
 const releases = globSync(join(import.meta.dirname, "../releases/*/data.tar.gz")).map(dirname);
 const readJson = (...path) => JSON.parse(readFileSync(join(...path), "utf8"));
@@ -59,6 +59,12 @@ describe.each(releases.map((folder) => [basename(folder), folder]))("the release
     expect((await agent("POST", `/v1/asks/${ids.secret}/release`, { sessionId: ids.run })).body.value).toBe(
       SECRET_VALUE,
     );
+  });
+
+  it("takes a kind of object that it did not have", async () => {
+    const env = { HOLDPOINT_URL: server.url, HOLDPOINT_KEY: (await server.addAgent()).key };
+    const { code, stderr } = await runCli(["terminal", "true"], { env });
+    expect([code, stderr]).toEqual([0, expect.stringContaining("is live at")]);
   });
 
   it("carries on with the work that was open", async () => {

@@ -7,3 +7,4 @@ import "./topics/failures.ts";
 import "./topics/resumes.ts";
 import "./topics/activity.ts";
 import "./topics/bounds.ts";
+import "./topics/terminal.ts";

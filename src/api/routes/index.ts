@@ -9,12 +9,14 @@ import { pushRoutes } from "./push.ts";
 import { sessionRoutes } from "./sessions.ts";
 import { taskRoutes } from "./tasks.ts";
 import { telegramRoutes } from "./telegram.ts";
+import { terminalRoutes } from "./terminal.ts";
 import { webhookRoutes } from "./webhooks.ts";
 import { workspaceRoutes } from "./workspace.ts";
 
 export const endpoints: Endpoint[] = [
   ...askRoutes,
   ...sessionRoutes,
+  ...terminalRoutes,
   ...newsRoutes,
   ...taskRoutes,
   ...agentRoutes,

@@ -6,6 +6,7 @@ import { Lead, Related } from "../asks/page.tsx";
 import { OpenCards, offsetOf } from "../card/list.tsx";
 import type { Refused } from "../refused.tsx";
 import { page } from "../respond.tsx";
+import { terminalSection } from "../terminal/section.tsx";
 import { Code, Exact } from "../text/prose.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { LinkButton } from "../ui/button.tsx";
@@ -72,6 +73,7 @@ export async function sessionPage(c: WebContext, id: string, refused: Refused = 
           back={frame ? undefined : { href: "/", label: "Inbox" }}
         />
       </Live>
+      {await terminalSection(c, session)}
       <div class="columns">
         <div>
           <Section title="Waiting on">
