@@ -163,7 +163,7 @@ export function slipTests(web) {
       await textOf(page.locator(".feed")).toContain("Ada sent a message");
       expect((await web.read(seen)).status).toBe("pending");
 
-      await textOf(page.locator("#steering")).toContain(storage.question);
+      await textOf(page.locator("#steering")).toContain(storage.questions[0].question);
       let later;
       await page.route(
         "**/messages",
