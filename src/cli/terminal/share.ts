@@ -137,7 +137,10 @@ async function whenStopped(client: Holdpoint, run: Run): Promise<string> {
     try {
       for await (const event of client.sessions.follow(run.id, { after })) {
         after = event.seq;
-        if (event.type === "session.ended" && event.data.endReason !== "idle") return "The run was stopped.";
+        if (event.type === "session.ended" && event.data.endReason !== "idle")
+          return event.data.endedBy
+            ? `${event.data.endedBy.name} stopped this run.`
+            : "This run was stopped.";
       }
     } catch (error) {
       if (hasCode(error, "unauthenticated")) return "The agent's key was revoked, so the run was stopped.";

@@ -5,8 +5,10 @@ import { cancelAsk, decideAsk } from "../../../src/actions/decide-ask.ts";
 import { redactAsk } from "../../../src/actions/review-ask.ts";
 import { endSession, messageSession } from "../../../src/actions/sessions.ts";
 import { commentOnTask, requestRun, updateTask } from "../../../src/actions/tasks.ts";
+import { typeInTerminal } from "../../../src/actions/terminal.ts";
 import { Door } from "../../../src/contract/values.ts";
 import { asManyInvocations } from "../../support/d1.ts";
+import { joinTerminal } from "../../support/terminal.ts";
 import {
   answerTo,
   deployCall,
@@ -47,9 +49,20 @@ const commenting =
   (caller, { ask }) =>
     commentOnTask(caller, ask.task, text);
 
+/** The agent's end of each session's terminal. */
+const hosts = new Map();
+
+async function typing(caller, { ask: { agent, session } }) {
+  const own = Object.values(world.agents).find(({ id }) => id === agent.id);
+  if (!hosts.has(session.id)) hosts.set(session.id, await joinTerminal(own, session));
+  await typeInTerminal(caller, session.id, WORDS);
+  return {};
+}
+
 /**
  * Every act that can close an ask or put words before an agent: the ask that is open, the act, what it does
  * when it is allowed, and the scope that it needs. `held` is an answer that an admin's review can hold.
+ * `door` is an act that closes no ask and still needs an open door.
  */
 const acts = {
   "answering a question": [question, answering, "closes speaks held", "answer"],
@@ -98,6 +111,7 @@ const acts = {
     "speaks",
     "approve",
   ],
+  "typing in a terminal": [question, typing, "speaks door", "approve"],
   "ending the session": [
     question,
     (caller, { ask }) => endSession(caller, ask.session.id, { reason: "cancelled" }),
@@ -140,6 +154,8 @@ async function effectOn(agent, { id, task, session }) {
     `${taskPath(task)}/brief.md`,
   ];
   const replies = await Promise.all(paths.map(agent.get));
+  await hosts.get(session.id)?.settled();
+  replies.push(...(hosts.get(session.id)?.all("input") ?? []));
   const closes = replies[0].body.status !== "pending";
   return [closes && "closes", replies.some(({ text }) => text.includes(WORDS)) && "speaks"]
     .filter(Boolean)
@@ -149,9 +165,9 @@ async function effectOn(agent, { id, task, session }) {
 function expectedOf([, , does, needed], { role, scope }, doorOpen, review) {
   const admin = role === "an admin";
   const entitled = admin || (role === "a responder" && SCOPES.indexOf(scope) >= SCOPES.indexOf(needed));
-  if (!entitled || (does.includes("closes") && !doorOpen)) return "";
+  if (!entitled || (/closes|door/.test(does) && !doorOpen)) return "";
   if (review === "answers" && (does.includes("held") || (does.includes("speaks") && !admin))) return "";
-  return does.replace(" held", "");
+  return does.replace(/ (held|door)/, "");
 }
 
 describe("only the right people decide", () => {
