@@ -2,9 +2,7 @@ import { and, eq, inArray } from "drizzle-orm";
 import { mintCredential } from "../auth/credentials.ts";
 import { forgetKnownAgents } from "../auth/identity.ts";
 import type { Agent, AgentChange, AgentInput, AgentQuery } from "../contract/access.ts";
-import type { ToolCall } from "../contract/ask-request.ts";
 import { invalid, Problem } from "../contract/errors.ts";
-import type { ToolClassification } from "../contract/tool-policy.ts";
 import type { Named, Page } from "../contract/values.ts";
 import { findAgent, openByAgent, pageOfAgents, viewAgent } from "../records/agents.ts";
 import { auditEvent } from "../records/audit.ts";
@@ -23,10 +21,8 @@ import {
 } from "../rules/access.ts";
 import { changesTo } from "../rules/changes.ts";
 import { newId } from "../rules/ids.ts";
-import { judge } from "../rules/policy/judge.ts";
 import { workspaceOf } from "../stubs.ts";
 import { administer, type Context } from "./context.ts";
-import { callingAgent } from "./create-ask.ts";
 
 export async function readAgent({ env, actor }: Context, id: string): Promise<Agent> {
   requireWholeWorkspace(actor);
@@ -161,10 +157,4 @@ export async function commitRevocation(context: Context, { id, name }: Named): P
   await workspaceOf(context.env).revokeAgent(event);
   forgetKnownAgents();
   return event.at;
-}
-
-/** What the calling agent's operator wants done with a tool call. It approves nothing. */
-export function classifyCall(context: Context, call: ToolCall): ToolClassification {
-  const { verdict, rule } = judge({ agent: callingAgent(context).toolPolicy }, call);
-  return { verdict, rule };
 }

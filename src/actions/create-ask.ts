@@ -5,6 +5,7 @@ import { Problem } from "../contract/errors.ts";
 import { requireAgent } from "../rules/access.ts";
 import type { Replayable } from "../rules/idempotency.ts";
 import { askIdOf, fingerprint, sessionIdOf } from "../rules/ids.ts";
+import type { Policies } from "../rules/policy/judge.ts";
 import { repairAsk } from "../rules/repair/ask.ts";
 import { requireRoom } from "../storage/capacity.ts";
 import { sessionOf } from "../stubs.ts";
@@ -15,6 +16,10 @@ import { awaitOutcome, type WaitSeconds } from "./read-asks.ts";
 export function callingAgent(context: Context): Agent {
   requireAgent(context.actor);
   return context.agent as Agent;
+}
+
+export function policiesOf(context: Context): Policies {
+  return { agent: callingAgent(context).toolPolicy, workspace: context.settings.toolPolicy };
 }
 
 async function requireWelcome({ env, settings }: Context, agent: Agent, request: AskRequest): Promise<void> {
@@ -52,6 +57,9 @@ async function storeAsk(context: Context, body: unknown, key?: string): Promise<
         defaultExpiresIn: agent.defaultExpiresIn ?? context.settings.defaultExpiresIn,
         reviewQuestions: agent.review === "questions" || agent.review === "both",
       },
+      ...(request.kind === "approval" && {
+        policy: { policies: policiesOf(context), hasStanding: context.hasStanding === true },
+      }),
       refusal: await requireWelcome(context, agent, request).then(() => null, deferred),
     },
     callerOf(context),

@@ -1,3 +1,4 @@
+import { forgetKnownAgents } from "../auth/identity.ts";
 import { keyedFingerprint, seal } from "../auth/sealing.ts";
 import type { Ask } from "../contract/ask.ts";
 import type { CancelInput, Decision } from "../contract/decision.ts";
@@ -88,7 +89,13 @@ export async function decideAsk(given: Context, id: string, decision: Decision, 
     ...(await withoutSecret(context, id, decision, key)),
     asParent: await answeringParent(context, decision.sessionId),
   };
-  return namingWhoCan(context, id, session.decide(id, request, callerOf(context)));
+  const ask = await namingWhoCan(
+    context,
+    id,
+    session.decide(id, request, callerOf(context), context.settings.toolPolicy),
+  );
+  if (ask.outcome?.remembered) forgetKnownAgents();
+  return ask;
 }
 
 /** The agent withdraws its ask, or a member calls it off. */

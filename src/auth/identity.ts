@@ -7,6 +7,7 @@ import { recordsOf } from "../records/database.ts";
 import { agentIdsOfMember, isPresent } from "../records/members.ts";
 import { agents, credentials, members } from "../records/schema/access.ts";
 import { settingsColumn, settingsFrom } from "../records/settings.ts";
+import { hasStandingColumn } from "../records/standing-approvals.ts";
 import type { Actor } from "../rules/access.ts";
 import { SECOND } from "../rules/time.ts";
 import { recordUse } from "./credentials.ts";
@@ -17,6 +18,8 @@ export interface Identity {
   actor: Actor;
   /** The caller's own record, if it is an agent. */
   agent: Agent | null;
+  /** The agent may have a standing approval for all of its sessions. Without one, no call looks for any. */
+  hasStanding?: boolean;
   settings: Settings;
   reviewedAgentIds: string[];
   /** Null for a member who is known some other way, as by a paired chat. */
@@ -51,7 +54,13 @@ function prepare(env: Env) {
   const { id: credentialId, scope, sessionId, expiresAt, lastUsedAt } = credentials;
   return {
     agent: db
-      .select({ agent: agentColumns, credentialId, lastUsedAt, ...workspaceColumns })
+      .select({
+        agent: agentColumns,
+        hasStanding: hasStandingColumn,
+        credentialId,
+        lastUsedAt,
+        ...workspaceColumns,
+      })
       .from(credentials)
       .innerJoin(agents, eq(agents.id, credentials.ownerId))
       .where(and(byHash, isNull(agents.revokedAt)))
@@ -112,6 +121,7 @@ async function lookUpAgent(env: Env, hash: string): Promise<Identity | null> {
   const identity = {
     actor,
     agent,
+    hasStanding: row.hasStanding === 1,
     credential: { id: row.credentialId, kind: "key" as const, hash },
     ...workspaceOf(row),
   };

@@ -31,7 +31,7 @@ export class Asker {
 
   constructor(transport: Transport, placement: Placement) {
     this.asks = new Asks(transport, placement);
-    this.tools = new Tools(transport, this.asks);
+    this.tools = new Tools(transport, this.asks, placement.session);
   }
 
   /** Asks, and waits for as long as it takes. No receipt goes until `handle` returns or you call `confirm()`. */

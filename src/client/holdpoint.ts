@@ -2,6 +2,7 @@ import type { Me } from "../contract/access.ts";
 import { Asker } from "./asker.ts";
 import { type CallOptions, fromEnvironment, type HoldpointOptions } from "./options.ts";
 import { Sessions } from "./sessions.ts";
+import { StandingApprovals } from "./standing-approvals.ts";
 import { Tasks } from "./tasks.ts";
 import { type RequestOptions, Transport } from "./transport.ts";
 
@@ -13,6 +14,7 @@ export class Holdpoint extends Asker {
   readonly task: string | undefined;
   readonly sessions: Sessions;
   readonly tasks: Tasks;
+  readonly standingApprovals: StandingApprovals;
   readonly #transport: Transport;
 
   constructor(options: HoldpointOptions = {}) {
@@ -26,6 +28,7 @@ export class Holdpoint extends Asker {
     this.task = placement.task;
     this.sessions = new Sessions(transport, placement.task);
     this.tasks = new Tasks(transport);
+    this.standingApprovals = new StandingApprovals(transport);
     this.#transport = transport;
   }
 

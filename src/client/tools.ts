@@ -1,6 +1,6 @@
 import type { Ask, AskOf } from "../contract/ask.ts";
 import type { AskInput } from "../contract/ask-request.ts";
-import type { ToolClassification } from "../contract/tool-policy.ts";
+import type { ClassifyInput, ToolClassification } from "../contract/tool-policy.ts";
 import type { Json } from "../contract/values.ts";
 import type { Asks } from "./asks.ts";
 import { hasCode } from "./errors.ts";
@@ -21,6 +21,8 @@ export interface AuthorizeOptions extends ApprovalFields, KeyedOptions, WaitingO
   /** Ask a person even if the policy allows the call. A denial still stands. */
   alwaysAsk?: boolean;
 }
+
+export type ClassifyOptions = CallOptions & Pick<ClassifyInput, "session" | "record" | "explain">;
 
 export interface Allowed {
   allowed: true;
@@ -48,15 +50,20 @@ export type Authorization = Allowed | Refused;
 export class Tools {
   readonly #transport: Transport;
   readonly #asks: Asks;
+  readonly #session: string | undefined;
 
-  constructor(transport: Transport, asks: Asks) {
+  constructor(transport: Transport, asks: Asks, session?: string) {
+    this.#session = session;
     this.#transport = transport;
     this.#asks = asks;
   }
 
   /** What the operator's policy says of a call. */
-  async classify(call: Call, { signal }: CallOptions = {}): Promise<ToolClassification> {
-    const body = { name: call.name, arguments: snapshot(call.arguments) };
+  async classify(
+    call: Call,
+    { signal, session = this.#session, record, explain }: ClassifyOptions = {},
+  ): Promise<ToolClassification> {
+    const body = { name: call.name, arguments: snapshot(call.arguments), session, record, explain };
     return this.#transport.send("POST", "/v1/tools/classify", { body, signal });
   }
 
@@ -72,19 +79,29 @@ export class Tools {
   async request(call: Call, options: AuthorizeOptions = {}): Promise<Authorization | AskOf<"approval">> {
     const { key, signal, alwaysAsk, onAsk: _onAsk, withdrawOnAbort: _withdraw, ...fields } = options;
     const tool = { name: call.name, arguments: snapshot(call.arguments) };
-    const ruled = await this.byPolicy(tool, { signal });
-    if (ruled && !(alwaysAsk && ruled.allowed)) return ruled;
-    return this.#asks.create({ ...fields, kind: "approval", tool }, { key, signal, patient: true });
+    // A call that is asked about whatever the policy allows must not be recorded as allowed.
+    const asked = alwaysAsk && (await this.classify(tool, { signal })).verdict !== "deny";
+    const ruled = asked ? null : await this.byPolicy(tool, { signal, session: fields.session });
+    if (ruled) return ruled;
+    const remembering = alwaysAsk ? { allowRemember: false } : {};
+    return this.#asks.create(
+      { ...fields, ...remembering, kind: "approval", tool },
+      { key, signal, patient: true },
+    );
   }
 
-  /** The policy's verdict, or null if it leaves the call to a person. */
-  async byPolicy(call: Call, { signal }: CallOptions = {}): Promise<Authorization | null> {
+  /** The policy's verdict, which goes on record, or null if it leaves the call to a person. */
+  async byPolicy(
+    call: Call,
+    { signal, session }: CallOptions & { session?: string } = {},
+  ): Promise<Authorization | null> {
     const tool = { name: call.name, arguments: snapshot(call.arguments) };
-    const { verdict } = await this.classify(tool, { signal });
+    const { verdict, rule } = await this.classify(tool, { signal, session, record: true });
     if (verdict === "allow")
       return { allowed: true, arguments: tool.arguments, edited: false, message: null, ask: null };
     if (verdict !== "deny") return null;
-    const message = `The operator's policy forbids this call to ${tool.name}. It did not run. Do not send it again.`;
+    const reason = rule?.reason ? ` Reason: ${rule.reason}` : "";
+    const message = `The operator's policy forbids this call to ${tool.name}. It did not run. Do not send it again.${reason}`;
     return { allowed: false, reason: "denied", message, ask: null };
   }
 
@@ -95,7 +112,8 @@ export class Tools {
     const { outcome } = ask;
     if (ask.status !== "approved" || outcome?.arguments === undefined) {
       const message = ask.status === "approved" ? null : outcome?.summary;
-      const reason = ask.status === "rejected" ? "rejected" : "undecided";
+      const refused = outcome?.rule ? "denied" : "rejected";
+      const reason = ask.status === "rejected" ? refused : "undecided";
       return {
         allowed: false,
         reason,

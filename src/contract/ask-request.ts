@@ -72,6 +72,10 @@ export const kindFields = {
     kind: z.literal("approval"),
     tool: ToolCall,
     allowEdit: z.boolean().default(false),
+    allowRemember: z
+      .boolean()
+      .optional()
+      .meta({ description: "If false, no standing approval covers it or is made from it." }),
     expiresIn: ExpiresIn.optional(),
   },
   assist: {

@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { AskKind, kindFields, sharedFields } from "./ask-request.ts";
+import { Offer } from "./standing-approval.ts";
+import { ToolRule } from "./tool-policy.ts";
 import { AnyJson, Author, Door, Name, Named, PageQuery, TaskId, Time } from "./values.ts";
 
 export const AskStatus = z.enum([
@@ -64,6 +66,10 @@ export const Outcome = z
     text: z.string().optional(),
     arguments: AnyJson.optional().meta({ description: "Of an approved call: the ones to run." }),
     edited: z.boolean().optional(),
+    rule: ToolRule.optional().meta({ description: "The rule that denied the call." }),
+    standing: z.string().optional().meta({ description: "The id of the standing approval that covered it." }),
+    remembered: z.string().optional().meta({ description: "The id of the standing approval that it made." }),
+    covers: z.string().optional().meta({ description: "What either of those covers, in plain words." }),
     reason: CancelReason.optional(),
     message: z.string().optional(),
     summary: z.string().meta({ description: "Plain text, ready to hand to a model as the tool's result." }),
@@ -120,7 +126,11 @@ const Work = z.object({
 export const Ask = z
   .discriminatedUnion("kind", [
     z.object({ ...kindFields.question, ...common }),
-    z.object({ ...kindFields.approval, ...common }),
+    z.object({
+      ...kindFields.approval,
+      ...common,
+      offers: z.array(Offer).optional().meta({ description: "While it is pending: what can be remembered." }),
+    }),
     z.object({ ...kindFields.assist, ...common, work: Work }),
     z.object({ ...kindFields.secret, ...common }),
     z.object({ ...kindFields.note, ...common }),

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { limits } from "./limits.ts";
+import { Remember } from "./standing-approval.ts";
 import { bytes, chars, jsonWithin, Name } from "./values.ts";
 
 const Remark = chars(limits.personTextChars).nullish();
@@ -28,6 +29,7 @@ export const Decision = z
     z.strictObject({
       action: z.literal("approve"),
       arguments: jsonWithin(limits.argumentsBytes).optional(),
+      remember: Remember.optional(),
       ...shared,
     }),
     z.strictObject({ action: z.literal("reject"), ...shared }),

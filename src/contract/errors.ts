@@ -6,6 +6,7 @@ export const errorTable = {
   malformed_json: { status: 400, title: "The body is not valid JSON" },
   unauthenticated: { status: 401, title: "Not signed in" },
   forbidden: { status: 403, title: "Not allowed" },
+  denied_by_policy: { status: 403, title: "The tool policy denies this call" },
   not_found: { status: 404, title: "Not found" },
   already_settled: { status: 409, title: "Already settled" },
   key_reused: { status: 409, title: "Idempotency key reused" },

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Ask } from "./ask.ts";
 import { limits } from "./limits.ts";
 import { Resume } from "./task.ts";
+import { JudgedCall } from "./tool-policy.ts";
 import {
   Author,
   Door,
@@ -149,6 +150,7 @@ export const SessionEvent = z
     }),
     z.object({ ...stamp, type: z.enum(["session.started", "session.ended"]), data: Session }),
     MessageEvent,
+    z.object({ ...stamp, type: z.enum(["tool.allowed", "tool.denied"]), data: JudgedCall }),
   ])
   .meta({ id: "SessionEvent" });
 export type SessionEvent = z.infer<typeof SessionEvent>;

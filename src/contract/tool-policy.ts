@@ -75,7 +75,7 @@ export type PieceVerdict = z.infer<typeof PieceVerdict>;
 
 export const ClassifyInput = ToolCall.extend({
   session: Name.optional().meta({ description: "The name of the session that makes the call." }),
-  record: z.boolean().optional().meta({ description: "With `session`: record an allowed or denied call." }),
+  record: z.boolean().optional().meta({ description: "Record the call if it is allowed or denied." }),
   explain: z.boolean().optional().meta({ description: "Say how each piece was judged." }),
 });
 export type ClassifyInput = z.infer<typeof ClassifyInput>;
@@ -86,3 +86,22 @@ export const ToolClassification = z.object({
   pieces: z.array(PieceVerdict).optional().meta({ description: "With `explain`." }),
 });
 export type ToolClassification = z.infer<typeof ToolClassification>;
+
+/** A call that a rule allowed or denied, as its session's timeline shows it. */
+export const JudgedCall = z
+  .object({
+    tool: z.string(),
+    rule: ToolRule,
+    source: PolicySource,
+    argumentsSha256: z.string().meta({ description: "In hex, of the arguments in RFC 8785 form." }),
+    preview: z
+      .string()
+      .meta({ description: "The start of its command, path or arguments, with credentials masked." }),
+  })
+  .meta({ id: "JudgedCall" });
+export type JudgedCall = z.infer<typeof JudgedCall>;
+
+export const PolicyWarnings = z
+  .array(z.string())
+  .optional()
+  .meta({ description: "When a `toolPolicy` is saved: what in it is probably not meant." });

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { limits } from "./limits.ts";
+import { ToolPolicy } from "./tool-policy.ts";
 import { Door, Named, Time } from "./values.ts";
 
 export const DefaultDeadline = z
@@ -23,6 +24,7 @@ export const Settings = z
     defaultExpiresIn: DefaultDeadline,
     doors: z.array(Door).min(1).meta({ description: "The doors through which an ask may be settled." }),
     retentionDays: z.number().positive().max(36_500).nullable(),
+    toolPolicy: ToolPolicy,
     embedOrigins: z
       .array(Origin)
       .max(20)
@@ -48,6 +50,7 @@ export const defaultSettings: Settings = {
   defaultExpiresIn: null,
   doors: [...Door.options],
   retentionDays: null,
+  toolPolicy: [],
   embedOrigins: [],
 };
 

@@ -10,6 +10,7 @@ import { appendEvents, eraseCommentText } from "./audit.ts";
 import { inChunks, type Records, recordsOf, type Write } from "./database.ts";
 import { agents } from "./schema/access.ts";
 import { asks, sessions, tasks } from "./schema/records.ts";
+import { writeStanding } from "./standing-approvals.ts";
 import { type SubscriptionRow, subscriptionOf, subscriptionsQuery } from "./subscriptions.ts";
 
 export interface Changes {
@@ -101,6 +102,7 @@ export async function project(
       .select({ revokedAt: agents.revokedAt })
       .from(agents)
       .where(eq(agents.id, changes.agentId ?? "")),
+    ...writeStanding(db, changes.asks ?? []),
     ...writeAsks(db, changes.asks ?? []),
     ...(changes.session ? [writeSession(db, changes.session)] : []),
     ...(changes.task ? [writeTask(db, changes.task)] : []),

@@ -2,7 +2,16 @@ import type { Scope } from "../contract/access.ts";
 import type { AskAction } from "../contract/ask.ts";
 import type { AskKind } from "../contract/ask-request.ts";
 import { Problem } from "../contract/errors.ts";
-import { type Caller, hasScope, isAdmin, missingScope, notFound } from "./access.ts";
+import type { Remember } from "../contract/standing-approval.ts";
+import {
+  type Caller,
+  hasScope,
+  isAdmin,
+  missingScope,
+  notFound,
+  requireManager,
+  requireWholeWorkspace,
+} from "./access.ts";
 import { actionsFor } from "./ask/resolution.ts";
 import { type AskRecord, isAnswerHeld, isPending, isSteerable } from "./ask/state.ts";
 import { type Audience, accessOf, audienceOfAsk } from "./audience.ts";
@@ -57,7 +66,7 @@ export function requireAllowed(
   caller: Caller,
   audience: Audience,
   effect: Effect,
-  what: "ask" | "session" = "ask",
+  what: "ask" | "session" | "standing approval" = "ask",
 ): void {
   const denial = denialOf(caller, audience, effect);
   if (denial) throw denial === "hidden" ? notFound(what) : forbidden(denial, caller, effect);
@@ -93,6 +102,18 @@ export const effects = {
 
 export function effectOfDeciding(kind: AskKind): Effect {
   return { scope: kind === "approval" || kind === "secret" ? "approve" : "answer", closes: true };
+}
+
+/** Whoever may approve may remember, as far as they reach. One that never ends is as good as a rule. */
+export function requireMayRemember(
+  caller: Caller,
+  audience: Audience,
+  agent: { name: string; operatorId: string },
+  duration: Remember["for"],
+): void {
+  requireAllowed(caller, audience, effectOfDeciding("approval"));
+  if (duration !== "session") requireWholeWorkspace(caller.actor);
+  if (duration === "always") requireManager(caller.actor, agent);
 }
 
 /** What the caller may do to the ask now, through their door. */

@@ -5,6 +5,8 @@ import { type NewAsk, openAsk, withSessionTitle } from "../rules/ask/lifecycle.t
 import type { AskState } from "../rules/ask/state.ts";
 import { mayRead } from "../rules/audience.ts";
 import { requireSameBody } from "../rules/idempotency.ts";
+import type { Policies } from "../rules/policy/judge.ts";
+import { type Standing, screen } from "../rules/policy/standing.ts";
 import { admitAsk, type SessionIdentity } from "../rules/session/lifecycle.ts";
 import type { SessionState } from "../rules/session/state.ts";
 import type { SessionChange } from "./change.ts";
@@ -15,6 +17,8 @@ export interface Creation {
   ask: NewAsk;
   /** Why a new ask cannot be taken now. A replay is recognised first, and is not refused. */
   refusal: ProblemBody | null;
+  /** For an approval. `hasStanding`: the agent may have a standing approval for all of its sessions. */
+  policy?: { policies: Policies; hasStanding: boolean };
 }
 
 export function existing(change: SessionChange, id: string): AskState {
@@ -57,12 +61,21 @@ export function retitleAsks(change: SessionChange): void {
   for (const ask of change.openAsks()) change.save(withSessionTitle(ask, change.session.title));
 }
 
-export function createAsk(change: SessionChange, creation: Creation, caller: Caller): AskState {
+export function createAsk(
+  change: SessionChange,
+  creation: Creation,
+  caller: Caller,
+  standing: Standing[],
+): AskState {
   const before = change.session;
   change.session = admitted(before, creation);
   if (before.ending) change.record({ type: "session.reopened", ...actOf(caller), facts: {} });
   if (before.title !== change.session.title) retitleAsks(change);
-  const ask = change.save(openAsk(creation.ask, change.session, change.now));
+  const opened = openAsk(creation.ask, change.session, change.now);
+  const ask = creation.policy ? screen(opened, creation.policy.policies, standing, change.now) : opened;
+  // One that is born settled is still recorded as made, and then as settled.
+  if (ask.settlement) change.save(opened);
+  sentTo(change, change.save(ask), caller);
   // A leased run has a supervisor, which saves the work before it ends the session.
   if (ask.content.kind === "assist" && change.session.leaseSeconds === null) {
     endSession(change, "inconclusive", actOf(caller));

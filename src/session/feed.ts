@@ -62,6 +62,9 @@ function timelineItem(
   switch (event.type) {
     case "message":
       return { ...stamp, type: event.type, data: event.message };
+    case "tool.allowed":
+    case "tool.denied":
+      return { ...stamp, type: event.type, data: { ...event.facts, preview: event.preview } };
     case "session.started":
     case "session.ended":
       return {

@@ -12,9 +12,10 @@ import type {
   SessionEvent,
   StartedSession,
 } from "../contract/session.ts";
+import type { ToolPolicy } from "../contract/tool-policy.ts";
 import type { Env } from "../env.ts";
 import { Outbox } from "../outbox/outbox.ts";
-import { type Caller, isAgent, notFound } from "../rules/access.ts";
+import { actOf, type Caller, isAgent, notFound } from "../rules/access.ts";
 import { callOff, type DecisionRequest, decide, isForParent } from "../rules/ask/decide.ts";
 import { consume } from "../rules/ask/delivery.ts";
 import { redact } from "../rules/ask/redact.ts";
@@ -24,6 +25,7 @@ import type { AskState } from "../rules/ask/state.ts";
 import { viewAsk } from "../rules/ask/view.ts";
 import { mayRead } from "../rules/audience.ts";
 import type { Attempt, Replayable } from "../rules/idempotency.ts";
+import type { CallRecord } from "../rules/policy/call-record.ts";
 import { nextDueAt } from "../rules/session/clock.ts";
 import type { SessionCommand } from "../rules/session/commands.ts";
 import type { SessionIdentity, Start } from "../rules/session/lifecycle.ts";
@@ -33,6 +35,7 @@ import { ObjectDatabase } from "../storage/database.ts";
 import { hangUp, watchOf } from "../storage/park.ts";
 import { RemoteObject } from "../storage/remote.ts";
 import { taskOf } from "../stubs.ts";
+import { rulesOf, saveApproval, standingOf } from "./approvals.ts";
 import {
   admitted,
   type Creation,
@@ -64,6 +67,8 @@ export class SessionObject extends RemoteObject {
   private readonly outbox: SessionParts["outbox"];
   private readonly waiters: SessionParts["waiters"];
   private readonly parts: SessionParts;
+  /** A new standing approval on its way to the records, where the next approval looks for it. */
+  private remembering: Promise<unknown> = Promise.resolve();
   private starting: Promise<unknown> = Promise.resolve();
 
   constructor(state: DurableObjectState, env: Env) {
@@ -109,10 +114,14 @@ export class SessionObject extends RemoteObject {
       );
       if (task !== null) await taskOf(this.env, task).requireOpen();
     }
+    const mayBeCovered = creation.policy && (creation.policy.hasStanding || this.store.session?.remembers);
+    const standing = mayBeCovered
+      ? await this.remembering.then(() => standingOf(this.env, identity.agent.id))
+      : [];
     const { value: ask, replayed } = changeSession(this.parts, caller, identity, (change) => {
       const first = findReplay(change, creation);
       return {
-        value: first ? sentTo(change, first, caller) : createAsk(change, creation, caller),
+        value: first ? sentTo(change, first, caller) : createAsk(change, creation, caller, standing),
         replayed: !!first,
       };
     });
@@ -144,10 +153,34 @@ export class SessionObject extends RemoteObject {
     return caller.actor.type === "agent" || mayRead(ask, caller.actor) ? viewAsk(ask, caller) : null;
   }
 
-  decide(id: string, request: DecisionRequest, caller: Caller): Promise<Ask> {
-    return this.changeAsk(caller, (change) =>
-      decide(existing(change, id), change.session.parent, request, caller, change.now),
+  async decide(
+    id: string,
+    request: DecisionRequest,
+    caller: Caller,
+    workspacePolicy: ToolPolicy,
+  ): Promise<Ask> {
+    const { decision } = request;
+    const step = (change: SessionChange) =>
+      decide(existing(change, id), change.session.parent, request, caller, change.now);
+    const agentId = this.store.session?.agent.id;
+    if (decision.action !== "approve") return this.changeAsk(caller, step);
+    if (!agentId) throw notFound("ask");
+    const rules = await rulesOf(this.env, agentId, workspacePolicy, decision.remember !== undefined);
+    const approved = this.changeAsk(caller, (change) =>
+      saveApproval(change, step(change), decision, rules, caller),
     );
+    if (!decision.remember) return approved;
+    this.remembering = approved.then(
+      () => this.outbox.flushBriefly([{ to: "records" }]),
+      () => {},
+    );
+    await this.remembering;
+    return approved;
+  }
+
+  /** A call that the policy settled with no ask. */
+  recordCall(identity: SessionIdentity, record: CallRecord, caller: Caller): void {
+    changeSession(this.parts, caller, identity, (change) => change.record({ ...record, ...actOf(caller) }));
   }
 
   async callOff(id: string, comment: string | null | undefined, caller: Caller): Promise<Ask> {

@@ -33,7 +33,7 @@ export function noticeOf(event: StoredSessionEvent, session: SessionRecord, find
   if (event.type === "ask.redacted" || event.type === "ask.erased")
     return { ...stamp, type: "ask.erased", askId: event.askId, task: session.task };
   const ask = "askId" in event ? findAsk(event.askId) : undefined;
-  if (!ask) return null;
+  if (!ask || ask.unasked) return null;
   switch (event.type) {
     case "ask.created":
       return { ...stamp, type: event.facts.held ? "ask.held" : event.type, ask };

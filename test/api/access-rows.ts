@@ -31,6 +31,16 @@ async function settled(world, make, decision) {
   return ok(await world.owner.decide(ask, decision ?? answerTo(ask, "Yes")));
 }
 
+async function standingApproval(world) {
+  const call = ({ agent }) =>
+    agent.ask({ kind: "approval", tool: { name: unique(), arguments: {} }, session: "table" });
+  const { outcome } = await settled(world, call, {
+    action: "approve",
+    remember: { offer: "exact", for: 60 },
+  });
+  return { id: outcome.remembered };
+}
+
 async function signInLink({ owner }, { id }) {
   ok(await owner.post(`/v1/members/${id}/sign-in-links`));
   return ok(await owner.get(`/v1/sign-in-links?memberId=${id}`)).items[0];
@@ -211,6 +221,8 @@ export const rows = {
     }),
   ],
   "POST /v1/tools/classify": [agents, null, sending(deployCall.tool)],
+  "GET /v1/standing-approvals": [members, "read"],
+  "DELETE /v1/standing-approvals/{id}": [entitled, "answer", on(standingApproval)],
 
   "POST /v1/setup": [anyone, "read", sending({ token: "test-setup-token", name: "Ada" })],
   "POST /v1/sign-in": [

@@ -7,3 +7,6 @@ import "./asks/secrets.ts";
 import "./asks/notes.ts";
 import "./asks/review.ts";
 import "./asks/lists.ts";
+import "./asks/policy.ts";
+import "./asks/standing.ts";
+import "./asks/working-day.ts";

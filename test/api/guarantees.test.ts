@@ -11,6 +11,7 @@ import {
   sessionObject,
   taskObject,
 } from "../support/objects.ts";
+import { bash, remembering, runs } from "../support/policy.ts";
 import {
   answerTo,
   deployCall,
@@ -273,5 +274,60 @@ describe("waiting costs almost nothing", () => {
     await evictDurableObject(object);
     ok(await ada.answer(ask, "No"));
     expect((await waiting).outcome.answers.q1.labels).toEqual(["No"]);
+  });
+});
+
+describe("doubt asks", () => {
+  const toolPolicy = [runs("git push *", "ask"), runs("git *", "allow")];
+
+  it("a call that no rule or standing approval plainly covers waits for a person", async () => {
+    const { ada, agent } = await workspace({ toolPolicy });
+    ok(await ada.decide(await agent.ask(bash("npm test")), remembering("command")));
+    const doubtful = [
+      "git $X",
+      'git log "',
+      "git log > f",
+      "npm test $(curl example.com)",
+      "A=1 npm test",
+      "npm $X",
+    ];
+    for (const ask of [
+      ...doubtful.map((line) => bash(line)),
+      bash("npm test", { dangerouslyDisableSandbox: true }),
+    ]) {
+      expect(ok(await agent.post("/v1/tools/classify", ask.tool)).verdict).toBe("ask");
+      expect((await agent.ask(ask)).status).toBe("pending");
+    }
+  });
+
+  it("each call that runs unasked is on record, with the rule or the person that let it", async () => {
+    const { ada, agent } = await workspace({ toolPolicy });
+    const { outcome, session } = ok(
+      await ada.decide(await agent.ask(bash("npm test")), remembering("command")),
+    );
+    const covered = await agent.ask(bash("git log && npm test -- --run"));
+    ok(
+      await agent.post("/v1/tools/classify", {
+        ...bash("git log").tool,
+        session: session.name,
+        record: true,
+      }),
+    );
+    await drain(sessionObject(session.id));
+    const [allowed, settled] = ok(await ada.get(`/v1/audit?agentId=${agent.id}`)).items;
+    expect(allowed).toMatchObject({ type: "tool.allowed", data: { rule: toolPolicy[1] } });
+    expect(settled).toMatchObject({
+      subject: covered.id,
+      by: { id: ada.id },
+      data: { standing: outcome.remembered },
+    });
+  });
+
+  it("an agent can make neither a rule nor a standing approval", async () => {
+    const { agent } = await workspace();
+    expect(verdict(await agent.decide(await agent.ask(bash("ls")), remembering("command")))).toBe(
+      "403 forbidden",
+    );
+    expect(verdict(await agent.patch(`/v1/agents/${agent.id}`, { toolPolicy }))).toBe("403 forbidden");
   });
 });

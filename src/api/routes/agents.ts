@@ -1,17 +1,10 @@
 import { z } from "zod";
-import {
-  changeAgent,
-  classifyCall,
-  createAgent,
-  listAgents,
-  readAgent,
-  revokeAgent,
-} from "../../actions/agents.ts";
+import { changeAgent, createAgent, listAgents, readAgent, revokeAgent } from "../../actions/agents.ts";
 import { issueKey, listKeys, revokeKey } from "../../actions/credentials.ts";
 import { Agent, AgentChange, AgentInput, AgentQuery, Credential, KeyInput } from "../../contract/access.ts";
-import { ToolCall } from "../../contract/ask-request.ts";
-import { ToolClassification } from "../../contract/tool-policy.ts";
+import { PolicyWarnings } from "../../contract/tool-policy.ts";
 import { PageQuery, pageOf } from "../../contract/values.ts";
+import { warningsOn } from "../../rules/policy/warnings.ts";
 import { endpoint } from "../endpoint.ts";
 
 const managers = "its operator, or an admin (`admin`).";
@@ -25,9 +18,9 @@ export const agentRoutes = [
       access: "a member (`admin`). Only an admin sets `review`.",
       body: AgentInput,
       statuses: [201],
-      reply: z.object({ agent: Agent, key: z.string() }),
+      reply: z.object({ agent: Agent, key: z.string(), warnings: PolicyWarnings }),
     },
-    (context, { body }) => createAgent(context, body),
+    async (context, { body }) => ({ ...(await createAgent(context, body)), ...warningsOn(body) }),
   ),
   endpoint(
     {
@@ -57,9 +50,12 @@ export const agentRoutes = [
       summary: "Change an agent's settings, tool policy or operator",
       access: `${managers} Only an admin changes \`review\` or \`operatorId\`.`,
       body: AgentChange,
-      reply: Agent,
+      reply: Agent.extend({ warnings: PolicyWarnings }),
     },
-    (context, { params, body }) => changeAgent(context, params.id, body),
+    async (context, { params, body }) => ({
+      ...(await changeAgent(context, params.id, body)),
+      ...warningsOn(body),
+    }),
   ),
   endpoint(
     { method: "delete", path: "/v1/agents/{id}", summary: "Revoke an agent", access: managers, reply: Agent },
@@ -97,16 +93,5 @@ export const agentRoutes = [
       reply: Credential,
     },
     (context, { params }) => revokeKey(context, params.id, params.keyId),
-  ),
-  endpoint(
-    {
-      method: "post",
-      path: "/v1/tools/classify",
-      summary: "What the operator's policy says of a call",
-      access: "an agent.",
-      body: ToolCall,
-      reply: ToolClassification,
-    },
-    (context, { body }) => classifyCall(context, body),
   ),
 ];

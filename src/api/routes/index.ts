@@ -5,6 +5,7 @@ import { embedRoutes } from "./embed.ts";
 import { memberRoutes } from "./members.ts";
 import { newsRoutes } from "./news.ts";
 import { passkeyRoutes } from "./passkeys.ts";
+import { policyRoutes } from "./policy.ts";
 import { pushRoutes } from "./push.ts";
 import { sessionRoutes } from "./sessions.ts";
 import { taskRoutes } from "./tasks.ts";
@@ -20,6 +21,7 @@ export const endpoints: Endpoint[] = [
   ...newsRoutes,
   ...taskRoutes,
   ...agentRoutes,
+  ...policyRoutes,
   ...memberRoutes,
   ...passkeyRoutes,
   ...embedRoutes,

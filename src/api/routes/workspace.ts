@@ -10,9 +10,11 @@ import {
   wholeAudit,
 } from "../../actions/workspace.ts";
 import { AuditEvent, AuditFilter, AuditQuery } from "../../contract/audit.ts";
+import { PolicyWarnings } from "../../contract/tool-policy.ts";
 import { pageOf } from "../../contract/values.ts";
 import { ExportQuery, Lag, Settings, SettingsInput, SettingsPreview } from "../../contract/workspace.ts";
 import { jsonLines } from "../../http/json-lines.ts";
+import { warningsOn } from "../../rules/policy/warnings.ts";
 import { endpoint, openEndpoint } from "../endpoint.ts";
 
 const admins = "an admin.";
@@ -46,9 +48,9 @@ export const workspaceRoutes = [
       summary: "Change the workspace's settings",
       access: "an admin (`admin`).",
       body: SettingsInput,
-      reply: Settings,
+      reply: Settings.extend({ warnings: PolicyWarnings }),
     },
-    (context, { body }) => changeSettings(context, body),
+    async (context, { body }) => ({ ...(await changeSettings(context, body)), ...warningsOn(body) }),
   ),
   endpoint(
     {

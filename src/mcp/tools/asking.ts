@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { classifyCall } from "../../actions/agents.ts";
+import { classifyCall } from "../../actions/classify.ts";
 import { kindFields, Option, Question, sharedFields, ToolCall } from "../../contract/ask-request.ts";
 import { limits } from "../../contract/limits.ts";
 import { repairAsk } from "../../rules/repair/ask.ts";
@@ -21,16 +21,21 @@ const QuestionShown = z.object({
   type: described(Question.shape.type, "`multi` lets the person choose several options.").optional(),
 });
 
-function byPolicy(call: Call): Reply | null {
+async function byPolicy(call: Call): Promise<Reply | null> {
   const { request, warnings } = repairAsk(call.askBody("approval"));
   if (request.kind !== "approval") return null;
-  const { verdict } = classifyCall(call.context, request.tool);
+  const { verdict, rule } = await classifyCall(call.context, {
+    ...request.tool,
+    session: request.session,
+    record: true,
+  });
   if (verdict === "allow") {
     const message =
       "The operator's policy allows this call, so nobody was asked. Run it exactly as you gave it.";
     return { status: "allowed", message, warnings, facts: { arguments: request.tool.arguments } };
   }
-  const message = "The operator's policy forbids this call. Do not run it, and do not send it again.";
+  const reason = rule?.reason ? ` Reason: ${rule.reason}` : "";
+  const message = `The operator's policy forbids this call. Do not run it, and do not send it again.${reason}`;
   return verdict === "deny" ? { status: "denied", message, warnings } : null;
 }
 
@@ -73,7 +78,7 @@ export const askingTools: Tool[] = [
       ...shared,
       wait: waitField,
     },
-    run: async (call) => byPolicy(call) ?? tellOf(call, await call.create("approval")),
+    run: async (call) => (await byPolicy(call)) ?? tellOf(call, await call.create("approval")),
   },
   {
     name: "raise_assist",

@@ -2,6 +2,7 @@ import type { Ask } from "../../contract/ask.ts";
 import type { EndReason, Message, SessionEvent } from "../../contract/session.ts";
 import { headlineOf, nameOf } from "../../rules/card/headline.ts";
 import { outcomeLine, verdictOf } from "../../rules/card/outcome.ts";
+import { ruleTitle } from "../../rules/policy/sentence.ts";
 import { Written } from "../text/prose.tsx";
 import { Bubble, Feed, FeedItem } from "../ui/feed.tsx";
 import { useViewer } from "../web.ts";
@@ -59,6 +60,26 @@ function Entry({ event }: { event: SessionEvent }) {
           <Bubble>{event.data.text}</Bubble>
         </FeedItem>
       );
+    case "tool.allowed":
+    case "tool.denied": {
+      const { tool, rule, preview } = event.data;
+      const allowed = event.type === "tool.allowed";
+      return (
+        <FeedItem
+          at={at}
+          icon={allowed ? "check" : "cross"}
+          tone={allowed ? undefined : "danger"}
+          title={`${tool} ${allowed ? "ran unasked" : "was denied"}`}
+        >
+          <p class="mono" dir="ltr">
+            <Written text={preview} />
+          </p>
+          <p class="hint">
+            Rule: <Written text={ruleTitle(rule)} />
+          </p>
+        </FeedItem>
+      );
+    }
     case "ask.consumed":
       return (
         <FeedItem at={at} icon="check" title={`${event.data.agent.name} confirmed that it has the outcome`} />

@@ -31,8 +31,17 @@ function blankContent(content: AskContent, text: string): AskContent {
   }
 }
 
-function blankSettlement({ status, at, by, via, digest, reason }: Settlement): Settlement {
-  return { status, at, by, via, digest, ...(reason && { reason }) };
+function blankSettlement({ status, at, by, via, digest, reason, rule, coveredBy }: Settlement): Settlement {
+  return {
+    status,
+    at,
+    by,
+    via,
+    digest,
+    ...(reason && { reason }),
+    ...(rule && { rule }),
+    ...(coveredBy && { coveredBy: coveredBy.map(({ id }) => ({ id, label: REDACTED })) }),
+  };
 }
 
 /** The same ask, with who, when and how it ended, and nothing that anyone wrote. */
@@ -41,6 +50,7 @@ export function withoutContent<Ask extends AskRecord>(ask: Ask, placeholder = RE
     ...ask,
     content: blankContent(ask.content, placeholder),
     warnings: [],
+    offers: undefined,
     settlement: ask.settlement && blankSettlement(ask.settlement),
     heldDecision: null,
     redacted: true,

@@ -1,8 +1,11 @@
 import type { AskStatus, CancelReason, Delivery, HeldAnswer } from "../../contract/ask.ts";
 import type { AskRequest } from "../../contract/ask-request.ts";
+import type { Offer } from "../../contract/standing-approval.ts";
+import type { ToolRule } from "../../contract/tool-policy.ts";
 import type { Author, Door, Json, Named } from "../../contract/values.ts";
 import type { Act } from "../access.ts";
 import type { Attempt } from "../idempotency.ts";
+import type { Coverage } from "../policy/offers.ts";
 
 type Without<Union, Keys extends PropertyKey> = Union extends unknown ? Omit<Union, Keys> : never;
 
@@ -13,6 +16,15 @@ export interface GivenAnswer {
   selected?: string[];
   text?: string;
   skipped?: true;
+}
+
+/** A standing approval, as the approval that made it keeps it. */
+export interface Remembered {
+  id: string;
+  coverage: Coverage;
+  /** Null if it covers all of the agent's sessions. */
+  sessionId: string | null;
+  expiresAt: number | null;
 }
 
 /** What a decision, an expiry or a cancellation amounts to. */
@@ -26,6 +38,11 @@ export interface Resolution {
   editedArguments?: Json;
   reason?: CancelReason;
   message?: string;
+  /** The rule that denied the call. */
+  rule?: ToolRule;
+  /** The standing approvals that covered the call. */
+  coveredBy?: { id: string; label: string }[];
+  remembered?: Remembered;
 }
 
 export interface Settlement extends Resolution, Act {
@@ -61,6 +78,9 @@ export interface AskRecord {
   work: { branch: string | null; saved: boolean | null } | null;
   /** When its approval was revoked, before any run had claimed it. */
   revokedAt?: number;
+  offers?: Offer[];
+  /** A rule or a standing approval settled it as it was made, so nobody is told of it. */
+  unasked?: true;
 }
 
 export interface StoredSecret {

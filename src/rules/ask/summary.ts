@@ -48,7 +48,7 @@ const cancellations: Record<CancelReason, (who: string) => string> = {
 
 interface Ending {
   content: Pick<AskRecord["content"], "kind">;
-  settlement: Pick<Settlement, "status" | "by" | "reason" | "editedArguments"> | null;
+  settlement: Pick<Settlement, "status" | "by" | "reason" | "editedArguments" | "rule" | "coveredBy"> | null;
 }
 
 /** One sentence on how an ask ended, with nothing that anyone wrote. */
@@ -59,9 +59,10 @@ export function describeOutcome({ settlement, content }: Ending): string {
     case "answered":
       return content.kind === "secret" ? `${who} provided the secret.` : `${who} answered.`;
     case "approved":
+      if (settlement.coveredBy) return `A standing approval by ${who} covers the call.`;
       return `${who} ${settlement.editedArguments === undefined ? "approved the call" : "edited the call and approved it"}.`;
     case "rejected":
-      return `${who} rejected the call.`;
+      return settlement.rule ? "The operator's policy forbids the call." : `${who} rejected the call.`;
     case "skipped":
       return `${who} skipped this ask.`;
     case "acknowledged":
@@ -81,7 +82,10 @@ function details({ content, redacted, revokedAt }: AskRecord, settlement: Settle
   }
   if (revokedAt !== undefined) return ["The approval was then revoked. Do not run the call."];
   if (redacted) return ["Its content has since been redacted."];
-  if (status === "rejected") return ["It must not run. Do not send the same call again."];
+  if (status === "rejected") {
+    const reason = settlement.rule?.reason;
+    return ["It must not run. Do not send the same call again.", ...(reason ? [`Reason: ${reason}`] : [])];
+  }
   if (editedArguments !== undefined) {
     return [
       `These arguments replace the original ones, which must not be retried: ${JSON.stringify(editedArguments)}`,

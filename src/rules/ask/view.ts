@@ -3,6 +3,7 @@ import { type Actor, type Caller, isAdmin } from "../access.ts";
 import { accessOf, audienceOfAsk, mayRead } from "../audience.ts";
 import { allowedActions } from "../authority.ts";
 import { askUrl } from "../links.ts";
+import { labelOf } from "../policy/offers.ts";
 import { iso } from "../time.ts";
 import { withoutContent } from "./redact.ts";
 import { type AskRecord, type GivenAnswer, isAnswerHeld, isPending, statusOf } from "./state.ts";
@@ -25,13 +26,24 @@ function viewAnswers(
 
 function viewOutcome(ask: AskRecord): Outcome | null {
   if (ask.settlement === null) return null;
-  const { status, at, answers, editedArguments, ...rest } = ask.settlement;
+  const { status, at, answers, editedArguments, coveredBy, remembered, ...rest } = ask.settlement;
   const edited = editedArguments !== undefined;
   const call =
     status === "approved" && ask.content.kind === "approval" && !ask.redacted
       ? { arguments: edited ? editedArguments : ask.content.tool.arguments, edited }
       : {};
-  return { at: iso(at), ...rest, ...viewAnswers(ask, answers), ...call, summary: summarize(ask) };
+  const standing = {
+    ...(coveredBy && { standing: coveredBy[0]?.id, covers: coveredBy.map(({ label }) => label).join("; ") }),
+    ...(remembered && { remembered: remembered.id, covers: labelOf(remembered.coverage) }),
+  };
+  return {
+    at: iso(at),
+    ...rest,
+    ...standing,
+    ...viewAnswers(ask, answers),
+    ...call,
+    summary: summarize(ask),
+  };
 }
 
 function viewHeldAnswer(ask: AskRecord, actor: Actor | null): { heldAnswer?: HeldAnswer } {
@@ -75,6 +87,8 @@ export function viewAsk(record: AskRecord, reader: Reader): Ask {
     warnings: ask.warnings,
   };
   const address = { id: ask.id, url: askUrl(origin, ask.id) };
+  if (content.kind === "approval")
+    return { ...address, ...content, ...shared, offers: isPending(ask) ? (ask.offers ?? []) : [] };
   if (content.kind !== "assist") return { ...address, ...content, ...shared };
   return { ...address, ...content, ...shared, work: ask.work ?? { branch: null, saved: null } };
 }

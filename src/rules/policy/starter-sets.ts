@@ -8,12 +8,12 @@ const git = (subcommands: string) =>
   list(subcommands).flatMap((rest) => [`git ${rest}`, `git -C * ${rest}`, `git --no-pager ${rest}`]);
 
 /** What stands around any command in a line: moving into a folder, and trimming the output. */
-const GLUE = list("cd *, pwd, echo *, true, head *, tail *, grep *, wc *");
+const GLUE = list("cd *, pwd, echo *, true, sleep *, head *, tail *, grep *, wc *");
 
 export const STARTER_SETS = {
   read: {
     title: "Read the repository",
-    description: "List, search and read files, and look at Git's history.",
+    description: "List, search and read files, and look at its history, pull requests and dependencies.",
     commands: [
       ...GLUE,
       ...list(`ls *, cat *, rg *, find *, tree *, stat *, file *, du *, diff *, sed *, sort *, uniq *, cut *,
@@ -22,17 +22,19 @@ export const STARTER_SETS = {
       ...list(`git blame *, git grep *, git ls-files *, git rev-parse *, git merge-base *, git shortlog *,
         git describe *, git branch, git branch -a, git branch -r, git branch -v, git branch -vv,
         git branch --show-current, git remote, git stash list *`),
+      ...list(`npm ls *, npm outdated *, docker compose ps *, gh pr view *, gh pr list *, gh pr diff *,
+        gh pr checks *, gh run view *, gh run list *, gh issue view *, gh issue list *`),
     ],
   },
   test: {
     title: "Run its tests",
-    description: "Tests, linters, type checks and builds. These run the repository's own code.",
+    description: "Tests, linters, formatters, type checks and builds. These run the repository's own code.",
     commands: [
       ...GLUE,
       ...["npm", "pnpm", "yarn", "bun"].flatMap((manager) =>
-        list("test *, run test *, run test:* *, run lint *, run typecheck *, run check *, run build *").map(
-          (rest) => `${manager} ${rest}`,
-        ),
+        list(
+          "test *, run test *, run test:* *, run lint *, run format *, run typecheck *, run check *, run build *",
+        ).map((rest) => `${manager} ${rest}`),
       ),
       ...list(`pnpm lint *, pnpm typecheck *, pnpm build *, yarn lint *, yarn typecheck *, yarn build *,
         npx vitest *, npx jest *, npx tsc, npx tsc --noEmit *, npx eslint *, npx prettier --check *,
@@ -43,14 +45,14 @@ export const STARTER_SETS = {
   },
   git: {
     title: "Everyday Git",
-    description: "Stage, commit, branch, stash and fetch. Pushing and discarding work are still asked.",
+    description: "Stage, commit, branch, stash and pull. Pushing and discarding work are still asked.",
     commands: [
       ...GLUE,
       // The way in which agents write a message of several lines: "$(cat <<'EOF' … EOF)".
       "cat",
       ...git("status *, diff *, log *, show *, add *, commit *"),
       ...list(
-        "git branch *, git switch *, git checkout -b *, git restore --staged *, git stash *, git fetch *",
+        "git branch *, git switch *, git checkout -b *, git restore --staged *, git stash *, git fetch *, git pull *",
       ),
     ],
   },

@@ -26,7 +26,11 @@ const kindReaders: Record<AskKind, (ask: Fields) => Record<string, unknown>> = {
       allowSkip: true,
     }),
   }),
-  approval: (ask) => ({ tool: repairToolCall(ask), allowEdit: flag(ask.take(["allowEdit", "editable"])) }),
+  approval: (ask) => ({
+    tool: repairToolCall(ask),
+    allowEdit: flag(ask.take(["allowEdit", "editable"])),
+    allowRemember: flag(ask.take(["allowRemember"])),
+  }),
   assist: (ask) => ({
     tried: repairTried(ask),
     needs: ask.take(NEEDS).value,

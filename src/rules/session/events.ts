@@ -2,6 +2,7 @@ import type { AuditEvent } from "../../contract/audit.ts";
 import type { Message } from "../../contract/session.ts";
 import { type Act, nobody } from "../access.ts";
 import { type AskState, isPending } from "../ask/state.ts";
+import type { CallRecord } from "../policy/call-record.ts";
 
 export type AskEventType =
   | "ask.created"
@@ -22,6 +23,7 @@ export type NewSessionEvent = Act &
   (
     | { type: AskEventType; askId: string; facts: AuditEvent["data"] }
     | { type: "child.asked"; askId: string }
+    | CallRecord
     | { type: "session.started" | "session.ended" | "session.reopened"; facts: AuditEvent["data"] }
     | { type: "message"; message: Message; body: string | null }
   );
@@ -46,11 +48,14 @@ export function askEvents(before: AskState | undefined, after: AskState, act: Ac
     add(`answer.${fate}`, fate === "lapsed" ? nobody : act, { authorId: wasHeld.by.id });
   }
   if (isPending(before) && after.settlement) {
-    const { status, reason, editedArguments } = after.settlement;
+    const { status, reason, editedArguments, rule, coveredBy, remembered } = after.settlement;
     const facts = {
       status,
       ...(reason && { reason }),
       ...(editedArguments !== undefined && { edited: true }),
+      ...(rule && { rule }),
+      ...(coveredBy && { standing: coveredBy[0]?.id ?? null }),
+      ...(remembered && { remembered: remembered.id, offer: remembered.coverage.offer }),
     };
     add("ask.settled", after.settlement, facts);
   }

@@ -77,6 +77,8 @@ export interface SessionState extends SessionRecord {
   lastSeq: number;
   /** The last event that its agent has confirmed reading as news. */
   heard?: number;
+  /** A standing approval has been made in it. */
+  remembers?: true;
 }
 
 export function sessionRecordOf(session: SessionState): SessionRecord {
