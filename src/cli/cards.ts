@@ -43,7 +43,10 @@ function sectionText(section: Section): string {
     case "heading":
       return section.before + oneLine(section.name) + section.after;
     case "quote":
+    case "folded":
       return `${section.label}:\n${quoted(section.text)}`;
+    case "workplace":
+      return section.parts.map(({ label, text }) => `${label} ${oneLine(text)}`).join(" · ");
     case "call":
       return quoted(safeJson(section.arguments, 2));
     case "tried":

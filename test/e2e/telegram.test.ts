@@ -37,6 +37,22 @@ describe.each([
     expect(message.buttons).toEqual([]);
   });
 
+  it.concurrent("shows a finished turn with where it ran, and takes Done", async () => {
+    const { phone, asked, settled } = await paired();
+    const [ask, message] = await asked({
+      question: "What next?",
+      followUp: true,
+      workplace: { repository: "acme/shop", branch: "fix-login", machine: "laptop" },
+      conversation: { lastPrompt: "Fix the login", lastMessage: "The login works." },
+    });
+    expect(message.text).toMatch(
+      /Repository acme\/shop · Branch fix-login · Machine laptop.*Fix the login.*The login works\./s,
+    );
+    expect(labelsOf(message)).toEqual(["Done"]);
+    await phone.press(message, "Done");
+    expect((await settled(ask)).status).toBe("skipped");
+  });
+
   it.concurrent("toggles options, and sends them only on Done", async () => {
     const { phone, asked, settled, read } = await paired();
     const [ask, message] = await asked({ question: "Where?", type: "multi", options: ["EU", "US", "Asia"] });

@@ -31,6 +31,35 @@ describe("the card model", () => {
     });
   });
 
+  it("says where a coding agent works, and folds what was last said, except the message that a reply answers", () => {
+    const about = {
+      workplace: { repository: "acme/shop", branch: "main", folder: "/src/shop" },
+      conversation: { lastPrompt: "Fix it", lastMessage: "Fixed." },
+    };
+    const where = { type: "workplace", parts: [{ text: "acme/shop" }, { text: "main" }] };
+    const prompt = { type: "folded", text: "Fix it" };
+    expect(cardOf({ ...call, ...about }, { now }).sections.slice(0, 3)).toMatchObject([
+      where,
+      prompt,
+      { type: "folded", text: "Fixed." },
+    ]);
+    const actions = ["skip", "answer", "steer", "cancel"];
+    const followUp = {
+      ...shared,
+      ...about,
+      kind: "question",
+      questions: [question],
+      followUp: true,
+      actions,
+    };
+    expect(cardOf(followUp, { now })).toMatchObject({
+      headline: "Fixed.",
+      sections: [where, prompt, { type: "markdown", text: "Fixed." }],
+      actions: [{ label: "Reply" }, { label: "Done" }],
+    });
+    expect(cardOf({ ...followUp, redacted: true }, { now }).sections).toEqual([]);
+  });
+
   it("heads a call with its command or its file, and an edited one with what was approved", () => {
     const edit = { ...call, tool: { name: "Edit", arguments: { old_string: "a", file_path: "/src/a.ts" } } };
     const edited = { ...outcome, edited: true, arguments: { command: "ls a" } };

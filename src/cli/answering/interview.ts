@@ -33,11 +33,12 @@ async function until<Value>(
 
 async function answerTo(prompt: Prompt, question: Step): Promise<AnswerInput | null> {
   await print(`\n${questionCard(question)}`);
-  const { type, allowOther, skippable } = question;
+  const { type, allowOther, skippable, endsTurn } = question;
   const how = { text: "type your answer", single: "a number chooses", multi: "numbers such as 1,3 choose" }[
     type
   ];
-  const keys = [how, type !== "text" && allowOther && "o is Other", skippable && "s skips"];
+  const skipHint = endsTurn ? "is Done" : "skips";
+  const keys = [how, type !== "text" && allowOther && "o is Other", skippable && `s ${skipHint}`];
   return until<AnswerInput>(prompt, keys, async (typed) => {
     if (typed.toLowerCase() === "s") {
       if (skippable) return { skipped: true };

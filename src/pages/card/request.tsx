@@ -1,7 +1,7 @@
 import type { Section, Step } from "../../rules/card/sections.ts";
 import { Code, Exact, Markdown, Written } from "../text/prose.tsx";
 import { Badge } from "../ui/badge.tsx";
-import { Live } from "../ui/panel.tsx";
+import { Disclosure, Live } from "../ui/panel.tsx";
 import { Call } from "./call.tsx";
 import type { CardProps } from "./card-form.tsx";
 import { Prompt } from "./questions.tsx";
@@ -26,6 +26,26 @@ function Part({ section, askId }: { section: Section; askId: string }) {
             <Written text={section.text} />
           </blockquote>
         </figure>
+      );
+    case "workplace":
+      return (
+        <p class="cluster hint">
+          {section.parts.map(({ label, text }) => (
+            <span>
+              {label} <Exact text={text} />
+            </span>
+          ))}
+        </p>
+      );
+    case "folded":
+      return (
+        <Disclosure summary={section.label}>
+          <div class="own-words">
+            <blockquote dir="auto">
+              <Written text={section.text} />
+            </blockquote>
+          </div>
+        </Disclosure>
       );
     case "call":
       return <Call args={section.arguments} />;

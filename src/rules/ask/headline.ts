@@ -6,6 +6,7 @@ import type { AskContent, AskRecord } from "./state.ts";
 export function headlineOf(agentName: string, content: AskContent): string {
   switch (content.kind) {
     case "question":
+      if (content.followUp) return `${agentName} finished its turn`;
       return `${agentName} has ${content.questions.length > 1 ? `${content.questions.length} questions` : "a question"}`;
     case "approval":
       return `${agentName} needs approval`;

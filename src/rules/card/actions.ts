@@ -1,5 +1,6 @@
 import type { Ask } from "../../contract/ask.ts";
 import type { Decision } from "../../contract/decision.ts";
+import { isFollowUp } from "./headline.ts";
 import { fill, type Words } from "./words.ts";
 
 /** A button. `edit` approves with other arguments; `pass` and `refuse` are the two sides of a review. */
@@ -91,7 +92,15 @@ export function unremarked(action: Action): Action[] {
   return [action.name === "approve" || action.name === "cancel" ? { ...action, field: undefined } : action];
 }
 
+/** Steering a follow-up is only a reply, and calling it off is only Done. */
+function followUpActions({ actions = [] }: Ask, words: Words): Action[] {
+  const reply: Action = { name: "answer", label: words["followUp.reply"], tone: "primary" };
+  const done: Action = { name: "skip", label: words["followUp.done"] };
+  return [reply, done].filter(({ name }) => actions.some((allowed) => allowed === name));
+}
+
 export function actionsOf(ask: Ask, words: Words): Action[] {
+  if (isFollowUp(ask) && ask.actions?.includes("answer")) return followUpActions(ask, words);
   return (ask.actions ?? [])
     .flatMap((allowed) => buttonsFor(allowed, ask, words))
     .sort((a, b) => ORDER.indexOf(a.name) - ORDER.indexOf(b.name));

@@ -18,8 +18,12 @@ export function nameOf(author: Author | null, words = WORDS): string {
   return author.type === "agent" ? fill(words.agent, { name: author.name }) : author.name;
 }
 
+/** A coding agent's turn is over, and a reply would continue it. */
+export const isFollowUp = (ask: { kind: Ask["kind"]; followUp?: boolean }): boolean => ask.followUp === true;
+
 /** A client can be older than its server, and so meet a kind that it has no word for. */
-export const kindOf = ({ kind }: Ask, words = WORDS): string => words[`kind.${kind}`] ?? kind;
+export const kindOf = (ask: Ask, words = WORDS): string =>
+  isFollowUp(ask) ? words["followUp.kind"] : (words[`kind.${ask.kind}`] ?? ask.kind);
 
 /** A session's title, or else its name. One that the server made up is cut to what tells it from the others. */
 export function sessionLabel({ title, name }: Ask["session"], words = WORDS): string {
@@ -32,6 +36,7 @@ export function headlineOf(ask: Ask, words = WORDS): string {
   if (ask.redacted) return fill(words["headline.redacted"], { kind: kindOf(ask, words) });
   switch (ask.kind) {
     case "question": {
+      if (ask.followUp && ask.conversation?.lastMessage) return clip(ask.conversation.lastMessage);
       const [first, count] = [clip(ask.questions[0]?.question ?? ""), ask.questions.length - 1];
       return count > 0 ? fill(words["headline.more"], { first, count }) : first;
     }

@@ -1,6 +1,6 @@
 import type { Answer, Ask, Outcome } from "../../contract/ask.ts";
 import type { Json } from "../../contract/values.ts";
-import { clip, nameOf } from "./headline.ts";
+import { clip, isFollowUp, nameOf } from "./headline.ts";
 import { fill, WORDS, type Words } from "./words.ts";
 
 export type Tone = "good" | "info" | "warn" | "danger";
@@ -35,7 +35,8 @@ type Ending = Pick<Ask, "status" | "kind" | "revokedAt"> & {
   outcome: Pick<Outcome, "by" | "edited" | "reason"> | null;
 };
 
-export function verdictOf({ status, kind, outcome, revokedAt }: Ending, words = WORDS): Verdict {
+export function verdictOf(ending: Ending, words = WORDS): Verdict {
+  const { status, kind, outcome, revokedAt } = ending;
   const who = nameOf(outcome?.by ?? null, words);
   const verdict = (word: keyof Words, did: keyof Words, icon: Verdict["icon"], tone?: Tone): Verdict => ({
     word: words[word],
@@ -43,6 +44,7 @@ export function verdictOf({ status, kind, outcome, revokedAt }: Ending, words = 
     icon,
     tone,
   });
+  if (isFollowUp(ending) && status === "skipped") return verdict("followUp.done", "followUp.ended", "check");
   switch (status) {
     case "pending":
       return verdict("state.open", "verdict.pending", kind, "warn");

@@ -1,6 +1,7 @@
 import type { Ask, AskOf } from "../../contract/ask.ts";
 import type { Question } from "../../contract/ask-request.ts";
 import type { Json } from "../../contract/values.ts";
+import { isFollowUp } from "./headline.ts";
 import type { Tone } from "./outcome.ts";
 import { fill, type Words } from "./words.ts";
 
@@ -11,6 +12,10 @@ export type Section =
   | { type: "heading"; before: string; name: string; after: string }
   /** What the agent says of itself, to be set apart from what Holdpoint checked. */
   | { type: "quote"; label: string; text: string }
+  /** Where a coding agent works: its repository, branch and machine, as far as it says. */
+  | { type: "workplace"; parts: { label: string; text: string }[] }
+  /** Background, which is folded away where that can be done. */
+  | { type: "folded"; label: string; text: string }
   | { type: "call"; arguments: Json }
   | { type: "tried"; label: string; result: string; tone: Tone; command: string; output: string }
   | { type: "work"; text: string; tone?: Tone; branchLabel: string; branch: string | null };
@@ -21,6 +26,8 @@ export interface Step extends Question {
   /** A person's own words can be the whole answer. */
   takesText: boolean;
   skippable: boolean;
+  /** Skipping it is **Done**: it lets a coding agent's turn end. */
+  endsTurn: boolean;
 }
 
 /** Output is read, not approved, so its colours and carriage returns are only noise. */
@@ -85,9 +92,32 @@ function requestSections(ask: Ask, words: Words): Section[] {
   }
 }
 
+function workplaceSections({ workplace = {} }: Ask, words: Words): Section[] {
+  const shown = [workplace.repository ? "repository" : "folder", "branch", "machine"] as const;
+  const parts = shown.flatMap((name) => {
+    const text = workplace[name];
+    return text ? { label: words[`workplace.${name}`], text } : [];
+  });
+  return parts.length > 0 ? [{ type: "workplace", parts }] : [];
+}
+
 export function sectionsOf(ask: Ask, words: Words): Section[] {
   const context: Section[] = ask.context ? [{ type: "markdown", text: ask.context }] : [];
-  return [...context, ...requestSections(ask, words)];
+  const { lastPrompt, lastMessage } = ask.conversation ?? {};
+  const folded = (label: keyof Words, text: string | undefined): Section[] =>
+    text && text !== ask.context?.trim() ? [{ type: "folded", label: words[label], text }] : [];
+  // The last message is what a follow-up replies to.
+  const message: Section[] =
+    isFollowUp(ask) && lastMessage
+      ? [{ type: "markdown", text: lastMessage }]
+      : folded("conversation.lastMessage", lastMessage);
+  return [
+    ...workplaceSections(ask, words),
+    ...folded("conversation.lastPrompt", lastPrompt),
+    ...message,
+    ...context,
+    ...requestSections(ask, words),
+  ];
 }
 
 export function stepsOf(ask: Ask, words: Words): Step[] {
@@ -98,5 +128,6 @@ export function stepsOf(ask: Ask, words: Words): Step[] {
     position: count > 1 ? fill(words["step.position"], { number: index + 1, count }) : null,
     takesText: question.type === "text" || question.allowOther,
     skippable: ask.actions?.includes("skip") ?? false,
+    endsTurn: isFollowUp(ask),
   }));
 }

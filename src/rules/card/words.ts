@@ -32,6 +32,17 @@ export const WORDS = {
   "secret.heading": "Provide {name}?",
   "secret.needs": "What it is for, in the agent’s own words",
 
+  "workplace.repository": "Repository",
+  "workplace.folder": "Folder",
+  "workplace.branch": "Branch",
+  "workplace.machine": "Machine",
+  "conversation.lastPrompt": "Last prompt",
+  "conversation.lastMessage": "The agent’s last message",
+  "followUp.kind": "Finished turn",
+  "followUp.reply": "Reply",
+  "followUp.done": "Done",
+  "followUp.ended": "{who} let the turn end",
+
   "step.position": "Question {number} of {count}",
   "step.chooseAny": "Choose any",
   "step.recommended": "Recommended",

@@ -5,12 +5,28 @@ import { describeAnswer } from "../../rules/ask/summary.ts";
 import type { Section, Step } from "../../rules/card/sections.ts";
 import { maskCredentials } from "../../rules/credentials/mask.ts";
 import { safeJson, safeText } from "../../rules/visible.ts";
-import { bold, code, excerpt, italic, lines, paragraphs, plain, pre, type Span } from "./text.ts";
+import {
+  bold,
+  code,
+  excerpt,
+  folded,
+  italic,
+  joined,
+  lines,
+  paragraphs,
+  plain,
+  pre,
+  type Span,
+} from "./text.ts";
 
 const CONTEXT_CHARS = 15_000;
 const OPTIONS_CHARS = 9000;
 const COMMANDS_SHOWN = 5;
 const OUTPUT_CHARS = 600;
+const PLACE_CHARS = 100;
+
+const tailOf = (text: string): string =>
+  text.length > OUTPUT_CHARS ? `…${text.slice(-OUTPUT_CHARS)}` : text;
 
 /** An agent's words, fit to leave the server. */
 export const shown = (text: string): string => safeText(maskCredentials(text));
@@ -84,12 +100,18 @@ function sectionOf(section: Section): Span[] {
       return [bold(section.before), code(safeText(section.name)), bold(section.after)];
     case "quote":
       return lines([italic(section.label)], [plain(shown(section.text))]);
+    case "workplace":
+      return joined(
+        " · ",
+        section.parts.map(({ label, text }) => [plain(`${label} `), code(excerpt(shown(text), PLACE_CHARS))]),
+      );
+    case "folded":
+      return lines([italic(section.label)], [folded(tailOf(shown(section.text)))]);
     case "call":
       return callOf(section.arguments);
     case "tried": {
       const { label, result, command } = section;
-      const output = shown(section.output);
-      const tail = output.length > OUTPUT_CHARS ? `…${output.slice(-OUTPUT_CHARS)}` : output;
+      const tail = tailOf(shown(section.output));
       return lines(
         [plain(`${label} (${result}):`)],
         [pre(`$ ${excerpt(shown(command), OUTPUT_CHARS)}\n${tail}`.trim())],

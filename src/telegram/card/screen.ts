@@ -56,7 +56,8 @@ function questionScreen(card: Card, question: Step, { step, ticked }: Draft): Sc
   ]);
   const controls: Button[] = [];
   if (step > 0) controls.push({ verb: "goto", index: step - 1, label: WORDS["step.back"] });
-  if (question.skippable) controls.push({ verb: "skip", label: WORDS.skip });
+  if (question.skippable)
+    controls.push({ verb: "skip", label: WORDS[question.endsTurn ? "followUp.done" : "skip"] });
   if (multi) controls.push({ verb: "done", label: "Done" });
   return {
     pages: pagesOf(step === 0 ? sectionsText(card.sections) : [], questionOf(question, numbered)),
@@ -89,7 +90,7 @@ function buttonsOf({ actions }: Card): Button[] {
 /** Nobody may approve from an excerpt, nor from a call of which part is masked. */
 function approvalScreen(card: Card): Screen {
   const buttons = buttonsOf(card);
-  const call = sectionsText(card.sections.filter(({ type }) => type !== "markdown"));
+  const call = sectionsText(card.sections.filter(({ type }) => type === "heading" || type === "call"));
   const { text } = formatted(call);
   const masked = maskCredentials(text);
   const short = lengthOf(call) <= APPROVAL_PAGES * PAGE_CHARS;

@@ -3,7 +3,7 @@ import type { MessageEntity } from "@grammyjs/types";
 /** A run of text in one style. Styles travel beside the text as entities, so nothing in it is ever markup. */
 export interface Span {
   text: string;
-  style?: "bold" | "italic" | "code" | "pre";
+  style?: "bold" | "italic" | "code" | "pre" | "expandable_blockquote";
 }
 
 export const plain = (text: string): Span => ({ text });
@@ -11,6 +11,7 @@ export const bold = (text: string): Span => ({ text, style: "bold" });
 export const italic = (text: string): Span => ({ text, style: "italic" });
 export const code = (text: string): Span => ({ text, style: "code" });
 export const pre = (text: string): Span => ({ text, style: "pre" });
+export const folded = (text: string): Span => ({ text, style: "expandable_blockquote" });
 
 /** Telegram counts UTF-16 units, as JavaScript does. */
 export const lengthOf = (spans: Span[]): number => spans.reduce((sum, { text }) => sum + text.length, 0);
