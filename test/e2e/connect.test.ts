@@ -77,6 +77,20 @@ it("updates its own hooks in place", async () => {
   ]);
 });
 
+it("brings 0.1.0's hooks up to date, and leaves alone one that the user made ask for approval", async () => {
+  const group = (matcher) => [{ matcher, hooks: [{ type: "command", command: "holdpoint hook codex" }] }];
+  const project = projectWith({
+    ".codex/hooks.json": JSON.stringify({ hooks: { Stop: group(), PreToolUse: group("Bash") } }),
+  });
+  await project.connect("codex");
+  const { Stop, PreToolUse } = JSON.parse(project.read(".codex/hooks.json")).hooks;
+  expect(Stop).toMatchObject([{ hooks: [{ command: expect.stringMatching(/ --follow-up$/) }] }]);
+  expect(PreToolUse).toMatchObject([
+    ...group("Bash"),
+    { hooks: [{ command: expect.stringMatching(/ --questions-only$/) }] },
+  ]);
+});
+
 it("appends to Codex's TOML, and keeps its comments and line ends", async () => {
   const before = '# Mine\r\nmodel = "m"\r\n\r\n[mcp_servers.db]\r\ncommand = "db-mcp"';
   const project = projectWith({ ".codex/config.toml": `\uFEFF${before}` });

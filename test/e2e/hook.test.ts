@@ -33,7 +33,8 @@ const askUser = { ...preToolUse, tool_name: "AskUserQuestion", tool_input: { que
 
 async function setUp(host = "claude") {
   const agent = await server.addAgent();
-  const env = { ...agent.env, HOME: tempFolder() };
+  // These tests may themselves be run by a coding agent, whose variables the hook would read.
+  const env = { ...agent.env, HOME: tempFolder(), CLAUDE_CODE_SESSION_ATTENDED: "1" };
   /** Starts the hook as the host would. `reply` is what it prints, or null. */
   function fire(event, { flags = [], more = {} } = {}) {
     const common = { session_id: "0b1c", transcript_path: "/dev/null", cwd };
@@ -60,6 +61,7 @@ function skippingTo(seconds) {
 }
 
 const decided = (decision) => ({ hookSpecificOutput: { hookEventName: "PermissionRequest", decision } });
+const continuation = (reply) => reply.reason ?? reply.hookSpecificOutput.additionalContext;
 const denied = (reason) => ({
   hookSpecificOutput: {
     hookEventName: "PreToolUse",
@@ -123,10 +125,10 @@ describe("Claude Code", () => {
     const { additionalContext } = (await fire(postToolUse).reply).hookSpecificOutput;
     expect(additionalContext).toBe("News for you, from Holdpoint:\n\nAda says: Use pnpm");
     await ada.say(card, "Then the docs");
-    expect((await fire(stop("Done.")).reply).reason).toMatch(/Holdpoint:\n\nAda says: Then the docs$/);
+    expect(continuation(await fire(stop("Done.")).reply)).toMatch(/Holdpoint:\n\nAda says: Then the docs$/);
     expect(await fire(stop("Done.")).reply).toBeNull();
     await ada.say(card, "Keep the table");
-    const { reason } = await fire(stop("Question for the operator: Drop the table?")).reply;
+    const reason = continuation(await fire(stop("Question for the operator: Drop the table?")).reply);
     expect(reason).toMatch(/Keep the table.*has not been sent/s);
   });
 
@@ -149,10 +151,106 @@ describe("Claude Code", () => {
     await server.request("POST", `/v1/sessions/${(await ada.nextCard()).session.id}/end`, {
       reason: "cancelled",
     });
-    expect(await first.reply).toEqual(denied("Nobody decided"));
+    expect(await first.reply).toMatchObject({ continue: false, ...denied("Ada stopped this run") });
     const second = fire(preToolUse);
     await ada.approve(await ada.nextCard());
     expect((await second.reply).hookSpecificOutput.permissionDecision).toBe("allow");
+  });
+
+  it("does not run a call whose approval a steer revoked before the hook claimed it", async () => {
+    const { ada, fire } = await setUp();
+    const hook = fire(permission);
+    const card = await ada.nextCard();
+    hook.child.kill("SIGSTOP");
+    await ada.approve(card);
+    await ada.say(card, "Wait, no", true);
+    hook.child.kill("SIGCONT");
+    expect(await hook.reply).toEqual(
+      decided({ behavior: "deny", message: expect.stringContaining("did not run") }),
+    );
+    expect((await fire(postToolUse).reply).hookSpecificOutput.additionalContext).toContain("Wait, no");
+  });
+
+  it("stays stopped, for subagents and timers too, until the user's next prompt", async () => {
+    const { agent, fire } = await setUp();
+    const prompt = { hook_event_name: "UserPromptSubmit", prompt: "Go" };
+    await fire(prompt).reply;
+    const { body } = await agent.request("POST", "/v1/sessions/activity", {
+      session: "claude-0b1c",
+      activity: "working",
+    });
+    await server.request("POST", `/v1/sessions/${body.id}/end`, { reason: "cancelled" });
+    for (const event of [
+      { ...postToolUse, agent_id: "a" },
+      postToolUse,
+      { ...prompt, source: "loop_wakeup" },
+    ])
+      expect(await fire(event).reply).toEqual({
+        continue: false,
+        stopReason: "Ada stopped this run from Holdpoint.",
+      });
+    expect([await fire(prompt).reply, await fire(postToolUse).reply]).toEqual([null, null]);
+  });
+
+  it("keeps open the card of a call when its twin, which was approved, finishes", async () => {
+    const { ada, fire } = await setUp();
+    const first = fire(permission);
+    const approved = await ada.nextCard();
+    const second = fire(permission);
+    const twin = await ada.nextCard();
+    await ada.approve(approved);
+    await first.reply;
+    await fire(postToolUse).reply;
+    expect((await ada.read(twin)).status).toBe("pending");
+    await fire(stop("Done.")).reply;
+    expect([await second.reply, (await ada.read(twin)).status]).toEqual([null, "cancelled"]);
+  });
+
+  it("asks where it cannot write its state", async () => {
+    const { ada, fire } = await setUp();
+    const { reply } = fire(permission, { more: { XDG_CONFIG_HOME: join(cwd, ".git/HEAD") } });
+    await ada.approve(await ada.nextCard());
+    expect(await reply).toEqual(decided({ behavior: "allow" }));
+  });
+
+  it("says once that the terminal waits on a prompt that fires only a notification, until the call ends", async () => {
+    const { ada, fire } = await setUp();
+    const message = "A sandboxed command needs network access";
+    for (const notification_type of ["idle_prompt", "permission_prompt", "permission_prompt"])
+      await fire({ hook_event_name: "Notification", notification_type, message }).reply;
+    const note = await ada.nextCard();
+    expect(note.text).toBe(`Claude Code is waiting in its terminal: ${message}`);
+    const activity = async () =>
+      (await server.request("GET", `/v1/sessions/${note.session.id}`)).body.activity;
+    expect(await activity()).toBe("needs_you");
+    await fire(postToolUse).reply;
+    expect([await activity(), (await ada.read(note)).status]).toEqual(["working", "cancelled"]);
+    expect(await ada.list()).toHaveLength(1);
+  });
+
+  it("tells two conversations in one folder apart", async () => {
+    const { ada, fire } = await setUp();
+    const titles = [];
+    for (const session_id of ["one", "two"]) {
+      const { reply } = fire({ ...permission, session_id });
+      const card = await ada.nextCard();
+      titles.push(card.session.title);
+      await ada.approve(card);
+      await reply;
+    }
+    expect(titles).toEqual(["shop · fix-login", "shop · fix-login · 2"]);
+  });
+
+  it("raises no card for the fork that suggests prompts, under `holdpoint run`, or while a subagent runs", async () => {
+    const { ada, fire } = await setUp();
+    const flags = ["--follow-up"];
+    const hooks = [
+      fire({ ...askUser, agent_id: "fork" }),
+      fire(stop("Done."), { flags, more: { HOLDPOINT_BRIEF: "brief.md" } }),
+      fire({ ...stop("Waiting."), background_tasks: [{ type: "subagent" }] }, { flags }),
+    ];
+    for (const { reply } of hooks) expect(await reply).toBeNull();
+    expect(await ada.list()).toEqual([]);
   });
 });
 
@@ -170,10 +268,12 @@ it.each(["claude", "codex"])("a %s turn that ends with a marker goes on with the
     context: expect.stringContaining("I added"),
   });
   await ada.answer(card, { text: "Keep it a week" });
-  expect(await reply).toEqual({
-    decision: "block",
-    reason: expect.stringContaining("Answer: Keep it a week"),
-  });
+  const text = expect.stringContaining("Answer: Keep it a week");
+  expect(await reply).toEqual(
+    host === "codex"
+      ? { decision: "block", reason: text }
+      : { hookSpecificOutput: { hookEventName: "Stop", additionalContext: text } },
+  );
 });
 
 it("Codex gets a bare allow, on a card that cannot be edited", async () => {

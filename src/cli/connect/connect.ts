@@ -5,7 +5,8 @@ import { settings } from "../connection.ts";
 import { isAway } from "../hook/away.ts";
 import { packagePath } from "../package.ts";
 import { print, printJson, progress } from "../terminal.ts";
-import { hosts, type Plan } from "./hosts.ts";
+import { connectors } from "./clients/index.ts";
+import type { Plan } from "./entries.ts";
 import { write } from "./settings-file.ts";
 
 export interface ConnectFlags {
@@ -32,10 +33,11 @@ function keepKey(): string[] {
   return [`Saved the server's address and the agent's key in ${configPath()}, outside the project.`];
 }
 
-export async function connect(host: keyof typeof hosts, flags: ConnectFlags): Promise<void> {
-  const plan = { launcher: launcher(), timeout: Math.ceil(flags.timeout) };
+export async function connect(client: keyof typeof connectors, flags: ConnectFlags): Promise<void> {
+  const connector = connectors[client];
+  const plan = { launcher: launcher(), timeout: Math.ceil(flags.timeout), platform: process.platform };
   // Every file is read before any is written, so a broken one changes nothing.
-  const files = hosts[host].files(plan);
+  const files = connector.files(plan);
   if (flags.print) {
     if (flags.json) return printJson({ files });
     return print(files.map(({ file, text }) => `# ${file}\n${text.trimEnd()}`).join("\n\n"));
@@ -44,7 +46,7 @@ export async function connect(host: keyof typeof hosts, flags: ConnectFlags): Pr
   for (const merged of files) if (merged.changed) write(merged);
   if (plan.launcher.length > 1)
     notes.push("holdpoint is not on your PATH, so these files name its place on this machine.");
-  if (host !== "cursor") {
+  if (connector.hasHooks) {
     notes.push(
       isAway()
         ? "Away is on, so prompts go to Holdpoint. `holdpoint away off` leaves them to the terminal."
@@ -54,5 +56,5 @@ export async function connect(host: keyof typeof hosts, flags: ConnectFlags): Pr
   if (flags.json) await printJson({ files: files.map(({ file, changed }) => ({ file, changed })) });
   else
     await print(files.map(({ file, changed }) => `${changed ? "Wrote" : "Unchanged:"} ${file}`).join("\n"));
-  progress([...notes, hosts[host].next].join("\n"));
+  progress([...notes, connector.next].join("\n"));
 }

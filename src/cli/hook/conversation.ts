@@ -1,79 +1,115 @@
 import { nullOn } from "../../client/errors.ts";
-import { type Ask, type AskInput, type Holdpoint, hasCode } from "../../client/index.ts";
-import { limits } from "../../contract/limits.ts";
-import type { News } from "../../contract/news.ts";
+import type { Holdpoint } from "../../client/index.ts";
+import { fromEnvironment } from "../../client/options.ts";
+import type { ActivityInput } from "../../contract/session.ts";
+import type { Workplace } from "../../contract/workplace.ts";
 import { connectAgent } from "../connection.ts";
-import { progress } from "../terminal.ts";
-import { titleOf } from "../workplace.ts";
-import type { Patience } from "./patience.ts";
+import { sessionOfConversation, titleOf, workplaceOf } from "../workplace.ts";
+import type { Client, HookEvent } from "./clients/client.ts";
+import type { Deadline } from "./deadline.ts";
+import { ConversationState } from "./state.ts";
 
-/** News is looked for after every tool call, so a server that is down must cost little. */
-const NEWS_TIMEOUT_MS = 3000;
+/** A hook runs after every tool call, so a server that is down must cost little. */
+const BRIEF_REQUEST_MS = 3000;
 
-/** One conversation with a coding agent, as one run of a hook sees it. */
+export const briefly = () => ({ once: true, signal: AbortSignal.timeout(BRIEF_REQUEST_MS) });
+
+type Activity = ActivityInput["activity"];
+
+/** A person has ended the session, so the turn must end too. */
+export class Stopped extends Error {}
+
+/** One conversation with a coding agent and its session in Holdpoint, as one run of a hook sees them. */
 export class Conversation {
-  readonly client: Holdpoint;
-  readonly patience: Patience;
-  readonly #session: string;
-  readonly #folder: string;
-  readonly #receipts: (() => Promise<unknown>)[] = [];
+  readonly client: Client;
+  readonly event: HookEvent;
+  readonly deadline: Deadline;
+  readonly state: ConversationState;
+  /** The name of its first session. */
+  readonly name: string;
+  /** The session's newest event at the last report. */
+  lastSeq: number | undefined;
+  #holdpoint: Holdpoint | undefined;
+  #workplace: Workplace | undefined;
 
-  constructor(session: string, folder: string, patience: Patience) {
-    this.client = connectAgent({ connectSeconds: 3, retrySeconds: 10 });
-    this.patience = patience;
-    this.#session = this.client.session ?? session;
-    this.#folder = folder;
+  constructor(client: Client, event: HookEvent, deadline: Deadline) {
+    this.client = client;
+    this.event = event;
+    this.deadline = deadline;
+    this.name = sessionOfConversation(client.name, event.session_id);
+    this.state = new ConversationState(this.#given ? `${this.#given}-${this.name}` : this.name);
   }
 
-  /** Asks, and gives the settled ask. If the hook must stop first, it withdraws the ask and throws. */
-  async ask(input: AskInput): Promise<Ask> {
-    const { asks } = this.client;
-    const { waiting, working } = this.patience;
-    waiting.throwIfAborted();
-    const expiresIn = Math.min(Math.ceil(this.patience.seconds), limits.deadlineSeconds);
-    const card = { ...input, expiresIn, sessionTitle: titleOf(this.#folder), bindToSession: true };
-    // Each create has a fresh key, so two identical calls are two decisions.
-    const create = (session: string) => asks.create({ ...card, session }, { signal: working });
-    // A conversation outlives a session that someone ended, so its later cards get a session each.
-    const created =
-      (await create(this.#session).catch(nullOn("session_ended"))) ??
-      (await create(`${this.#session.slice(0, 200)}-${crypto.randomUUID().slice(0, 8)}`));
-    progress(`holdpoint: Waiting for a person: ${created.url}`);
-    const settled = await asks
-      .settled(created.id, { signal: waiting })
-      .catch((error) => this.#withdraw(created, error));
-    if (settled.status !== "approved") this.#receipts.push(() => asks.confirm(settled, { signal: working }));
-    return settled;
+  /** The session of a supervisor, such as `holdpoint run`, which starts and ends it. */
+  get #given(): string | undefined {
+    return fromEnvironment("HOLDPOINT_SESSION");
   }
 
-  /** What people have said since the agent last heard, or null. */
-  async news(): Promise<string | null> {
-    const session = this.#session;
-    const options = () => ({ once: true, signal: AbortSignal.timeout(NEWS_TIMEOUT_MS) });
-    const { items, through } = await this.client.request<News>("GET", "/v1/news", {
-      query: { session },
-      ...options(),
-    });
-    if (items.length === 0) return null;
-    this.#receipts.push(() =>
-      this.client.request("POST", "/v1/news/heard", { body: { session, through }, ...options() }),
-    );
-    return ["News for you, from Holdpoint:", ...items.map(({ text }) => text)].join("\n\n");
+  get holdpoint(): Holdpoint {
+    this.#holdpoint ??= connectAgent({ connectSeconds: 3, retrySeconds: 10 });
+    return this.#holdpoint;
   }
 
-  /** Call it once the host has the reply. What gets no receipt is told again, or shows as unconfirmed. */
-  async confirm(): Promise<void> {
-    for (const send of this.#receipts) await send().catch(() => null);
+  get session(): string {
+    return this.state.get("session") ?? this.#given ?? this.name;
   }
 
-  async #withdraw({ id }: Ask, cause: unknown): Promise<Ask> {
-    try {
-      await this.client.asks.cancel(id, { signal: this.patience.working });
-    } catch (error) {
-      // Someone decided at the last moment, and the host is still listening.
-      const decided = hasCode(error, "already_settled") ? error.problem?.ask : undefined;
-      if (decided && this.patience.cause !== "interrupted") return decided;
+  /** It runs git, so the events that come with every tool call leave it out. */
+  describe(): { title: string; workplace: Workplace } {
+    const { folder, number } = this.state.place(this.event.cwd || process.cwd());
+    this.#workplace ??= workplaceOf(folder);
+    return { title: titleOf(folder, this.#workplace.branch ?? "", number), workplace: this.#workplace };
+  }
+
+  /**
+   * Tells the server what the agent is doing. If a person has ended the session this throws `Stopped`, unless
+   * the event `begins` something new. A conversation outlives its session, and goes on in another.
+   */
+  async report(activity: Activity, { begins = false, detail }: { begins?: boolean; detail?: string } = {}) {
+    const isNew = this.state.get("sessionId") === undefined;
+    const described = (begins || isNew) && !this.#given ? this.describe() : {};
+    const body = { session: this.session, activity, detail, ...described };
+    const session = await this.holdpoint.sessions
+      .reportActivity(body, briefly())
+      // A 0.1.0 server has no such route.
+      .catch(nullOn("not_found"));
+    if (session === null) return;
+    if (session.status !== "ended") {
+      if (isNew) this.state.set("sessionId", session.id);
+      this.lastSeq = session.lastSeq;
+      return;
     }
-    throw cause;
+    const stopped = !begins && (session.endedBy !== undefined || session.endReason === "cancelled");
+    // The stop holds until the next prompt. Settings that have no hook for prompts get it once.
+    if (!stopped || this.state.get("turn") === undefined) this.renew();
+    if (stopped) throw new Stopped(`${session.endedBy?.name ?? "Someone"} stopped this run from Holdpoint.`);
+    await this.report(activity, { begins, detail });
+  }
+
+  /** As `report`, where a server that cannot be reached must not keep the hook from its reply. */
+  async tryReport(...what: Parameters<Conversation["report"]>): Promise<void> {
+    await this.report(...what).catch((error) => {
+      if (error instanceof Stopped) throw error;
+    });
+  }
+
+  /** Leaves a session that has ended, for one that the next request will open. */
+  renew(): void {
+    const first = (this.#given ?? this.name).slice(0, 200);
+    this.state.set("session", `${first}-${crypto.randomUUID().slice(0, 8)}`);
+    for (const key of ["sessionId", "quietAt", "rest"] as const) this.state.delete(key);
+  }
+
+  /** The client has quit, or begun another conversation. This one may yet be resumed. */
+  async end(): Promise<void> {
+    const id = this.session === this.#given ? undefined : this.state.get("sessionId");
+    // Unlike `completed`, this marks what never reached the model as interrupted.
+    const reason = this.state.get("rest") ? "inconclusive" : "completed";
+    this.state.clear();
+    if (id === undefined) return;
+    this.renew();
+    await this.holdpoint
+      .request("POST", `/v1/sessions/${id}/end`, { body: { reason }, ...briefly() })
+      .catch(nullOn("session_ended"));
   }
 }

@@ -1,70 +1,122 @@
-import {
-  ASK_USER_QUESTION,
-  answeredPermission,
-  type Permission,
-  questionsOf,
-  toolPermission,
-} from "../../client/adapters/shared/claude-tools.ts";
-import type { Json } from "../../client/index.ts";
-import { fromEnvironment } from "../../client/options.ts";
-import { limits } from "../../contract/limits.ts";
-import { findMarkers, MARKER_INSTRUCTION } from "../../rules/markers.ts";
+import { MARKER_INSTRUCTION } from "../../rules/markers.ts";
+import { tellTerminalWaits } from "./cards.ts";
+import type { HookReply } from "./clients/client.ts";
 import type { Conversation } from "./conversation.ts";
-import { type Gate, goOnReply, type HookReply, type Host, permissionReply } from "./replies.ts";
+import type { Output } from "./output.ts";
+import { onPermission } from "./permission.ts";
+import { closePromptOfCall, closePrompts } from "./prompts.ts";
+import { removeOldState, stateOfProcess } from "./state.ts";
+import { onTurnEnd } from "./turn-end.ts";
 
-/** The fields that both hosts send, and that we read. */
-export interface HookEvent {
-  hook_event_name: string;
-  session_id: string;
-  cwd?: string;
-  agent_id?: string;
-  tool_name?: string;
-  tool_input?: unknown;
-  last_assistant_message?: string | null;
+export interface HookFlags {
+  /** Seconds. */
+  timeout: number;
+  followUp?: boolean;
+  questionsOnly?: boolean;
 }
 
-export const HOW_TO_ASK =
+const HOW_TO_ASK =
   "The user may be away from the terminal. If you must end your turn with a question for them, write each " +
   `on a line of its own, in this form, and it reaches their phone:\n${MARKER_INSTRUCTION}`;
 
-const ASK_AGAIN =
-  "Your question has not been sent. If you still need to ask it, end your turn with it again.";
+/** Enough of a prompt's end for a card, and for finding a credential that reaches into that. */
+const KEPT_PROMPT_CHARS = 32_768;
+const WAITING_NOTIFICATION = /permission_prompt$|^elicitation_.*dialog$/;
 
-async function permission(of: Conversation, host: Host, gate: Gate, event: HookEvent): Promise<Permission> {
-  const { tool_name: name, tool_input: input = {} } = event;
-  if (typeof name !== "string") throw new Error("The event has no tool_name.");
-  if (host === "claude" && name === ASK_USER_QUESTION)
-    return answeredPermission(input, await of.ask(questionsOf(input)));
-  const signal = of.patience.working;
-  const ruled = await of.client.tools.byPolicy({ name, arguments: input }, { signal });
-  if (ruled) return toolPermission(ruled, name);
-  const ask = await of.ask({
-    kind: "approval",
-    tool: { name, arguments: input as Json },
-    allowEdit: host === "claude",
-    // Only Claude Code's PreToolUse reply has room for a comment. Otherwise the next hook brings it.
-    metadata: { host, remarksAsNews: host !== "claude" || gate !== "PreToolUse" },
-  });
-  return toolPermission(await of.client.tools.claim(ask, { signal }));
+/** A timer or a finished background task submits a prompt too. */
+const isFromUser = ({ event }: Conversation): boolean =>
+  !event.agent_id && ["user", "sdk"].includes(event.source ?? "user");
+
+/** Keeps the conversation's state, and closes the cards that this event shows to be over. Away may be off. */
+export async function track(of: Conversation): Promise<void> {
+  const { event, state } = of;
+  switch (event.hook_event_name) {
+    case "SessionStart":
+      removeOldState();
+      // A client that Claude Code started inherits this variable.
+      if (of.client.name === "claude" && process.env.CLAUDE_PID)
+        stateOfProcess(process.env.CLAUDE_PID).set("conversation", of.name);
+      return;
+    case "UserPromptSubmit": {
+      if (event.agent_id) return;
+      const typed = "The conversation went on in the terminal.";
+      const held = await closePrompts(of, typed, ({ kind }) => kind === "turn_end" || kind === "terminal");
+      if (!isFromUser(of)) return;
+      // Claude Code reports a prompt as it is typed, under the id of the turn that it must wait for.
+      const id = event.prompt_id;
+      state.set("turn", { id, queued: id !== undefined && id === state.get("turn")?.id && held === 0 });
+      state.set("lastPrompt", (event.prompt ?? "").slice(-KEPT_PROMPT_CHARS));
+      return;
+    }
+    case "PostToolUse":
+    case "PostToolUseFailure":
+      if (!event.agent_id) {
+        state.delete("continued");
+        if (state.get("turn")?.queued) state.set("turn", { id: event.prompt_id, queued: false });
+      }
+      return closePromptOfCall(of);
+    case "Stop":
+    case "StopFailure":
+    case "Interrupt": {
+      const comment = `The turn ${event.hook_event_name === "Interrupt" ? "was interrupted" : "ended"}.`;
+      // A subagent can outlast the turn, unless the client says that nothing is left running.
+      const nothingRuns = event.background_tasks?.length === 0;
+      await closePrompts(of, comment, ({ subagent }) => nothingRuns || !subagent);
+      return;
+    }
+    case "SessionEnd":
+      await Promise.all([closePrompts(of, "The conversation ended.", () => true), of.end()]);
+  }
 }
 
-export async function onGate(of: Conversation, host: Host, gate: Gate, event: HookEvent): Promise<HookReply> {
-  return permissionReply(host, gate, await permission(of, host, gate, event));
+async function withNews(of: Conversation, output: Output): Promise<HookReply> {
+  // A subagent would take news that is meant for the conversation.
+  const news = of.event.agent_id ? null : await output.news();
+  return news === null ? null : of.client.contextReply(of.event.hook_event_name, news);
 }
 
-export async function onStop(of: Conversation, event: HookEvent): Promise<HookReply> {
-  // `holdpoint run` catches markers itself, and may have been told not to wait.
-  const said = fromEnvironment("HOLDPOINT_BRIEF") ? "" : (event.last_assistant_message ?? "");
-  const markers = findMarkers(said).slice(0, limits.questions);
-  // News comes first: it may answer what the turn ended on.
-  const news = await of.news().catch(() => null);
-  if (news) return goOnReply(markers.length > 0 ? `${news}\n\n${ASK_AGAIN}` : news);
-  if (markers.length === 0) return null;
-  const { maskCredentials, maskedTail } = await import("../../rules/credentials/mask.ts");
-  const { status, outcome } = await of.ask({
-    questions: markers.map((question) => ({ question: maskCredentials(question), type: "text" })),
-    context: maskedTail(said, limits.outputTailChars),
-  });
-  const decided = status === "answered" || outcome?.reason === "steered";
-  return decided && outcome ? goOnReply(outcome.summary) : null;
+/** What to tell the client, with away on. */
+export async function replyTo(of: Conversation, output: Output, flags: HookFlags): Promise<HookReply> {
+  const { client, event, state } = of;
+  const name = event.hook_event_name;
+  switch (name) {
+    case "PreToolUse":
+    case "PermissionRequest":
+      if (client.isInternal(event)) return null;
+      if (!flags.questionsOnly || event.tool_name === client.questionTool)
+        return onPermission(of, output, name);
+      await of.report("working");
+      return null;
+    case "Stop":
+      return onTurnEnd(of, output, flags.followUp === true);
+    case "SessionStart":
+      // Compaction starts the conversation again in the middle of a turn.
+      if (event.source !== "compact") await of.tryReport("turn_over", { begins: true });
+      return client.contextReply(name, HOW_TO_ASK);
+    case "UserPromptSubmit":
+      await of.report("working", { begins: isFromUser(of) });
+      return withNews(of, output);
+    case "PostToolUse":
+    case "PostToolUseFailure":
+      await of.report("working");
+      return withNews(of, output);
+    case "Interrupt":
+      await of.report("turn_over");
+      return null;
+    case "StopFailure":
+      await tellTerminalWaits(
+        of,
+        `${client.title}'s turn ended on an error (${event.error}). See its terminal.`,
+      );
+      return null;
+    case "Notification": {
+      // It also fires for a prompt that is on a card already.
+      const hasCard = state.prompts().some(([, { kind }]) => kind === "call");
+      if (!hasCard && WAITING_NOTIFICATION.test(event.notification_type ?? ""))
+        await tellTerminalWaits(of, `${client.title} is waiting in its terminal: ${event.message}`);
+      return null;
+    }
+    default:
+      return null;
+  }
 }

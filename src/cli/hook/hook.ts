@@ -1,12 +1,16 @@
 import { addAbortSignal } from "node:stream";
 import { text as readAll } from "node:stream/consumers";
 import { messageOf, printJson, progress } from "../terminal.ts";
-import { sessionOfConversation } from "../workplace.ts";
 import { isAway } from "./away.ts";
-import { Conversation } from "./conversation.ts";
-import { HOW_TO_ASK, type HookEvent, onGate, onStop } from "./events.ts";
-import { Patience } from "./patience.ts";
-import { contextReply, failureReply, type HookReply, type Host } from "./replies.ts";
+import type { Client, HookEvent, HookReply } from "./clients/client.ts";
+import { type ClientName, clients } from "./clients/index.ts";
+import { Conversation, Stopped } from "./conversation.ts";
+import { Deadline } from "./deadline.ts";
+import { type HookFlags, replyTo, track } from "./events.ts";
+import { Output } from "./output.ts";
+
+/** The events after which a turn would go on. */
+const MID_TURN = ["PreToolUse", "PermissionRequest", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit"];
 
 function parseEvent(text: string): HookEvent {
   try {
@@ -18,55 +22,52 @@ function parseEvent(text: string): HookEvent {
   throw new Error("Standard input must be a hook event: JSON with hook_event_name and session_id.");
 }
 
-/** Parsing rounds some numbers, and a person must see, and the host run, the one that the model wrote. */
+/** Parsing rounds some numbers, and a person must see, and the client run, the one that the model wrote. */
 async function requireExactInput(text: string): Promise<void> {
   const { parseJsonText } = await import("../../rules/json.ts");
   parseJsonText(text, { bodyAt: ["tool_input"], field: ["tool", "arguments"] });
 }
 
-async function replyTo(of: Conversation, host: Host, event: HookEvent, text: string): Promise<HookReply> {
-  const name = event.hook_event_name;
-  switch (name) {
-    case "PreToolUse":
-    case "PermissionRequest":
-      await requireExactInput(text);
-      return onGate(of, host, name, event);
-    case "Stop":
-      return onStop(of, event);
-    case "SessionStart":
-      return contextReply(name, HOW_TO_ASK);
-    case "UserPromptSubmit":
-    case "PostToolUse":
-    case "PostToolUseFailure": {
-      // A subagent would take news that is meant for the conversation.
-      const news = event.agent_id ? null : await of.news();
-      return news === null ? null : contextReply(name, news);
-    }
-    default:
-      return null;
-  }
+/** A `PreToolUse` with no reply may run its tool unasked. Every other event is safe with the terminal. */
+function failureReply(client: Client, event: string, error: unknown, flags: HookFlags): HookReply {
+  if (error instanceof Stopped)
+    return MID_TURN.includes(event) ? client.stopReply(event, error.message) : null;
+  if (event !== "PreToolUse" || flags.questionsOnly) return null;
+  const message = `Nobody decided, so this call did not run. ${messageOf(error)} \`holdpoint away off\` leaves prompts to the terminal.`;
+  return client.permissionReply(event, { allowed: false, message });
 }
 
-/** Hosts treat a crash as leave to go on, so whatever happens, this replies and exits 0. */
-export async function answerHook(host: Host, timeoutSeconds: number): Promise<void> {
-  const patience = new Patience(timeoutSeconds);
+/** Clients treat a crash as leave to go on, so whatever happens, this replies and exits 0. */
+export async function answerHook(clientName: ClientName, flags: HookFlags): Promise<void> {
+  const client = clients[clientName];
+  const deadline = new Deadline(flags.timeout);
   // Until the event is known, it is taken for the one that must not fail open.
   let name = "PreToolUse";
   try {
-    const text = await readAll(addAbortSignal(patience.waiting, process.stdin));
-    if (!isAway()) return;
+    const text = await readAll(addAbortSignal(deadline.waiting, process.stdin));
     name = /"hook_event_name"\s*:\s*"(\w+)"/.exec(text)?.[1] ?? name;
     const event = parseEvent(text);
     name = event.hook_event_name;
-    const session = sessionOfConversation(host, event.session_id);
-    const conversation = new Conversation(session, event.cwd || process.cwd(), patience);
-    const reply = await replyTo(conversation, host, event, text);
+    const conversation = new Conversation(client, event, deadline);
+    await track(conversation);
+    if (!isAway()) {
+      // A run that was last seen at work would otherwise stay so on the board.
+      const endsTurn = name === "Stop" || name === "Interrupt";
+      if (endsTurn && conversation.state.get("sessionId")) await conversation.report("turn_over");
+      return;
+    }
+    if (name === "PermissionRequest" || (name === "PreToolUse" && !flags.questionsOnly))
+      await requireExactInput(text);
+    const output = new Output(conversation);
+    const reply = await replyTo(conversation, output, flags);
     if (reply) await printJson(reply);
-    await conversation.confirm();
+    // The client has its reply, and must not be sent a second.
+    name = "";
+    await output.confirm();
   } catch (error) {
-    if (patience.cause === "returned") return;
+    if (deadline.cause === "away_off" || !isAway()) return;
     progress(`holdpoint: ${messageOf(error)}`);
-    const reply = failureReply(host, name, messageOf(error));
+    const reply = failureReply(client, name, error, flags);
     if (reply) await printJson(reply);
   }
 }

@@ -20,7 +20,7 @@ afterAll(() => {
 
 beforeEach(({ onTestFailed }) => {
   onTestFailed(() => {
-    for (const { screen } of opened) if (screen) console.error(screen().replace(/\n{3,}/g, "\n\n"));
+    for (const { screen } of opened) if (screen) console.error(screen().replace(/\s+\n/g, "\n"));
   });
 });
 
@@ -63,6 +63,7 @@ export async function connectedProject(server, client, { files = {}, cwd = newRe
   expect(await holdpoint(["connect", client.name], agent.env)).toMatchObject({ code: 0 });
 
   const sessions = async () => (await server.request("GET", `/v1/sessions?agentId=${agent.id}`)).body.items;
+  const ada = phoneOf(server, agent);
   return {
     agent,
     model,
@@ -70,7 +71,19 @@ export async function connectedProject(server, client, { files = {}, cwd = newRe
     cwd,
     holdpoint,
     sessions,
-    ada: phoneOf(server, agent),
+    ada,
+    /** Waits until the ask has these fields. */
+    becomes: (ask, fields) => expect.poll(() => ada.read(ask)).toMatchObject(fields),
+    /** Waits until the newest session has this activity. */
+    activityIs: (activity) => expect.poll(async () => (await sessions())[0]?.activity).toBe(activity),
+    /** The model ends its turn, and Ada taps Done on the card that follows. */
+    async finishTurn(terminal) {
+      await model.say("That is all.");
+      const card = await ada.nextCard();
+      await ada.decide(card, { action: "skip" });
+      await expect.poll(() => ada.read(card)).toMatchObject({ delivery: "consumed" });
+      await expect.poll(terminal.screen).not.toMatch(/esc to interrupt/);
+    },
     read: (file) => readFileSync(join(cwd, file), "utf8"),
     /** What commands have left in the folder. */
     files: () =>
@@ -93,4 +106,21 @@ export async function connectedProject(server, client, { files = {}, cwd = newRe
       };
     },
   };
+}
+
+/** The hooks that 0.1.0's `connect` wrote for Claude Code or Codex. */
+export function releasedHooks(client) {
+  const waiting = ["PermissionRequest", "Stop", ...(client === "claude" ? ["PreToolUse"] : [])];
+  const brief = [
+    "SessionStart",
+    "UserPromptSubmit",
+    "PostToolUse",
+    ...(client === "claude" ? ["PostToolUseFailure"] : []),
+  ];
+  const entry = (timeout) => (event) => {
+    const command = `${process.execPath} ${BIN} hook ${client} --timeout ${timeout}`;
+    const matcher = event === "PreToolUse" ? "AskUserQuestion" : undefined;
+    return [event, [{ matcher, hooks: [{ type: "command", command, timeout }] }]];
+  };
+  return { hooks: Object.fromEntries([...waiting.map(entry(86_400)), ...brief.map(entry(30))]) };
 }

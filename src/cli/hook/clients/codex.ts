@@ -1,0 +1,48 @@
+import { startOf, textOfBlocks } from "../transcript.ts";
+import type { Client } from "./client.ts";
+import { contextReply, denyReply } from "./replies.ts";
+
+export const codex: Client = {
+  name: "codex",
+  title: "Codex",
+  questionTool: "request_user_input",
+  takesEdits: false,
+  // Its limit is 2,500 tokens, which it reckons at four bytes each.
+  outputBytes: 9800,
+  continueLimit: () => Number.POSITIVE_INFINITY,
+
+  // Only the transcript's first line says what started it. `codex exec --ephemeral` keeps no transcript.
+  isInteractive: ({ transcript_path: path }) =>
+    Boolean(path) && !/"source":"(exec|mcp)"|"originator":"codex_(exec|sdk)/.test(startOf(path)),
+
+  isInternal: () => false,
+  takesComment: () => false,
+
+  messageIn(line) {
+    const { payload } = line as { payload?: { role?: string; content?: unknown } };
+    return payload?.role === "assistant" ? textOfBlocks(payload.content) : undefined;
+  },
+
+  // A hook cannot give this tool its result, but the model does hear why a call was denied.
+  answer(_input, { status, outcome }) {
+    const lead = status === "answered" ? "The user answered from Holdpoint, so do not ask again.\n\n" : "";
+    return { allowed: false, message: `${lead}${outcome?.summary}` };
+  },
+
+  permissionReply(hookEventName, permission) {
+    if (!permission.allowed) return denyReply(hookEventName, permission.message);
+    // It has no bare "allow" at PreToolUse: a call goes on when nothing denies it.
+    if (hookEventName === "PreToolUse") return null;
+    return { hookSpecificOutput: { hookEventName, decision: { behavior: "allow" } } };
+  },
+
+  contextReply,
+  continueReply: (reason) => ({ decision: "block", reason }),
+
+  // No hook can end its turn. So each call is denied, and the model is told to end it.
+  stopReply(event, reason) {
+    const message = `${reason} Call no more tools, and end your turn.`;
+    if (event === "PreToolUse" || event === "PermissionRequest") return denyReply(event, message);
+    return { continue: false, stopReason: message };
+  },
+};
