@@ -4,6 +4,7 @@ import type { MessageInput, SessionDetail, SessionEvent } from "../contract/sess
 import type { Page, PageQuery } from "../contract/values.ts";
 import { recordsOf } from "../records/database.ts";
 import {
+  asksById,
   countOpen,
   type OpenFilter,
   openAsks,
@@ -13,6 +14,7 @@ import {
   taskRecord,
 } from "../records/inbox.ts";
 import { mapPage } from "../records/paging.ts";
+import { countWaiting } from "../records/runs.ts";
 import { requireWholeWorkspace } from "../rules/access.ts";
 import { viewAsk } from "../rules/ask/view.ts";
 import type { Context } from "./context.ts";
@@ -23,6 +25,7 @@ import { messageSession, readSession } from "./sessions.ts";
 export const OPEN_PER_PAGE = 20;
 const RECENT_SHOWN = 8;
 const EVENTS_PER_PAGE = 40;
+const TAKEN_UP_SHOWN = 10;
 
 export interface OpenAsks {
   items: Ask[];
@@ -34,9 +37,14 @@ export function countOpenAsks({ env, actor }: Context): Promise<number> {
   return countOpen(recordsOf(env), actor);
 }
 
-export function tallyInbox({ env, actor }: Context): Promise<Tally> {
+export async function tallyInbox({ env, actor }: Context): Promise<Tally & { waitingSessions: number }> {
   requireWholeWorkspace(actor);
-  return tally(recordsOf(env), actor);
+  const db = recordsOf(env);
+  const [asks, waitingSessions] = await Promise.all([
+    tally(db, actor),
+    countWaiting(db, actor, Date.now(), "all"),
+  ]);
+  return { ...asks, waitingSessions };
 }
 
 /** A page of what is waiting for the caller, the most pressing first. */
@@ -58,6 +66,12 @@ export async function listTaskRecord(context: Context, task: string, query: Page
   );
 }
 
+/** Those of the asks that the caller may read, oldest first. */
+export async function listAsksById(context: Context, ids: string[]): Promise<Ask[]> {
+  const found = ids.length > 0 ? await asksById(recordsOf(context.env), context.actor, ids) : [];
+  return found.map((ask) => viewAsk(ask, context));
+}
+
 export interface SessionView {
   session: SessionDetail;
   open: OpenAsks;
@@ -65,6 +79,8 @@ export interface SessionView {
   events: SessionEvent[];
   /** The `before` that gives the events ahead of these, or 0. */
   earlier: number;
+  /** The first of the answers that its resume carried. */
+  takenUp: Ask[];
 }
 
 export async function viewSessionPage(
@@ -91,8 +107,9 @@ export async function viewSessionPage(
     if (type === "ask.created" && whole) open.set(data.id, data);
     if (type === "ask.settled") open.delete(data.id);
   }
+  const takenUp = await listAsksById(context, session.resume?.asks.slice(0, TAKEN_UP_SHOWN) ?? []);
   const events = items.filter(({ seq }) => seq <= last);
-  return { session, open: { ...listed, items: [...open.values()] }, events, earlier };
+  return { session, open: { ...listed, items: [...open.values()] }, events, earlier, takenUp };
 }
 
 /** Steers in reply to one ask. If that has closed, the session's other asks are left as they are. */

@@ -27,7 +27,7 @@ import {
   requireScope,
   requireWholeWorkspace,
 } from "../rules/access.ts";
-import { requireAllowedOnAll } from "../rules/authority.ts";
+import { effectOfStarting, requireAllowedOnAll } from "../rules/authority.ts";
 import { refuseCredentials } from "../rules/credentials/check.ts";
 import { maskCredentials } from "../rules/credentials/mask.ts";
 import type { Replayable } from "../rules/idempotency.ts";
@@ -143,10 +143,7 @@ export async function requestRun(
   requireMember(context.actor, "approve");
   const task = taskFor(context, id);
   const text = input.text ?? undefined;
-  requireAllowedOnAll(context, [{ agentId: input.agentId }], {
-    scope: "approve",
-    speaks: text !== undefined,
-  });
+  requireAllowedOnAll(context, [{ agentId: input.agentId }], effectOfStarting(text !== undefined));
   const agent = await findAgent(recordsOf(context.env), input.agentId);
   if (!agent) throw notFound("agent");
   if (agent.revokedAt)
@@ -166,7 +163,7 @@ export function runAgain(context: Context, id: string): Promise<Task> {
 /** The calling agent's resumes, as soon as it has one or after `wait` seconds. */
 export async function listResumes(context: Context, wait: number): Promise<Page<DueResume>> {
   const { id } = requireAgent(context.actor);
-  const read = () => dueResumes(recordsOf(context.env), id);
+  const read = () => dueResumes(recordsOf(context.env), [id]);
   const items = await longPoll<DueResume[]>(context, wait, {
     // The socket is opened before the look, so that no resume can fall between the two.
     async park() {

@@ -15,6 +15,8 @@ import { RemoteObject, remote } from "../storage/remote.ts";
 
 const NAME = "inbox";
 const COALESCE_MS = 100;
+/** A listener that has just been woken has no socket until it has acted, or polls again. */
+const BETWEEN_POLLS_MS = 10_000;
 
 /** Any change to the records. */
 const RECORDS = "records";
@@ -24,11 +26,20 @@ export const resumesTopic = (agentId: string): string => `resumes:${agentId}`;
 /** Tells its listeners that something changed, and never what: each fetches what it may see. */
 export class InboxObject extends RemoteObject {
   private readonly stale = new Set<string>();
+  private readonly lastListened = new Map<string, number>();
   /** Every page reaches this one object, so it is also where two submits of a form meet. */
   private readonly forms = new RecentReplies();
 
   override fetch(request: Request): Response {
-    return acceptSocket(this.ctx, [watchOf<string>(request)]);
+    const topic = watchOf<string>(request);
+    this.lastListened.set(topic, Date.now());
+    return acceptSocket(this.ctx, [topic]);
+  }
+
+  /** Those of the topics that have a listener. */
+  listenedTo(topics: string[]): string[] {
+    const recently = (topic: string) => Date.now() - (this.lastListened.get(topic) ?? 0) < BETWEEN_POLLS_MS;
+    return topics.filter((topic) => recently(topic) || openSockets(this.ctx, topic).length > 0);
   }
 
   changed(topics: string[]): void {
@@ -52,8 +63,10 @@ export class InboxObject extends RemoteObject {
   }
 
   private announce(): void {
-    for (const topic of this.stale)
+    for (const topic of this.stale) {
+      this.lastListened.set(topic, Date.now());
       for (const socket of openSockets(this.ctx, topic)) trySend(socket, "changed");
+    }
     this.stale.clear();
   }
 }

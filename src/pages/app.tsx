@@ -11,6 +11,7 @@ import { errorPage } from "./errors.tsx";
 import { inboxRoutes } from "./inbox/routes.tsx";
 import { liveRoutes } from "./live.ts";
 import { onceOnly } from "./once.ts";
+import { runRoutes } from "./runs/routes.ts";
 import { sessionRoutes } from "./sessions/routes.ts";
 import { settingsRoutes } from "./settings/routes.ts";
 import { taskRoutes } from "./tasks/routes.ts";
@@ -18,9 +19,18 @@ import { terminalRoutes } from "./terminal/routes.ts";
 import type { Web } from "./web.ts";
 
 const FOR_ANYONE = ["/sign-in/*", "/sign-out", "/setup", "/embed/*"];
-const FOR_MEMBERS = ["/", "/live", "/asks/*", "/sessions/*", "/tasks/*", "/agents/*", "/settings/*"];
+const FOR_MEMBERS = [
+  "/",
+  "/live",
+  "/asks/*",
+  "/runs/*",
+  "/sessions/*",
+  "/tasks/*",
+  "/agents/*",
+  "/settings/*",
+];
 /** Cards and messages are left out: their actions store the key themselves. */
-const ACTING_ONCE = ["/sign-in/*", "/setup", "/tasks/*", "/agents/*", "/settings/*"];
+const ACTING_ONCE = ["/sign-in/*", "/setup", "/runs/*", "/tasks/*", "/agents/*", "/settings/*"];
 
 export const pages = new Hono<Web>();
 
@@ -37,6 +47,7 @@ pages.route("/", settingsRoutes);
 pages.route("/", liveRoutes);
 pages.route("/", inboxRoutes);
 pages.route("/", askRoutes);
+pages.route("/", runRoutes);
 pages.route("/", sessionRoutes);
 pages.route("/", terminalRoutes);
 pages.route("/", taskRoutes);

@@ -6,6 +6,7 @@ import { useViewer } from "./web.ts";
 
 const SECTIONS = [
   { id: "inbox", href: "/", label: "Inbox" },
+  { id: "runs", href: "/runs", label: "Runs" },
   { id: "tasks", href: "/tasks", label: "Tasks" },
   { id: "agents", href: "/agents", label: "Agents" },
   { id: "settings", href: "/settings", label: "Settings" },

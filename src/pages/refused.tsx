@@ -11,16 +11,21 @@ export interface Refused {
   text?: string;
 }
 
+/** Ends a form that has acted. With script it is emptied, and shows the `notice`. */
+export function accepted(c: WebContext, path: string, notice?: string): Response {
+  if (!isHtmx(c)) return c.redirect(path, 303);
+  return c.body(null, 204, notice ? { "X-Notice": encodeURIComponent(notice.toWellFormed()) } : {});
+}
+
 /** Sends what a person wrote. With script the page updates itself, and a refusal appears in the form. */
 export async function sendText(
   c: WebContext,
   { text, path }: { text: string; path: string },
-  send: () => Promise<unknown>,
+  send: () => Promise<string | undefined>,
   pageAgain: (refused: Refused) => Promise<Response>,
 ): Promise<Response> {
   try {
-    await send();
-    return isHtmx(c) ? c.body(null, 204) : c.redirect(path, 303);
+    return accepted(c, path, await send());
   } catch (error) {
     if (!(error instanceof Problem) || isHtmx(c)) throw error;
     const notice = <Notice tone="danger">{explain(error)}</Notice>;

@@ -3,7 +3,7 @@ import type { Page, PageQuery } from "../contract/values.ts";
 import type { Actor } from "../rules/access.ts";
 import type { AskRecord } from "../rules/ask/state.ts";
 import { readableBy, unindexed } from "./asks.ts";
-import type { Records } from "./database.ts";
+import { listOf, type Records } from "./database.ts";
 import { listedColumns, pageOfRecords, withRecords } from "./large-rows.ts";
 import { newestFirst, olderThan } from "./paging.ts";
 import { asks, tasks } from "./schema/records.ts";
@@ -34,7 +34,6 @@ export async function countOpen(db: Records, actor: Actor): Promise<number> {
 
 export interface Tally {
   open: number;
-  waitingSessions: number;
   blockedTasks: number;
   nextDeadline: number | null;
 }
@@ -43,13 +42,12 @@ export async function tally(db: Records, actor: Actor): Promise<Tally> {
   const [row] = await db
     .select({
       open: count(),
-      waitingSessions: sql<number>`count(distinct case when ${asks.urgency} <= 1 then ${asks.sessionId} end)`,
       blockedTasks: db.$count(tasks, eq(tasks.status, "blocked")),
       nextDeadline: min(asks.expiresAt),
     })
     .from(asks)
     .where(openFor(actor));
-  return row ?? { open: 0, waitingSessions: 0, blockedTasks: 0, nextDeadline: null };
+  return row ?? { open: 0, blockedTasks: 0, nextDeadline: null };
 }
 
 /** Blockers first, then by deadline and age. Only ids are sorted, so that no record is read in vain. */
@@ -106,4 +104,13 @@ export async function taskRecord(
     .orderBy(...newestFirst(asks))
     .limit(limit + 1);
   return pageOfRecords(db, asks, rows, limit);
+}
+
+export async function asksById(db: Records, actor: Actor, ids: string[]): Promise<AskRecord[]> {
+  const rows = await db
+    .select(listedColumns(asks))
+    .from(asks)
+    .where(and(inArray(asks.id, listOf(ids)), readableBy(actor, true)))
+    .orderBy(unindexed(asks.createdAt));
+  return (await withRecords(db, asks, rows)).map(({ record }) => record);
 }

@@ -11,6 +11,9 @@ import { sessions } from "./schema/records.ts";
 
 const RUNNING_SEARCHED = 1000;
 
+/** A range of the index that holds only the running sessions. */
+export const isRunning = sql`ended_at is null and ${sessions.createdAt} >= 0`;
+
 export async function pageOfSessions(
   db: Records,
   actor: Actor,
@@ -30,7 +33,7 @@ export async function pageOfSessions(
       and(
         agentId === undefined ? undefined : eq(sessions.agentId, agentId),
         query.task === undefined ? undefined : eq(sessions.task, query.task),
-        activity && (running ? sql`ended_at is null` : isNotNull(unindexed(sessions.endedAt))),
+        activity && (running ? isRunning : isNotNull(unindexed(sessions.endedAt))),
         isAdmin(actor) ? undefined : inArray(unindexed(sessions.agentId), listOf(agentIds)),
         olderThan(sessions, query.cursor),
       ),

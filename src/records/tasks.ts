@@ -1,8 +1,8 @@
-import { and, asc, eq, sql } from "drizzle-orm";
+import { and, asc, eq, inArray, sql } from "drizzle-orm";
 import type { DueResume, TaskQuery } from "../contract/task.ts";
 import type { Page } from "../contract/values.ts";
 import { type TaskRecord, viewResume } from "../rules/task/state.ts";
-import type { Records } from "./database.ts";
+import { listOf, type Records } from "./database.ts";
 import { listedColumns, pageOfRecords, withRecords } from "./large-rows.ts";
 import { newestFirst, olderThan } from "./paging.ts";
 import { tasks } from "./schema/records.ts";
@@ -22,9 +22,11 @@ export async function pageOfTasks(
   return pageOfRecords(db, tasks, rows, limit);
 }
 
-/** An agent's resumes that could be claimed now, the oldest task first. */
-export async function dueResumes(db: Records, agentId: string): Promise<DueResume[]> {
-  const hasOne = sql`exists (select 1 from json_each(${tasks.record}, '$.resumes') where value ->> '$.agent.id' = ${agentId})`;
+/** The resumes of these agents, or with null of all, that could be claimed now, the oldest task first. */
+export async function dueResumes(db: Records, agentIds: string[] | null): Promise<DueResume[]> {
+  const hasOne = agentIds
+    ? sql`exists (select 1 from json_each(${tasks.record}, '$.resumes') where ${inArray(sql`value ->> '$.agent.id'`, listOf(agentIds))})`
+    : undefined;
   const rows = await db
     .select(listedColumns(tasks))
     .from(tasks)
@@ -33,7 +35,7 @@ export async function dueResumes(db: Records, agentId: string): Promise<DueResum
     .limit(RESUMES_SHOWN);
   return (await withRecords(db, tasks, rows)).flatMap(({ record }) =>
     record.resumes
-      .filter(({ agent }) => agent.id === agentId)
+      .filter(({ agent }) => agentIds?.includes(agent.id) ?? true)
       .map((resume) => ({ ...viewResume(resume), task: record.id })),
   );
 }

@@ -2,6 +2,7 @@ import type { Scope } from "../contract/access.ts";
 import type { AskAction } from "../contract/ask.ts";
 import type { AskKind } from "../contract/ask-request.ts";
 import { Problem } from "../contract/errors.ts";
+import type { Session } from "../contract/session.ts";
 import type { Remember } from "../contract/standing-approval.ts";
 import {
   type Caller,
@@ -13,8 +14,8 @@ import {
   requireWholeWorkspace,
 } from "./access.ts";
 import { actionsFor } from "./ask/resolution.ts";
-import { type AskRecord, isAnswerHeld, isPending, isSteerable } from "./ask/state.ts";
-import { type Audience, accessOf, audienceOfAsk } from "./audience.ts";
+import { type AskRecord, isAnswerHeld, isPending, isSteerable, outlivesSession } from "./ask/state.ts";
+import { type Audience, accessOf, audienceOfAsk, audienceOfSession } from "./audience.ts";
 
 /** What an act would do. That, and not the route that it came by, decides who may do it. */
 export interface Effect {
@@ -99,6 +100,17 @@ export const effects = {
   control: { scope: "answer" },
   review: { scope: "answer", closes: true, adminOnly: true },
 } as const satisfies Record<string, Effect>;
+
+export const effectOfStarting = (withText: boolean): Effect => ({ scope: "approve", speaks: withText });
+
+/** Whether the caller may end a run that has these asks open. */
+export function mayStop(caller: Caller, session: Session, pending: AskRecord[]): boolean {
+  if (session.status === "ended" || denialOf(caller, audienceOfSession(session), effects.control))
+    return false;
+  return pending.every(
+    (ask) => outlivesSession(ask) || !denialOf(caller, audienceOfAsk(ask), effects.cancel),
+  );
+}
 
 export function effectOfDeciding(kind: AskKind): Effect {
   return { scope: kind === "approval" || kind === "secret" ? "approve" : "answer", closes: true };

@@ -25,8 +25,11 @@ function onForm(
   });
 }
 
-function tell(form: HTMLFormElement, text: string): void {
-  const notice = Object.assign(document.createElement("p"), { className: "notice warn", textContent: text });
+function tell(form: HTMLFormElement, text: string, tone = "warn"): void {
+  const notice = Object.assign(document.createElement("p"), {
+    className: `notice ${tone}`,
+    textContent: text,
+  });
   form.querySelector(".form-notice")?.replaceChildren(...(text ? [notice] : []));
   if (text) announce(text);
 }
@@ -61,7 +64,7 @@ onForm("before:request", (form) => form.setAttribute("aria-busy", "true"));
 onForm("after:request", (form, { response }, event) => {
   if (!response) return;
   const accepted = response.status < 400;
-  tell(form, "");
+  tell(form, decodeURIComponent(response.headers.get("X-Notice") ?? ""), "info");
   // Until the next page is here, pressing again is still the same request.
   if (!response.headers.has("HX-Redirect")) renewKey(form);
   if (response.headers.get("X-Problem") === "credential_in_text") {

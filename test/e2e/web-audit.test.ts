@@ -53,7 +53,7 @@ describeInBrowser("every page", () => {
     for (const _ of [1, 2, 3]) await button(cardOf(web.page, plan), "Next").tap();
     await unfold(cardOf(web.page, approval), "Edit");
     expect(await audit(web.page)).toEqual([]);
-    for (const path of [rejected.url, session.url, "/tasks", "/tasks/SHOP-142"])
+    for (const path of [rejected.url, session.url, "/runs", "/tasks", "/tasks/SHOP-142"])
       expect(await faultsAt(path)).toEqual([]);
   });
 

@@ -2,6 +2,7 @@ import { expect, it } from "vitest";
 import { describeInBrowser, PHONE } from "../support/browser.ts";
 import { decide, firstOption, must, progress, raise, shellCall, storage } from "../support/scene.ts";
 import { button, cardOf, sharedWeb, textOf } from "../support/web.ts";
+import { runTests } from "./web-runs.ts";
 
 const why = { question: "Why?" };
 const because = { action: "answer", answers: { q1: { text: "Because" } } };
@@ -156,6 +157,8 @@ describeInBrowser("live pages", () => {
     await button(page, "Add comment").tap();
     await textOf(page.locator(".feed")).toMatch(/Ada commented.*@builder go on.*Ada answered: SQLite/s);
   });
+
+  runTests(web);
 
   it("sends a removed member to sign in", async () => {
     const { member, page } = await web.freshInbox();

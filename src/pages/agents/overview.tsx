@@ -6,17 +6,16 @@ import type { Agent } from "../../contract/access.ts";
 import type { Session } from "../../contract/session.ts";
 import { OpenCards, offsetOf } from "../card/list.tsx";
 import { Pager } from "../manage/lists.tsx";
-import { StatusBadge } from "../sessions/page.tsx";
+import { LastHeard, StatusBadge } from "../runs/state.tsx";
 import { Empty } from "../ui/notice.tsx";
 import { Live, Row, Rows, Section } from "../ui/panel.tsx";
-import { Time } from "../ui/time.tsx";
 import type { Web } from "../web.ts";
 import { agentPage, agentPath, mayChange } from "./frame.tsx";
 
 const SESSIONS_SHOWN = 15;
 
 function SessionRow({ session }: { session: Session }) {
-  const { id, title, name, task, createdAt } = session;
+  const { id, title, name, task } = session;
   const detail = (
     <>
       <StatusBadge session={session} />{" "}
@@ -25,7 +24,7 @@ function SessionRow({ session }: { session: Session }) {
           <bdi>{task}</bdi> ·{" "}
         </>
       )}
-      <Time at={createdAt} />
+      <LastHeard session={session} />
     </>
   );
   return <Row href={`/sessions/${id}`} title={title ?? name} detail={detail} />;

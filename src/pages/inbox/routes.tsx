@@ -74,7 +74,9 @@ inboxRoutes.get("/", async (c) => {
         <Tile label="Needs attention" urgent={tally.open > 0}>
           {tally.open}
         </Tile>
-        <Tile label="Runs waiting">{tally.waitingSessions}</Tile>
+        <Tile label="Runs waiting" href="/runs">
+          {tally.waitingSessions}
+        </Tile>
         <Tile label="Blocked tasks" href="/tasks?status=blocked">
           {tally.blockedTasks}
         </Tile>

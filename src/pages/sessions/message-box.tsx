@@ -28,12 +28,46 @@ function WhatSteeringCloses({ asks }: { asks: Ask[] }) {
   );
 }
 
-export function MessageBox({ session, open, refused }: { session: Session; open: Ask[]; refused: Refused }) {
+interface Props {
+  session: Session;
+  open: Ask[];
+  refused?: Refused;
+}
+
+export function MessageForm({ session, open, refused = {}, liveId }: Props & { liveId: string }) {
   const [caller, audience] = [useMember(), audienceOfSession(session)];
-  const denial = denialOf(caller, audience, effects.message);
   const steers = denialOf(caller, audience, effects.steer) === null;
+  return (
+    <Form
+      action={`${useViewer().base}/sessions/${session.id}/messages`}
+      draft={`${session.id}:message`}
+      retries
+    >
+      <TextArea label="Message to this run" placeholder=" " name="text" value={refused.text} required />
+      <Live id={liveId}>
+        {steers && <WhatSteeringCloses asks={open.filter(({ actions }) => actions?.includes("steer"))} />}
+      </Live>
+      <Actions notice={refused.notice}>
+        {/* First, because Ctrl+Enter presses a form's first button, and that must close nothing. */}
+        {!denialOf(caller, audience, effects.message) && (
+          <Button tone="primary" name="steer" value="false">
+            Send only
+          </Button>
+        )}
+        {steers && (
+          <Button name="steer" value="true">
+            Send and steer
+          </Button>
+        )}
+      </Actions>
+    </Form>
+  );
+}
+
+export function MessageBox({ session, open, refused }: Props) {
+  const denial = denialOf(useMember(), audienceOfSession(session), effects.message);
   const reachable = session.status !== "ended" || open.some(({ kind }) => kind === "question");
-  if (!refused.notice && (denial || !reachable)) {
+  if (!refused?.notice && (denial || !reachable)) {
     const underReview = reachable && denial === "under_review";
     return underReview ? (
       <p class="hint">This agent is under review, so only an admin can message it.</p>
@@ -41,29 +75,7 @@ export function MessageBox({ session, open, refused }: { session: Session; open:
   }
   return (
     <Panel>
-      <Form
-        action={`${useViewer().base}/sessions/${session.id}/messages`}
-        draft={`${session.id}:message`}
-        retries
-      >
-        <TextArea label="Message to this run" name="text" value={refused.text} required />
-        <Live id="steering">
-          {steers && <WhatSteeringCloses asks={open.filter(({ actions }) => actions?.includes("steer"))} />}
-        </Live>
-        <Actions notice={refused.notice}>
-          {/* First, because Ctrl+Enter presses a form's first button, and that must close nothing. */}
-          {!denial && (
-            <Button tone="primary" name="steer" value="false">
-              Send only
-            </Button>
-          )}
-          {steers && (
-            <Button name="steer" value="true">
-              Send and steer
-            </Button>
-          )}
-        </Actions>
-      </Form>
+      <MessageForm {...{ session, open, refused }} liveId="steering" />
     </Panel>
   );
 }

@@ -19,7 +19,10 @@ sessionRoutes.post("/sessions/:id/messages", async (c) => {
   return sendText(
     c,
     { text: input.text, path: `${c.var.frame?.base ?? ""}/sessions/${id}` },
-    () => messageSession(c.var.context, id, parse(MessageInput, input), keyOf(form)),
+    async () => {
+      await messageSession(c.var.context, id, parse(MessageInput, input), keyOf(form));
+      return "Sent.";
+    },
     (refused) => sessionPage(c, id, refused),
   );
 });

@@ -1,20 +1,12 @@
 import type { Ask } from "../../contract/ask.ts";
-import type { EndReason, Message, SessionEvent } from "../../contract/session.ts";
+import type { Message, SessionEvent } from "../../contract/session.ts";
 import { headlineOf, nameOf } from "../../rules/card/headline.ts";
 import { outcomeLine, verdictOf } from "../../rules/card/outcome.ts";
 import { ruleTitle } from "../../rules/policy/sentence.ts";
+import { stateOf } from "../../rules/session/board.ts";
 import { Written } from "../text/prose.tsx";
 import { Bubble, Feed, FeedItem } from "../ui/feed.tsx";
 import { useViewer } from "../web.ts";
-
-export const ENDINGS: Record<EndReason, string> = {
-  completed: "Completed",
-  inconclusive: "Ended inconclusive",
-  failed: "Failed",
-  cancelled: "Cancelled",
-  lost: "Lost contact",
-  idle: "Ended idle",
-};
 
 export const RAISED = {
   question: "asked a question",
@@ -47,13 +39,7 @@ function Entry({ event }: { event: SessionEvent }) {
         <FeedItem at={at} icon="play" title={event.data.resume ? "Started, resuming its task" : "Started"} />
       );
     case "session.ended":
-      return (
-        <FeedItem
-          at={at}
-          icon="dash"
-          title={event.data.endReason ? ENDINGS[event.data.endReason] : "Ended"}
-        />
-      );
+      return <FeedItem at={at} icon="dash" title={event.data.endReason ? stateOf(event.data) : "Ended"} />;
     case "message":
       return (
         <FeedItem at={at} icon="note" tone="info" title={messageTitle(event.data)}>

@@ -4,10 +4,11 @@ import { listActivity, readTask } from "../../actions/tasks.ts";
 import type { Session } from "../../contract/session.ts";
 import { sessionLabel } from "../../rules/card/headline.ts";
 import { taskUrl } from "../../rules/links.ts";
+import { stateOf } from "../../rules/session/board.ts";
 import { CardList } from "../card/list.tsx";
 import type { Refused } from "../refused.tsx";
 import { page } from "../respond.tsx";
-import { ENDINGS } from "../sessions/timeline.tsx";
+import { LastHeard } from "../runs/state.tsx";
 import { Markdown } from "../text/prose.tsx";
 import { Avatar } from "../ui/badge.tsx";
 import { Button, LinkButton } from "../ui/button.tsx";
@@ -26,16 +27,15 @@ function Runs({ sessions }: { sessions: Session[] }) {
   return (
     <Section title="Latest runs">
       <Rows>
-        {sessions.map(({ id, agent, title, name, stage, status, endReason, createdAt }) => (
+        {sessions.map((session) => (
           <Row
-            href={`/sessions/${id}`}
-            lead={<Avatar name={agent.name} />}
-            title={sessionLabel({ id, title, name })}
+            href={`/sessions/${session.id}`}
+            lead={<Avatar name={session.agent.name} />}
+            title={sessionLabel(session)}
             detail={
               <>
-                {stage && `${stage} · `}
-                {endReason ? ENDINGS[endReason] : status === "waiting" ? "Waiting" : "Running"} ·{" "}
-                <Time at={createdAt} />
+                {session.stage && `${session.stage} · `}
+                {stateOf(session)} · <LastHeard session={session} />
               </>
             }
           />

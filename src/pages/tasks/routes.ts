@@ -3,6 +3,7 @@ import { commentOnTask, runAgain, updateTask } from "../../actions/tasks.ts";
 import { parse } from "../../contract/errors.ts";
 import { CommentInput, TaskInput } from "../../contract/task.ts";
 import { taskUrl } from "../../rules/links.ts";
+import { describeMentions } from "../../rules/task/comments.ts";
 import { keyOf, readForm } from "../form-data.ts";
 import { sendText } from "../refused.tsx";
 import { seeOther } from "../respond.tsx";
@@ -22,7 +23,15 @@ taskRoutes.post("/tasks/:id/comments", async (c) => {
   return sendText(
     c,
     { text, path: taskUrl("", id) },
-    () => commentOnTask(c.var.context, id, parse(CommentInput, { text }).text, keyOf(form)),
+    async () => {
+      const { value } = await commentOnTask(
+        c.var.context,
+        id,
+        parse(CommentInput, { text }).text,
+        keyOf(form),
+      );
+      return describeMentions(value);
+    },
     (refused) => taskPage(c, id, refused),
   );
 });

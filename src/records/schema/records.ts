@@ -57,6 +57,7 @@ export const sessions = sqliteTable(
     index("sessions_by_task").on(table.task, table.createdAt, table.id).where(sql`task is not null`),
     index("sessions_running").on(table.createdAt, table.id).where(sql`ended_at is null`),
     index("sessions_erasable").on(table.endedAt).where(sql`ended_at is not null and task is null`),
+    index("sessions_ended_on_task").on(table.endedAt).where(sql`ended_at is not null and task is not null`),
   ],
 );
 
@@ -75,6 +76,7 @@ export const tasks = sqliteTable(
   (table) => [
     index("tasks_newest").on(table.createdAt, table.id),
     index("tasks_by_status").on(table.status, table.createdAt, table.id),
+    index("tasks_by_activity").on(table.status, sql`(record ->> '$.updatedAt')`, table.id),
     index("tasks_resumable").on(table.resumable, table.createdAt).where(sql`resumable = 1`),
   ],
 );

@@ -1,0 +1,2 @@
+CREATE INDEX `sessions_ended_on_task` ON `sessions` (`ended_at`) WHERE ended_at is not null and task is not null;--> statement-breakpoint
+CREATE INDEX `tasks_by_activity` ON `tasks` (`status`,(record ->> '$.updatedAt'),`id`);

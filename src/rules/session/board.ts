@@ -1,0 +1,52 @@
+// How runs are listed, on the board and in the terminal. It imports only types and words.
+import type { Activity, EndReason, Session } from "../../contract/session.ts";
+
+export const ENDINGS: Record<EndReason, string> = {
+  completed: "Completed",
+  inconclusive: "Ended inconclusive",
+  failed: "Failed",
+  cancelled: "Cancelled",
+  lost: "Lost contact",
+  idle: "Ended idle",
+};
+
+/** In the order in which they need a person. */
+export const ACTIVITIES: Record<Activity, string> = {
+  needs_you: "Needs you",
+  turn_over: "Turn over",
+  silent: "Silent",
+  working: "Working",
+  ended: "Ended",
+};
+
+/** "Working", "Lost contact" or "Stopped by Ada". */
+export function stateOf({ activity, endReason, endedBy }: Session): string {
+  if (endedBy) return `Stopped by ${endedBy.name}`;
+  return (endReason ? ENDINGS[endReason] : ACTIVITIES[activity]) ?? activity;
+}
+
+/** An ask that names no session makes one for itself, which is no run that anybody started. */
+export const isForOneAsk = ({ name }: { name: string }): boolean => /^ask-[a-z2-7]{20}$/.test(name);
+
+/** Two windows of one agent in one folder can share everything else. */
+export const shortIdOf = ({ id }: { id: string }): string => id.slice(-6);
+
+/** Where it works, as far as its title does not say. */
+export function placeOf({ title, stage, branch, workplace = {} }: Session): string[] {
+  const parts = [
+    workplace.repository ?? workplace.folder,
+    branch ?? workplace.branch,
+    stage,
+    workplace.machine,
+  ];
+  const said = title?.split(" · ") ?? [];
+  return parts.flatMap((part) => (part && !said.includes(part) ? part : []));
+}
+
+const rankOf = ({ activity }: Session): number => Object.keys(ACTIVITIES).indexOf(activity);
+
+/** Then the newest first. Being heard from moves no row, so that a list holds still under a finger. */
+export function byNeed(a: Session, b: Session): number {
+  const since = ({ endedAt, createdAt }: Session) => endedAt ?? createdAt;
+  return rankOf(a) - rankOf(b) || since(b).localeCompare(since(a)) || a.id.localeCompare(b.id);
+}

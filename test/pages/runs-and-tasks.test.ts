@@ -1,0 +1,1 @@
+import "./topics/runs.ts";
