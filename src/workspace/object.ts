@@ -87,8 +87,12 @@ export class WorkspaceObject extends RemoteObject {
   }
 
   /** Runs the retention sweep now. From then on it keeps itself going. */
-  sweep(): void {
-    if (this.outbox.waitingFor(RETENTION).length > 0 && !this.outbox.recall(RETENTION)) return;
+  async sweep(): Promise<void> {
+    // A step that is under way cannot be taken back, and may have read the old settings, so it ends first.
+    if (!this.outbox.recall(RETENTION)) {
+      await this.outbox.flushBriefly([RETENTION]);
+      if (this.outbox.waitingFor(RETENTION).length > 0 && !this.outbox.recall(RETENTION)) return;
+    }
     this.outbox.send({ ...RETENTION, body: freshRetention });
   }
 

@@ -9,6 +9,8 @@ it("keeps every guarantee through random operations and faults, and ends with D1
     "answer 409 already_settled",
     "start 409 task_blocked",
     "resume claimed",
+    "trespass 403 forbidden",
+    "moveTask 403 forbidden",
     "ask ended expired",
     "fault d1",
     "fault crash",

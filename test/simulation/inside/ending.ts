@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { within } from "../../../src/storage/timing.ts";
 import { breaches } from "../../support/d1.ts";
 import { clock, world } from "./faults.ts";
-import { isBlocker, must } from "./model.ts";
+import { AUTHORITY, isBlocker, must } from "./model.ts";
 
 const STRANDED = "No answer is stranded";
 const EQUAL = "D1 ends equal to the objects";
@@ -51,6 +51,7 @@ async function recordsOf(run) {
         const {
           listening: _listening,
           output: _output,
+          failures: _failures,
           lastSeq: _lastSeq,
           ...object
         } = await get(`/${name}/${record.id}`);
@@ -121,6 +122,7 @@ function checkResumes(run, { asks, sessions, tasks }) {
   const claims = sessions.flatMap(({ resume }) => resume?.id ?? []);
   for (const _ of claims) run.count("resume claimed");
   must(new Set(claims).size === claims.length, STRANDED, "", "two runs claimed one resume");
+  for (const { id, endedBy } of sessions) must(endedBy?.id !== run.uma.id, AUTHORITY, id, "was ended by Uma");
   for (const { latest: ask, fetched } of run.model.asks) {
     const ended = sessions.find(({ id }) => id === ask.session.id).status === "ended";
     must(
@@ -136,10 +138,12 @@ function checkResumes(run, { asks, sessions, tasks }) {
       .filter(({ resume }) => resume?.asks.includes(ask.id))
       .map(({ endReason }) => endReason);
     const offered = task.resumes.flatMap((resume) => resume.asks).filter((id) => id === ask.id).length;
-    // A lost run's resume is offered again by itself, and a stopped run's only if a person asks.
+    // A lost run's resume is offered again by itself, and a stopped run's only if a person asks or reopens the task.
     const stopped = (reason) => reason === "failed" || reason === "cancelled";
     const excused = (reason) =>
-      reason === "lost" || (stopped(reason) && run.model.causes.has(`run_again ${task.id}`));
+      reason === "lost" ||
+      (stopped(reason) &&
+        ["run_again", "task_open"].some((act) => run.model.causes.has(`${act} ${task.id}`)));
     const carriers = offered + endings.filter((reason) => !excused(reason)).length;
     const word = ["answered", "skipped"].includes(ask.status) || ask.outcome?.reason === "steered";
     must(
@@ -148,7 +152,7 @@ function checkResumes(run, { asks, sessions, tasks }) {
       task.id,
       `resumed ${carriers} times for ${ask.id} (${endings})`,
     );
-    const givenUp = endings.some(stopped) || endings.length >= 4 || run.model.wasClosed(task.id);
+    const givenUp = endings.some(stopped) || endings.length >= 4;
     const owed = word && ask.delivery === "interrupted" && task.status === "open" && !givenUp;
     must(!owed || carriers === 1, STRANDED, task.id, `never resumed for ${ask.id}`);
   }

@@ -9,6 +9,7 @@ export function must(holds, guarantee, about, detail) {
 
 const CONSENT = "Silence is never consent";
 const ONE_WINNER = "One answer wins, and everyone is told the truth";
+export const AUTHORITY = "Only the right people decide";
 const WHAT_RUNS = "What was approved is what runs";
 
 export const isBlocker = (ask) =>
@@ -45,6 +46,10 @@ export class Model {
     return entry;
   }
 
+  approved(test) {
+    return this.asks.filter(({ latest }) => latest.status === "approved" && test(latest));
+  }
+
   wasClosed(task) {
     return this.causes.has(`task_completed ${task}`) || this.causes.has(`task_cancelled ${task}`);
   }
@@ -66,6 +71,8 @@ export class Model {
   justify(entry, { id, status, outcome, expiresAt, session, task, redacted, kind }) {
     const deadline = expiresAt ? Date.parse(expiresAt) : Number.POSITIVE_INFINITY;
     if (status === "expired") return must(clock.now >= deadline && outcome.by === null, CONSENT, id, outcome);
+    const entitled = [entry.agent.id, entry.agent.operatorId, ...entry.agent.responders];
+    must(outcome.by === null || entitled.includes(outcome.by.id), AUTHORITY, id, outcome);
     must(Date.parse(outcome.at) < deadline, CONSENT, id, "was settled after its deadline");
     if (status === "cancelled") {
       const byItself =

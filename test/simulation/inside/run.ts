@@ -1,6 +1,7 @@
 import product from "../../../src/index.ts";
 import { clock, losesReply, world } from "./faults.ts";
-import { Model, must } from "./model.ts";
+import { AUTHORITY, Model, must } from "./model.ts";
+import { UNWANTED } from "./operations/trespass.ts";
 
 async function send(env, token, method, path, body, key) {
   const headers = {
@@ -98,6 +99,7 @@ export class Run {
         "",
         reply.text,
       );
+      must(!who.operatorId || !reply.text.includes(UNWANTED), AUTHORITY, "", reply.text);
       if (reply.status === 401 && who.revoking) throw LOCKED_OUT;
       if (!retried && (reply.status === 503 || losesReply())) continue;
       if (name) this.count(`${name} ${verdict}`);

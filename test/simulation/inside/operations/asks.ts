@@ -96,7 +96,9 @@ export const askOperations = {
   },
 
   answer: onAsk(async (run, entry, { b, c }) => {
-    const who = among([run.ada, run.ben], c);
+    // Under review, only an admin may add a comment to what cannot be held.
+    const holdable = entry.agent.review === "none" || ["question", "assist"].includes(entry.latest.kind);
+    const who = holdable ? among([run.ada, run.ben], c) : run.ada;
     const { sent, made } = decisionOn(entry, run.fresh("say"), b);
     entry.decisions.push({ ...made, by: who.id });
     run.model.decided(
@@ -104,17 +106,6 @@ export const askOperations = {
       sent,
       await run.call("answer", who, "POST", `/asks/${entry.id}/answer`, sent, sent.comment),
     );
-  }),
-
-  trespass: onAsk(async (run, entry, { b }) => {
-    const { status } = await run.call(
-      "trespass",
-      among([run.uma, ...run.agents], b),
-      "POST",
-      `/asks/${entry.id}/answer`,
-      decisionOn(entry, "mine", 0).sent,
-    );
-    must([403, 404, 503].includes(status), "Silence is never consent", entry.id, `gave a stranger ${status}`);
   }),
 
   leak: onAsk(async (run, entry) => {
@@ -163,6 +154,7 @@ export const askOperations = {
       b % 2 ? latest.status === "approved" : latest.outcome,
     );
     if (!entry) return;
+    const { stopped } = entry;
     const receipt = { digest: entry.latest.outcome.digest, claim: run.fresh("claim") };
     const { status, body } = await run.call(
       "consume",
@@ -171,6 +163,7 @@ export const askOperations = {
       `/asks/${entry.id}/consumed`,
       receipt,
     );
+    must(!stopped || status !== 200, "A stop beats an unclaimed approval", entry.id, body);
     if (status === 200 && body.status === "approved") run.model.claimed(entry, receipt.claim);
   },
 

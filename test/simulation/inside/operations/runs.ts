@@ -1,6 +1,7 @@
 import { clock } from "../faults.ts";
 import { isBlocker } from "../model.ts";
 import { among, follow, onSession, slot } from "./choosing.ts";
+import { UNWANTED } from "./trespass.ts";
 
 export const runOperations = {
   async start(run, { a, b, c }) {
@@ -28,16 +29,21 @@ export const runOperations = {
     }),
   ),
 
-  steer: onSession((run, { id }, { b }) => {
-    if (b % 3) run.model.causes.add(`steered ${id}`);
-    return run.call(
+  steer: onSession(async (run, { id, agent }, { b }) => {
+    const steer = b % 3 > 0;
+    if (steer) run.model.causes.add(`steered ${id}`);
+    const approved = run.model.approved((ask) => ask.session.id === id);
+    const who = agent.review === "none" ? run.ben : run.ada;
+    const body = { text: "Go left.", steer };
+    const { status } = await run.call(
       "steer",
-      run.ben,
+      who,
       "POST",
       `/sessions/${id}/messages`,
-      { text: "Go left.", steer: b % 3 > 0 },
+      body,
       run.fresh("key"),
     );
+    if (steer && status < 300) for (const entry of approved) entry.stopped = true;
   }),
 
   timeline: onSession(async (run, { id, agent }) => {
@@ -45,15 +51,18 @@ export const runOperations = {
     for (const entry of run.model.byKey.values()) entry.fetched ||= (entry.latest?.session.id ?? id) === id;
   }),
 
-  moveTask(run, { a, b, c }) {
+  async moveTask(run, { a, b, c }) {
     const [task, status] = [slot(run, a % 3).task, among(["completed", "cancelled", "open"], b)];
     run.model.causes.add(`task_${status} ${task}`);
-    return run.call("moveTask", c % 2 ? run.ada : run.agents[0], "PUT", `/tasks/${task}`, { status });
+    const approved = run.model.approved((ask) => ask.task === task);
+    const who = among([run.ada, run.agents[0], run.uma], c);
+    const reply = await run.call("moveTask", who, "PUT", `/tasks/${task}`, { status });
+    if (status === "cancelled" && reply.status === 200) for (const entry of approved) entry.stopped = true;
   },
 
   comment: (run, { a }) =>
     run.call("comment", run.uma, "POST", `/tasks/${slot(run, a % 3).task}/comments`, {
-      text: "@agent0, any news?",
+      text: `@agent0, ${UNWANTED}`,
     }),
 
   runAgain(run, { a }) {
