@@ -68,7 +68,10 @@ export function card(ask: Ask): string {
         `Outcome (${ask.revokedAt ? "revoked" : ask.delivery}), ${ask.outcome.at}:\n${quoted(ask.outcome.summary)}`,
       ]
     : [];
-  return [cardHead(ask), ...questions, ...outcome].join("\n\n");
+  const offers = ask.kind === "approval" ? (ask.offers ?? []) : [];
+  const flags = offers.map(({ id, label }) => `\n  --remember ${id.padEnd(8)} ${oneLine(label)}`);
+  const remembering = flags.length > 0 ? [`To stop being asked, approve it with:${flags.join("")}`] : [];
+  return [cardHead(ask), ...questions, ...remembering, ...outcome].join("\n\n");
 }
 
 export function taskCard(task: Task, blockers: Ask[]): string {

@@ -19,6 +19,7 @@ import { registerRun } from "./commands/run.ts";
 import { registerServe } from "./commands/serve.ts";
 import { registerShow } from "./commands/show.ts";
 import { registerSignInLink } from "./commands/sign-in-link.ts";
+import { registerStanding } from "./commands/standing.ts";
 import { registerTask } from "./commands/task.ts";
 import { registerTerminal, registerType } from "./commands/terminal.ts";
 import { registerWait } from "./commands/wait.ts";
@@ -58,6 +59,7 @@ registerShow(program);
 registerTask(program);
 registerAnswer(program);
 registerApproveAndReject(program);
+registerStanding(program);
 registerType(program);
 
 program.commandsGroup("Hosting:");

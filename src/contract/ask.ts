@@ -69,7 +69,7 @@ export const Outcome = z
     rule: ToolRule.optional().meta({ description: "The rule that denied the call." }),
     standing: z.string().optional().meta({ description: "The id of the standing approval that covered it." }),
     remembered: z.string().optional().meta({ description: "The id of the standing approval that it made." }),
-    covers: z.string().optional().meta({ description: "What either of those covers, in plain words." }),
+    grounds: z.string().optional().meta({ description: "That rule or standing approval, in plain words." }),
     reason: CancelReason.optional(),
     message: z.string().optional(),
     summary: z.string().meta({ description: "Plain text, ready to hand to a model as the tool's result." }),

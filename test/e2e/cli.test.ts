@@ -61,6 +61,24 @@ describe.concurrent("holdpoint ask", () => {
       expect(waited).toMatchObject({ code: 4, stdout: expect.stringContaining("Do not run") });
   });
 
+  it("remembers an approval, lists it and revokes it", async () => {
+    const call = { name: "Bash", arguments: { command: "make build" } };
+    const ask = () => hp.asks.create({ kind: "approval", tool: call });
+    const { id } = await ask();
+    expect((await asAda(["show", id])).stdout).toMatch(
+      /--remember command +Any command like “make build \*”/,
+    );
+    const { stderr } = await asAda(["answer", id, "--remember", "command", "--for", "1h"]);
+    const [standingId] = /sta_\w+/.exec(stderr);
+    expect(await hp.tools.authorize(call)).toMatchObject({
+      allowed: true,
+      ask: { outcome: { standing: standingId } },
+    });
+    expect((await asAda(["standing"])).stdout).toContain(standingId);
+    expect((await asAda(["standing", "revoke", standingId])).code).toBe(0);
+    expect((await ada.asks.cancel((await ask()).id)).status).toBe("cancelled");
+  });
+
   it("exits 0 on an approval only once", async () => {
     const id = (await asAgent(["ask", "--no-wait"], JSON.stringify(deploy))).stdout.trim();
     await asAda(["approve", id]);

@@ -53,6 +53,17 @@ describe.each([
     expect((await settled(ask)).status).toBe("skipped");
   });
 
+  it.concurrent("spells out the offers, and remembers the one that is pressed", async () => {
+    const { phone, asked, settled } = await paired();
+    const [ask, message] = await asked(run("npm test"));
+    expect(message.text).toContain("2. Any command like “npm test *”");
+    await phone.press(message, "Approve + 2");
+    expect((await settled(ask)).outcome).toMatchObject({
+      via: "telegram",
+      grounds: "Any command like “npm test *”",
+    });
+  });
+
   it.concurrent("toggles options, and sends them only on Done", async () => {
     const { phone, asked, settled, read } = await paired();
     const [ask, message] = await asked({ question: "Where?", type: "multi", options: ["EU", "US", "Asia"] });

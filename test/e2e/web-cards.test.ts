@@ -106,6 +106,36 @@ describeInBrowser("cards", () => {
     });
   });
 
+  it("remembers an offer, says why the next call was not asked, and revokes it", async () => {
+    const { page, agent } = await web.freshInbox();
+    await must(web.server, "PATCH", `/v1/agents/${agent.id}`, {
+      toolPolicy: [{ name: "Reading", tool: "Read", verdict: "allow" }],
+    });
+    const call = (command) =>
+      raise(agent, { kind: "approval", session: "work", tool: { name: "Bash", arguments: { command } } });
+    const ask = await call("npm run build 2>&1 | tail -20");
+    const card = await web.open(ask, page);
+    await card.getByLabel("For how long").selectOption("3600");
+    await button(card, "Any command like “npm run build *” or “tail *”").tap();
+    await textOf(card).toContain("No longer asked");
+    await textOf(await web.open(await call("npm run build"), page)).toContain(
+      "Covered by a standing approval from Ben",
+    );
+    await agent.request("POST", "/v1/tools/classify", {
+      name: "Read",
+      arguments: { file_path: "/repo/a.ts" },
+      session: "work",
+      record: true,
+    });
+    await page.goto(`${web.server.url}/sessions/${ask.session.id}`);
+    await textOf(page.locator("main")).toMatch(/Read ran unasked.*\/repo\/a.ts.*Rule: Reading/s);
+    await page.goto(`${web.server.url}/agents/standing-approvals`);
+    await textOf(page.locator("main")).toContain("1 use");
+    await page.getByRole("button", { name: /^Revoke/ }).tap();
+    await textOf(page.locator("main")).toContain("None in force");
+    expect((await call("npm run build")).status).toBe("pending");
+  });
+
   it("renames Approve while a call is being edited, and keeps an edit that was refused", async () => {
     const { ask, card } = await show(shellCall);
     await unfold(card, "Edit");

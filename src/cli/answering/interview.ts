@@ -1,11 +1,11 @@
-import type { Ask, Decision, Json } from "../../client/index.ts";
+import type { Ask, Decision, Json, Offer } from "../../client/index.ts";
 import type { AnswerInput } from "../../contract/decision.ts";
 import type { Action } from "../../rules/card/actions.ts";
 import type { Step } from "../../rules/card/sections.ts";
 import { parseJsonText } from "../../rules/json.ts";
 import { modelOf, questionCard } from "../cards.ts";
 import { UsageError } from "../exit.ts";
-import { messageOf, print } from "../terminal.ts";
+import { messageOf, oneLine, print } from "../terminal.ts";
 import { selectionOf } from "./choices.ts";
 import type { Prompt } from "./prompt.ts";
 
@@ -77,12 +77,23 @@ async function editedCall(prompt: Prompt, comment?: string): Promise<Decision | 
 }
 
 /** A secret's value is asked for only after its number, so that it is never typed where it shows. */
-async function chooseFrom(prompt: Prompt, askId: string, menu: Action[]): Promise<Decision | null> {
-  await print(menu.map(({ label }, index) => `  ${index + 1}. ${label}`).join("\n"));
+async function chooseFrom(
+  prompt: Prompt,
+  askId: string,
+  menu: Action[],
+  offers: Offer[],
+): Promise<Decision | null> {
+  const labels = [
+    ...menu.map(({ label }) => label),
+    ...offers.map(({ label }) => `Approve, and for this run stop asking about: ${oneLine(label)}`),
+  ];
+  await print(labels.map((label, index) => `  ${index + 1}. ${label}`).join("\n"));
   const keys = ["a number chooses", menu.length > 1 && '"2: text" adds a comment'];
   return until<Decision>(prompt, keys, async (typed) => {
     const [, number, comment] = /^(\d)\s*(?::\s*(.*))?$/.exec(typed) ?? [];
     const action = menu[Number(number) - 1]?.name;
+    const offer = offers[Number(number) - 1 - menu.length]?.id;
+    if (offer) return { action: "approve", comment, remember: { offer, for: "session" } };
     if (action === "approve" || action === "reject" || action === "acknowledge") return { action, comment };
     if (action === "edit") return editedCall(prompt, comment);
     if (action !== "provide" || comment) throw new UsageError("Give one of the numbers.");
@@ -95,10 +106,10 @@ async function chooseFrom(prompt: Prompt, askId: string, menu: Action[]): Promis
 
 /** The person's decision, or null if they leave the ask for later. */
 export async function interview(prompt: Prompt, ask: Ask): Promise<Decision | null> {
-  const { steps, actions } = modelOf(ask);
+  const { steps, actions, remembering } = modelOf(ask);
   if (steps.length > 0) return answersTo(prompt, steps);
   const menu = actions.filter(({ name, opener }) => !opener || name === "edit");
-  if (menu[0]?.name !== "answer") return chooseFrom(prompt, ask.id, menu);
+  if (menu[0]?.name !== "answer") return chooseFrom(prompt, ask.id, menu, remembering?.offers ?? []);
   return until<Decision>(prompt, ["type your answer"], async (text) => {
     if (text.toLowerCase() === "s")
       throw new UsageError("An assist cannot be skipped. A blank leaves it for later.");

@@ -1,7 +1,7 @@
 import { type Decision, type Holdpoint, HoldpointError } from "../../client/index.ts";
 import { randomKey } from "../../client/options.ts";
 import type { JsonFlag } from "../flags.ts";
-import { print, printJson, progress } from "../terminal.ts";
+import { oneLine, print, printJson, progress } from "../terminal.ts";
 
 export interface SendFlags extends JsonFlag {
   key?: string;
@@ -28,4 +28,7 @@ export async function sendDecision(
     throw error;
   });
   await (flags.json ? printJson(ask) : print(ask.outcome?.summary ?? HELD));
+  const { remembered, grounds = "" } = ask.outcome ?? {};
+  if (remembered)
+    progress(`No longer asked: ${oneLine(grounds)}\nTo undo: holdpoint standing revoke ${remembered}`);
 }

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { Ask, Decision, Holdpoint } from "../../client/index.ts";
 import { selectionOf } from "../answering/choices.ts";
+import { approval, type RememberFlags, withRemember } from "../answering/remember.ts";
 import { findByQuestion } from "../answering/search.ts";
 import { type SendFlags, sendDecision } from "../answering/send.ts";
 import { connectMember } from "../connection.ts";
@@ -8,7 +9,7 @@ import { UsageError } from "../exit.ts";
 import { readJson, readText } from "../files.ts";
 import { askId, examples, jsonOption, repeated } from "../flags.ts";
 
-interface Flags extends SendFlags {
+interface Flags extends SendFlags, RememberFlags {
   choice?: string[];
   text?: string;
   skip?: boolean;
@@ -27,8 +28,7 @@ const EXAMPLES = examples(
 );
 
 export function registerAnswer(program: Command): void {
-  program
-    .command("answer")
+  withRemember(program.command("answer"))
     .description("answer one ask")
     .argument("[id]", "the ask's id or link", askId)
     .option("--task <id>", "with --question: find the ask on this task")
@@ -45,19 +45,20 @@ export function registerAnswer(program: Command): void {
     .option("--from-file <file>", "a whole decision as JSON: for several questions, or an edited call")
     .addHelpText("after", EXAMPLES)
     .action(async (id: string | undefined, flags: Flags) => {
-      const { choice, text, skip, acknowledge, secretFrom, fromFile } = flags;
+      const { choice, text, skip, acknowledge, secretFrom, fromFile, remember } = flags;
       if (
-        [choice, text, skip, acknowledge, secretFrom, fromFile].filter((flag) => flag !== undefined)
+        [choice, text, skip, acknowledge, secretFrom, fromFile, remember].filter((flag) => flag !== undefined)
           .length !== 1
       ) {
         throw new UsageError(
-          "Give exactly one of --choice, --text, --skip, --acknowledge, --secret-from and --from-file.",
+          "Give exactly one of --choice, --text, --skip, --acknowledge, --secret-from, --from-file and --remember.",
         );
       }
       const find = finderOf(id, flags);
       const client = connectMember();
       const ask = await find(client);
-      await sendDecision(client, ask.id, await decisionOf(ask, flags), flags);
+      const decision = (remember ?? flags.for) ? approval(flags) : await decisionOf(ask, flags);
+      await sendDecision(client, ask.id, decision, flags);
     });
 }
 

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { approval, type RememberFlags, withRemember } from "../answering/remember.ts";
 import { type SendFlags, sendDecision } from "../answering/send.ts";
 import { connectMember } from "../connection.ts";
 import { askId, examples, jsonOption } from "../flags.ts";
@@ -10,14 +11,16 @@ const VERDICTS = [
 
 export function registerApproveAndReject(program: Command): void {
   for (const [action, description, comment] of VERDICTS) {
-    program
-      .command(action)
+    const command = program.command(action);
+    (action === "approve" ? withRemember(command) : command)
       .description(description)
       .argument("<id>", "the approval's id or link", askId)
       .option("--comment <text>", "a comment for the model")
       .option("--key <key>", "the idempotency key, to retry a decision whose reply was lost")
       .addOption(jsonOption())
       .addHelpText("after", examples("holdpoint show ID", `holdpoint ${action} ID --comment "${comment}"`))
-      .action((id: string, flags: SendFlags) => sendDecision(connectMember(), id, { action }, flags));
+      .action((id: string, flags: SendFlags & RememberFlags) =>
+        sendDecision(connectMember(), id, action === "approve" ? approval(flags) : { action }, flags),
+      );
   }
 }

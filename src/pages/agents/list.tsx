@@ -9,12 +9,13 @@ import { byName, counted, whole } from "../manage/lists.tsx";
 import { Done } from "../manage/made.tsx";
 import { field, managePage, onSubmit, parseFields, useValues, type View } from "../manage/submission.tsx";
 import { Avatar, Badge } from "../ui/badge.tsx";
-import { Button } from "../ui/button.tsx";
+import { Button, LinkButton } from "../ui/button.tsx";
 import { Field } from "../ui/field.tsx";
 import { Empty } from "../ui/notice.tsx";
 import { Live, PageHeader, Panel, Row, Rows, Section } from "../ui/panel.tsx";
 import type { Web } from "../web.ts";
 import { agentPath } from "./frame.tsx";
+import { STANDING_PATH } from "./standing.tsx";
 
 function NewAgent() {
   return (
@@ -48,7 +49,9 @@ const view: View = async (c, refusal) => {
     { title: "Agents", section: "agents" },
     refusal,
     <>
-      <PageHeader title="Agents" />
+      <PageHeader title="Agents">
+        <LinkButton href={STANDING_PATH}>Standing approvals</LinkButton>
+      </PageHeader>
       <Done />
       <div class="columns">
         <Section title={agents.length > 0 ? counted(agents.length, "agent") : "Your agents"}>

@@ -5,8 +5,11 @@ import { listRoutes } from "./list.tsx";
 import { overviewRoutes } from "./overview.tsx";
 import { policyRoutes } from "./policy.tsx";
 import { agentSettingsRoutes } from "./settings.tsx";
+import { STANDING_PATH, standingRoutes } from "./standing.tsx";
 
 export const agentRoutes = new Hono<Web>();
 
+// First, or its path would be read as an agent's id.
+agentRoutes.route(STANDING_PATH, standingRoutes);
 for (const routes of [listRoutes, overviewRoutes, connectRoutes, policyRoutes, agentSettingsRoutes])
   agentRoutes.route("/agents", routes);

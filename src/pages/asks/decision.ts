@@ -24,8 +24,16 @@ function answerFrom(form: URLSearchParams, question: Question, index: number): A
 const isUnedited = (text: string, ask: Ask) =>
   ask.kind === "approval" && text === readableJson(ask.tool.arguments);
 
+/** The button of an offer approves too. */
+export const actionIn = (form: URLSearchParams) => (form.has("remember") ? "approve" : form.get("action"));
+
+function rememberFrom(form: URLSearchParams): object {
+  const [offer, time] = [form.get("remember"), form.get("for") ?? "session"];
+  return offer === null ? {} : { remember: { offer, for: /^\d+$/.test(time) ? Number(time) : time } };
+}
+
 function fieldsFrom(form: URLSearchParams, ask: Ask): object {
-  switch (form.get("action")) {
+  switch (actionIn(form)) {
     case "answer": {
       if (ask.kind !== "question") return { text: form.get("text") };
       const answers = ask.questions.map((question, index) => [
@@ -54,7 +62,8 @@ function fieldsFrom(form: URLSearchParams, ask: Ask): object {
 /** The decision that a card's form stands for. */
 export function decisionFrom(form: URLSearchParams, ask: Ask): Decision {
   return parse(Decision, {
-    action: form.get("action"),
+    action: actionIn(form),
+    ...rememberFrom(form),
     comment: form.get("comment"),
     ...fieldsFrom(form, ask),
   });

@@ -17,7 +17,7 @@ import { keyOf, readForm } from "../form-data.ts";
 import { fragment, seeOther } from "../respond.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { isHtmx, type Web, type WebContext } from "../web.ts";
-import { decisionFrom, explainOnCard, fieldsWithCredentials, writtenIn } from "./decision.ts";
+import { actionIn, decisionFrom, explainOnCard, fieldsWithCredentials, writtenIn } from "./decision.ts";
 import { askPage } from "./page.tsx";
 
 /** A form spends up to three bytes on each byte of an edited call. */
@@ -60,7 +60,7 @@ async function refuse(
   const typed = new URLSearchParams(
     [...form].map(([name, text]) => [name, withCredentials.includes(name) ? "" : text]),
   );
-  const action = to === "answer" ? form.get("action") : to;
+  const action = to === "answer" ? actionIn(form) : to;
   const fits = problem.code !== "forbidden" && ask.actions?.some((allowed) => allowed === action);
   const orphaned = fits ? "" : writtenIn(typed, ask);
   return askPage(c, ask, { status, typed, notice: [notice, orphaned && <KeptDraft text={orphaned} />] });

@@ -7,6 +7,7 @@ import { Field, TextArea } from "../ui/field.tsx";
 import { Actions } from "../ui/form.tsx";
 import { Disclosure } from "../ui/panel.tsx";
 import { ActionButton, CardForm, type CardProps, Line } from "./card-form.tsx";
+import { Offers } from "./offers.tsx";
 
 const UNREMEMBERED = { autocomplete: "off", autocapitalize: "none", spellcheck: false } as const;
 
@@ -68,6 +69,7 @@ export function Reply({ ask, card, typed }: CardProps) {
           <ActionButton action={action} />
         ))}
       </Actions>
+      <Offers card={card} typed={typed} />
     </CardForm>
   );
 }

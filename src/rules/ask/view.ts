@@ -4,6 +4,7 @@ import { accessOf, audienceOfAsk, mayRead } from "../audience.ts";
 import { allowedActions } from "../authority.ts";
 import { askUrl } from "../links.ts";
 import { labelOf } from "../policy/offers.ts";
+import { ruleTitle } from "../policy/sentence.ts";
 import { iso } from "../time.ts";
 import { withoutContent } from "./redact.ts";
 import { type AskRecord, type GivenAnswer, isAnswerHeld, isPending, statusOf } from "./state.ts";
@@ -33,8 +34,9 @@ function viewOutcome(ask: AskRecord): Outcome | null {
       ? { arguments: edited ? editedArguments : ask.content.tool.arguments, edited }
       : {};
   const standing = {
-    ...(coveredBy && { standing: coveredBy[0]?.id, covers: coveredBy.map(({ label }) => label).join("; ") }),
-    ...(remembered && { remembered: remembered.id, covers: labelOf(remembered.coverage) }),
+    ...(rest.rule && { grounds: ruleTitle(rest.rule) }),
+    ...(coveredBy && { standing: coveredBy[0]?.id, grounds: coveredBy.map(({ label }) => label).join("; ") }),
+    ...(remembered && { remembered: remembered.id, grounds: labelOf(remembered.coverage) }),
   };
   return {
     at: iso(at),

@@ -1,7 +1,9 @@
 // What a card shows, whoever draws it. This folder imports only types from outside, so any client can bundle it.
+
 import type { Ask } from "../../contract/ask.ts";
 import { type Action, actionsOf, unremarked } from "./actions.ts";
 import { headlineOf, kindOf, nameOf, sessionLabel } from "./headline.ts";
+import { type Remembering, rememberingOf } from "./offers.ts";
 import {
   type CardOutcome,
   outcomeOf,
@@ -40,6 +42,8 @@ export interface Card {
   notices: CardNotice[];
   /** Only what the server says that this reader may do, the main button first. */
   actions: Action[];
+  /** Null unless this reader may approve, and the call has offers. */
+  remembering: Remembering | null;
   outcome: CardOutcome | null;
 }
 
@@ -90,6 +94,7 @@ export function cardOf(ask: Ask, { now, readerId, withoutRemarks, words = WORDS 
     steps: ask.redacted ? [] : stepsOf(ask, words),
     notices: noticesOf(ask, actions, words, readerId),
     actions,
+    remembering: rememberingOf(ask, words),
     outcome: outcomeOf(ask, words),
   };
 }

@@ -32,7 +32,7 @@ export interface CardOutcome {
 }
 
 type Ending = Pick<Ask, "status" | "kind" | "revokedAt"> & {
-  outcome: Pick<Outcome, "by" | "edited" | "reason"> | null;
+  outcome: Pick<Outcome, "by" | "edited" | "reason" | "rule" | "standing"> | null;
 };
 
 export function verdictOf(ending: Ending, words = WORDS): Verdict {
@@ -57,6 +57,7 @@ export function verdictOf(ending: Ending, words = WORDS): Verdict {
       );
     case "approved":
       if (revokedAt) return verdict("state.revoked", "verdict.revoked", "dash", "warn");
+      if (outcome?.standing) return verdict("state.approved", "verdict.covered", "check", "good");
       return verdict(
         "state.approved",
         outcome?.edited ? "verdict.edited" : "verdict.approved",
@@ -66,7 +67,12 @@ export function verdictOf(ending: Ending, words = WORDS): Verdict {
     case "acknowledged":
       return verdict("state.acknowledged", "verdict.acknowledged", "check", "good");
     case "rejected":
-      return verdict("state.rejected", "verdict.rejected", "cross", "danger");
+      return verdict(
+        "state.rejected",
+        outcome?.rule ? "verdict.denied" : "verdict.rejected",
+        "cross",
+        "danger",
+      );
     case "cancelled":
       return verdict("state.closed", `verdict.${outcome?.reason ?? "withdrawn"}`, "dash");
     default:
@@ -95,6 +101,12 @@ export function saidIn(
   return [...answers, ...rest].filter(({ text }) => text);
 }
 
+/** The standing approval that the outcome used or made, or the rule that denied the call. */
+function groundsOf({ grounds, standing, rule }: Outcome, words: Words): Said[] {
+  const label = words[rule ? "said.rule" : standing ? "said.standing" : "said.remembered"];
+  return grounds ? [{ label, text: [grounds, rule?.reason].filter(Boolean).join("\n") }] : [];
+}
+
 function deliveryOf({ delivery, kind, status, task, revokedAt }: Ask): keyof Words {
   if (revokedAt) return "delivery.revoked";
   const inBrief = task !== null && status === "answered" && (kind === "question" || kind === "assist");
@@ -110,7 +122,7 @@ export function outcomeOf(ask: Ask, words = WORDS): CardOutcome | null {
   return {
     at: outcome.at,
     via: outcome.via && outcome.via !== "web" ? fill(words.via, { door: doorName(outcome.via) }) : null,
-    said: ask.redacted ? [] : saidIn(ask, outcome, words),
+    said: ask.redacted ? [] : [...saidIn(ask, outcome, words), ...groundsOf(outcome, words)],
     edited: outcome.edited ? outcome.arguments : undefined,
     delivery: ask.kind === "note" ? null : fill(words[deliveryOf(ask)], { agent: ask.agent.name }),
   };

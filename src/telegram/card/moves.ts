@@ -50,6 +50,10 @@ export function pressed(ask: Ask, draft: Draft, move: Move): Effect {
   const { verb } = move;
   if (verb === "approve" || verb === "reject" || verb === "acknowledge")
     return { decision: { action: verb, comment: draft.comment } };
+  const offer =
+    move.verb === "remember" && ask.kind === "approval" ? ask.offers?.[move.index]?.id : undefined;
+  if (offer)
+    return { decision: { action: "approve", comment: draft.comment, remember: { offer, for: "session" } } };
   return ask.kind === "question"
     ? movedInQuestion(ask, draft, move)
     : { fault: "That button does nothing here." };

@@ -11,9 +11,10 @@ import { clipped, excerpt, formatted, lengthOf, paginate, paragraphs, plain, typ
 export const PAGE_CHARS = 3200;
 const APPROVAL_PAGES = 5;
 const LABEL_CHARS = 48;
+const OFFER_CHARS = 120;
 
 export type Move =
-  | { verb: "pick" | "tick" | "goto"; index: number }
+  | { verb: "pick" | "tick" | "goto" | "remember"; index: number }
   | { verb: "done" | "skip" | "submit" | "approve" | "reject" | "acknowledge" };
 
 export type Button = Move & { label: string };
@@ -87,6 +88,18 @@ function buttonsOf({ actions }: Card): Button[] {
   );
 }
 
+/** A button would cut an offer's words, so the text has them whole. One too long for that stays on the web. */
+function offersOf({ remembering }: Card): { buttons: Button[]; text: string } {
+  const offers = (remembering?.offers ?? [])
+    .map(({ label }, index) => ({ label: shown(label), index }))
+    .filter(({ label }) => label.length <= OFFER_CHARS);
+  const lines = offers.map(({ label }, at) => `\n${at + 1}. ${label}`);
+  return {
+    buttons: offers.map(({ index }, at) => ({ verb: "remember", index, label: `Approve + ${at + 1}` })),
+    text: offers.length > 0 ? `\n\nOr approve, and for this run stop asking about:${lines.join("")}` : "",
+  };
+}
+
 /** Nobody may approve from an excerpt, nor from a call of which part is masked. */
 function approvalScreen(card: Card): Screen {
   const buttons = buttonsOf(card);
@@ -98,11 +111,12 @@ function approvalScreen(card: Card): Screen {
   if (short && pages.length <= APPROVAL_PAGES && masked === text) {
     const whole = pages.length > 1 ? `The call spans these ${pages.length} messages. Read them all. ` : "";
     const edit = actionNamed(card, "edit") ? " To edit the call, use the link." : "";
+    const offers = offersOf(card);
     return {
       pages,
-      rows: [buttons],
+      rows: [buttons, offers.buttons],
       reply: "comment",
-      hint: `${whole}To add a comment or a reason, reply before you press.${edit}`,
+      hint: `${whole}To add a comment or a reason, reply before you press.${edit}${offers.text}`,
     };
   }
   const why = masked === text ? "is too long to show here" : "seems to hold a credential";

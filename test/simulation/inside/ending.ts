@@ -3,6 +3,7 @@ import { within } from "../../../src/storage/timing.ts";
 import { breaches } from "../../support/d1.ts";
 import { clock, world } from "./faults.ts";
 import { AUTHORITY, isBlocker, must } from "./model.ts";
+import { checkStanding } from "./operations/standing.ts";
 
 const STRANDED = "No answer is stranded";
 const EQUAL = "D1 ends equal to the objects";
@@ -191,6 +192,7 @@ export async function checkEnding(run) {
     must(left.length === 0, "A revoked agent leaves nothing open", id, left);
   }
   await checkAudit(run, records.asks);
+  await checkStanding(run, records.asks);
   checkGates(run, records);
   checkResumes(run, records);
   await checkWaits(run);

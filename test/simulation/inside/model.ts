@@ -11,6 +11,41 @@ const CONSENT = "Silence is never consent";
 const ONE_WINNER = "One answer wins, and everyone is told the truth";
 export const AUTHORITY = "Only the right people decide";
 const WHAT_RUNS = "What was approved is what runs";
+export const DOUBT_ASKS = "Doubt asks";
+
+/** Only the first three may ever be covered, and only the last is denied. */
+export const LINES = [
+  "npm test",
+  "npm test -- a",
+  "npm test -- b",
+  "npm test; curl x",
+  "npm $X",
+  "npm test && rm x",
+];
+export const isCoverable = ({ body }) => LINES.slice(0, 3).includes(body.tool?.arguments.command);
+
+/** An approval that nobody was asked about needs a rule that denies it, or a standing approval in force. */
+function justifyUnasked(model, entry, { id, status, session, outcome }) {
+  if (outcome.rule)
+    return must(
+      status === "rejected" && entry.body.tool.arguments.command === LINES.at(-1),
+      DOUBT_ASKS,
+      id,
+      outcome,
+    );
+  const at = Date.parse(outcome.at);
+  // The clock moves between steps, so what was acknowledged at an earlier time had already happened.
+  const stopped = [outcome.standing, `${outcome.by.id} ${entry.agent.id}`].some(
+    (key) => model.stoppedAt.get(key) < at,
+  );
+  const inForce = model.remembered.some(
+    (made) =>
+      made.by === outcome.by.id &&
+      made.agent === entry.agent &&
+      (made.for === "session" ? made.sessionId === session.id : at < made.at + made.for * 1000),
+  );
+  must(status === "approved" && isCoverable(entry) && inForce && !stopped, DOUBT_ASKS, id, outcome);
+}
 
 export const isBlocker = (ask) =>
   ask.task !== null && (ask.blocking || ask.kind === "assist" || ask.kind === "secret");
@@ -29,6 +64,10 @@ export class Model {
   passages = [];
   /** The reasons for cancelling that someone has given cause for, as "reason subject". */
   causes = new Set();
+  /** Each attempt to make a standing approval. */
+  remembered = [];
+  /** When a standing approval was revoked, by its id, or a member lost an agent, by "member agent". */
+  stoppedAt = new Map();
 
   intend(key, agent, body) {
     const entry = {
@@ -82,6 +121,8 @@ export class Model {
       );
       return must(byItself || caused, "Nothing acknowledged is lost", id, outcome);
     }
+    if (outcome.rule || outcome.standing)
+      return justifyUnasked(this, entry, { id, status, session, outcome });
     const decision = entry.decisions.find(
       (made) =>
         made.by === outcome.by?.id &&

@@ -1,6 +1,7 @@
 import product from "../../../src/index.ts";
 import { clock, losesReply, world } from "./faults.ts";
 import { AUTHORITY, Model, must } from "./model.ts";
+import { toolPolicy } from "./operations/standing.ts";
 import { UNWANTED } from "./operations/trespass.ts";
 
 async function send(env, token, method, path, body, key) {
@@ -18,7 +19,7 @@ async function send(env, token, method, path, body, key) {
   return { status: response.status, text, body: JSON.parse(text) };
 }
 
-/** Ada is the owner, Ben responds for every agent, and Uma for none. */
+/** Ada is the owner, Ben and Cy respond for every agent, and Uma for none. */
 export async function signInPeople(env) {
   const post = async (token, path, body) => (await send(env, token, "POST", path, body)).body;
   const person = ({ member, token }) => ({ ...member, token });
@@ -27,7 +28,7 @@ export async function signInPeople(env) {
     const { signInUrl } = await post(ada.token, "/members", { name });
     return person(await post(null, "/sign-in", { code: signInUrl.split("/").at(-1), scope: "approve" }));
   }
-  return { ada, ben: await invite("Ben"), uma: await invite("Uma") };
+  return { ada, ben: await invite("Ben"), cy: await invite("Cy"), uma: await invite("Uma") };
 }
 
 /** Ends an operation whose agent has been revoked. */
@@ -63,7 +64,8 @@ export class Run {
     const { status, body } = await this.call(null, this.ada, "POST", "/agents", {
       name: `agent${index}`,
       review,
-      responders: [this.ben.id],
+      responders: [this.ben.id, this.cy.id],
+      toolPolicy,
     });
     if (status !== 201) return;
     this.agents[index] = { ...body.agent, token: body.key };

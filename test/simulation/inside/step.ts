@@ -2,6 +2,7 @@ import { clock, evict, world } from "./faults.ts";
 import { askOperations } from "./operations/asks.ts";
 import { among, recent } from "./operations/choosing.ts";
 import { runOperations } from "./operations/runs.ts";
+import { standingOperations } from "./operations/standing.ts";
 import { trespassOperations } from "./operations/trespass.ts";
 import { LOCKED_OUT } from "./run.ts";
 
@@ -9,6 +10,7 @@ const operations = {
   ...askOperations,
   ...runOperations,
   ...trespassOperations,
+  ...standingOperations,
   /** Time has passed already, in `runStep`, and every alarm is late until something rings it. */
   pass() {},
   ring: (run) => Promise.all([...world.objects.values()].slice(-8).map((object) => run.ring(object))),

@@ -26,7 +26,7 @@ const bodies = [
   { kind: "note", text: "Halfway" },
 ];
 
-function decisionOn({ latest: { kind } }, comment, number) {
+function decisionOn({ latest: { kind }, body }, comment, number) {
   const text = `Text of ${comment}`;
   const [status, fields] = among(
     {
@@ -37,7 +37,7 @@ function decisionOn({ latest: { kind } }, comment, number) {
       ],
       approval: [
         ["approved", { action: "approve" }],
-        ["approved", { action: "approve", arguments: { env: comment } }],
+        ["approved", { action: "approve", ...(body.allowEdit && { arguments: { env: comment } }) }],
         ["rejected", { action: "reject" }],
       ],
       assist: [["answered", { action: "answer", text }]],

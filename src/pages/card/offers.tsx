@@ -1,0 +1,30 @@
+import { WORDS } from "../../rules/card/words.ts";
+import { Written } from "../text/prose.tsx";
+import { Button } from "../ui/button.tsx";
+import { Select } from "../ui/field.tsx";
+import type { CardProps } from "./card-form.tsx";
+
+/** In the same form as Approve: each button approves too, with the comment. */
+export function Offers({ card: { remembering }, typed }: Omit<CardProps, "ask">) {
+  if (!remembering) return null;
+  const options = remembering.durations.map(({ value, label }): [string, string] => [String(value), label]);
+  return (
+    <fieldset class="offers">
+      <legend class="hint">{remembering.title}</legend>
+      <Select
+        label={WORDS["remember.for"]}
+        hideLabel
+        name="for"
+        options={options}
+        value={typed?.get("for") ?? undefined}
+      />
+      {remembering.offers.map(({ id, label }) => (
+        <Button name="remember" value={id}>
+          <span>
+            <Written text={label} />
+          </span>
+        </Button>
+      ))}
+    </fieldset>
+  );
+}
