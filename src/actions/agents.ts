@@ -105,6 +105,7 @@ export async function createAgent(
     questionsEnabled: true,
     defaultExpiresIn: null,
     toolPolicy: [],
+    groups: [],
   };
   const row = {
     id: newId("agt"),

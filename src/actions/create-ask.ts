@@ -12,6 +12,7 @@ import { sessionOf } from "../stubs.ts";
 import { attemptOf, deferred } from "./attempts.ts";
 import { type Context, callerOf } from "./context.ts";
 import { awaitOutcome, type WaitSeconds } from "./read-asks.ts";
+import { routeFor } from "./routing.ts";
 
 export function callingAgent(context: Context): Agent {
   requireAgent(context.actor);
@@ -45,6 +46,12 @@ async function storeAsk(context: Context, body: unknown, key?: string): Promise<
   const attempt = attemptOf(key, body);
   const name = request.session ?? `ask-${fingerprint(attempt.key, 20)}`;
   const id = sessionIdOf(agent.id, name);
+  const admission = await requireWelcome(context, agent, request)
+    .then(() => routeFor(context, agent, policiesOf(context), request))
+    .then(
+      (route) => ({ route, refusal: null }),
+      (error: unknown) => ({ route: undefined, refusal: deferred(error) }),
+    );
   const { value, replayed } = await sessionOf(context.env, id).create(
     {
       identity: { id, name, agent: { id: agent.id, name: agent.name }, solo: request.session === undefined },
@@ -54,13 +61,14 @@ async function storeAsk(context: Context, body: unknown, key?: string): Promise<
         warnings,
         requestBody: attempt.body,
         via: context.via,
+        route: admission.route,
         defaultExpiresIn: agent.defaultExpiresIn ?? context.settings.defaultExpiresIn,
         reviewQuestions: agent.review === "questions" || agent.review === "both",
       },
       ...(request.kind === "approval" && {
         policy: { policies: policiesOf(context), hasStanding: context.hasStanding === true },
       }),
-      refusal: await requireWelcome(context, agent, request).then(() => null, deferred),
+      refusal: admission.refusal,
     },
     callerOf(context),
   );

@@ -27,8 +27,8 @@ async function namingWhoCan(context: Context, id: string, deciding: Promise<Ask>
     return await deciding;
   } catch (error) {
     if (!(error instanceof Problem && error.body.reason === "not_entitled")) throw error;
-    const { agent } = await readAsk(context, id);
-    if (isEntitled(context.actor, agent.id)) throw error;
+    const { agent, route } = await readAsk(context, id);
+    if (route || isEntitled(context.actor, agent.id)) throw error;
     const names = await entitledNames(recordsOf(context.env), agent.id);
     throw Problem.from({ ...error.body, detail: `${error.message} These people can: ${names.join(", ")}.` });
   }
@@ -80,8 +80,12 @@ async function withoutSecret(
   };
 }
 
-/** Answering, through any door. If the ask comes back with `held: "answer"`, it is not yet accepted. */
-export async function decideAsk(given: Context, id: string, decision: Decision, key?: string): Promise<Ask> {
+export async function submitDecision(
+  given: Context,
+  id: string,
+  decision: Decision,
+  key?: string,
+): Promise<Ask> {
   const context = given.agent ? await refreshed(given) : given;
   const session = sessionOfAsk(context.env, id);
   await refuseCredentialsIn(context, id, decision);
@@ -89,13 +93,27 @@ export async function decideAsk(given: Context, id: string, decision: Decision, 
     ...(await withoutSecret(context, id, decision, key)),
     asParent: await answeringParent(context, decision.sessionId),
   };
-  const ask = await namingWhoCan(
-    context,
-    id,
-    session.decide(id, request, callerOf(context), context.settings.toolPolicy),
-  );
-  if (ask.outcome?.remembered) forgetKnownAgents();
+  const ask = await session.decide(id, request, callerOf(context), context.settings.toolPolicy);
+  if (decision.action === "approve" && decision.remember) forgetKnownAgents();
   return ask;
+}
+
+/** Answering, through any door. An ask that comes back `pending` awaits review, its undo time or its quorum. */
+export function decideAsk(context: Context, id: string, decision: Decision, key?: string): Promise<Ask> {
+  return namingWhoCan(context, id, submitDecision(context, id, decision, key));
+}
+
+export function undoDecision(context: Context, id: string): Promise<Ask> {
+  return sessionOfAsk(context.env, id).undo(id, callerOf(context));
+}
+
+export function revokeAsk(context: Context, id: string): Promise<Ask> {
+  return sessionOfAsk(context.env, id).revoke(id, callerOf(context));
+}
+
+export async function askBack(context: Context, id: string, text: string): Promise<Ask> {
+  await refuseCredentials({ text });
+  return sessionOfAsk(context.env, id).askBack(id, text, callerOf(context));
 }
 
 /** The agent withdraws its ask, or a member calls it off. */

@@ -10,6 +10,7 @@ import { listOf, recordsOf, type Write } from "../records/database.ts";
 import { findMember, pageOfMembers, viewMember } from "../records/members.ts";
 import { agents, credentials, members, responders } from "../records/schema/access.ts";
 import { destinations } from "../records/schema/destinations.ts";
+import { groupMembers } from "../records/schema/groups.ts";
 import { passkeys } from "../records/schema/passkeys.ts";
 import { actOf, notFound, requireAdmin, requireMember, requireWholeWorkspace } from "../rules/access.ts";
 import { changesTo } from "../rules/changes.ts";
@@ -119,6 +120,7 @@ export async function removeMember(context: Context, id: string, removal: Member
     db.delete(passkeys).where(eq(passkeys.memberId, id)),
     dropLinksOf(db, id),
     db.delete(responders).where(eq(responders.memberId, id)),
+    db.delete(groupMembers).where(eq(groupMembers.memberId, id)),
     db.update(destinations).set({ disabledAt: now }).where(eq(destinations.memberId, id)),
   ]);
   await dismissCouriers(

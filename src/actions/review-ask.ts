@@ -4,12 +4,14 @@ import type { ReviewInput } from "../contract/decision.ts";
 import { Problem } from "../contract/errors.ts";
 import { findAgent } from "../records/agents.ts";
 import { recordsOf } from "../records/database.ts";
-import { isEntitled, requireAdmin } from "../rules/access.ts";
+import { requireAdmin } from "../rules/access.ts";
+import { denialOf, effectOfDeciding } from "../rules/authority.ts";
 import { sessionOfAsk } from "../stubs.ts";
 import { type Context, callerOf } from "./context.ts";
 import { readAsk } from "./read-asks.ts";
 
-async function authorStillEntitled({ env }: Context, ask: Ask): Promise<boolean> {
+async function authorStillEntitled(context: Context, ask: Ask): Promise<boolean> {
+  const { env } = context;
   const author = ask.heldAnswer?.by;
   if (!author) return false;
   if (author.type === "agent") {
@@ -17,7 +19,8 @@ async function authorStillEntitled({ env }: Context, ask: Ask): Promise<boolean>
     return parent?.revokedAt === null && parent.mayAnswerChildren;
   }
   const member = await identifyMember(env, author.id, "answer");
-  return member !== null && isEntitled(member.actor, ask.agent.id);
+  const audience = { agentId: ask.agent.id, route: ask.route };
+  return member !== null && !denialOf({ ...context, ...member }, audience, effectOfDeciding(ask.kind));
 }
 
 /** An admin passes or refuses the question or the answer that is held. */

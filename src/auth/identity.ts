@@ -4,6 +4,7 @@ import type { Settings } from "../contract/workspace.ts";
 import type { Env } from "../env.ts";
 import { agentColumns, viewAgent } from "../records/agents.ts";
 import { recordsOf } from "../records/database.ts";
+import { groupsOfMember } from "../records/groups.ts";
 import { agentIdsOfMember, isPresent } from "../records/members.ts";
 import { agents, credentials, members } from "../records/schema/access.ts";
 import { settingsColumn, settingsFrom } from "../records/settings.ts";
@@ -45,6 +46,7 @@ const memberColumns = {
   name: members.name,
   role: members.role,
   agentIds: agentIdsOfMember,
+  groups: groupsOfMember,
   ...workspaceColumns,
 };
 
@@ -89,6 +91,7 @@ function workspaceOf(row: { settings: string; reviewed: string }) {
 
 type MemberRow = Pick<typeof members.$inferSelect, "id" | "name" | "role"> & {
   agentIds: string;
+  groups: string;
   settings: string;
   reviewed: string;
 };
@@ -100,7 +103,15 @@ function memberIdentity(
   onlySession: string | null,
 ): Identity {
   const { id, name, role } = row;
-  const actor = { type: "member" as const, id, name, role, scope, agentIds: JSON.parse(row.agentIds) };
+  const actor = {
+    type: "member" as const,
+    id,
+    name,
+    role,
+    scope,
+    agentIds: JSON.parse(row.agentIds),
+    groups: JSON.parse(row.groups),
+  };
   return {
     actor: onlySession ? { ...actor, onlySession } : actor,
     agent: null,

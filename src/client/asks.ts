@@ -1,6 +1,7 @@
 import type { Ask, AskOf, AskQuery } from "../contract/ask.ts";
 import type { AskInput } from "../contract/ask-request.ts";
 import type { Decision, ReleasedSecret } from "../contract/decision.ts";
+import type { DecisionResult } from "../contract/decisions.ts";
 import type { Page } from "../contract/values.ts";
 import { type CallOptions, type KeyedOptions, randomKey } from "./options.ts";
 import { type AskResult, type KindOf, resultOf } from "./result.ts";
@@ -90,6 +91,40 @@ export class Asks {
   /** The loser of a race gets `already_settled`, with the winner in `error.problem.ask`. */
   answer(id: string, decision: Decision, { key = randomKey(), signal }: KeyedOptions = {}): Promise<Ask> {
     return this.#transport.send("POST", path`/v1/asks/${id}/answer`, { body: decision, key, signal });
+  }
+
+  /** Up to 50 decisions, each made or refused on its own. */
+  async answerMany(
+    items: { askId: string; decision: Decision }[],
+    { key = randomKey(), signal }: KeyedOptions = {},
+  ): Promise<DecisionResult[]> {
+    const request = { body: { items }, key, signal };
+    return (await this.#transport.send<{ items: DecisionResult[] }>("POST", "/v1/decisions", request)).items;
+  }
+
+  /** The other pending asks with the same content that the member may decide. */
+  async alike(id: string, options: CallOptions = {}): Promise<Ask[]> {
+    return (await this.#transport.send<Page<Ask>>("GET", path`/v1/asks/${id}/alike`, options)).items;
+  }
+
+  /** Takes back one's own decision, while its `undoSeconds` last. */
+  undo(id: string, options: CallOptions = {}): Promise<Ask> {
+    return this.#transport.send("POST", path`/v1/asks/${id}/undo`, options);
+  }
+
+  /** Takes back an approval. If the agent has claimed it, this fails with `already_consumed`. */
+  revoke(id: string, options: CallOptions = {}): Promise<Ask> {
+    return this.#transport.send("POST", path`/v1/asks/${id}/revoke`, options);
+  }
+
+  /** Closes a question or an approval undecided, and has the agent explain and ask again. */
+  askBack(id: string, text: string, options: CallOptions = {}): Promise<Ask> {
+    return this.#transport.send("POST", path`/v1/asks/${id}/ask-back`, { ...options, body: { text } });
+  }
+
+  /** Gives an ask to other members and groups. Its quorum and exceptions stay. */
+  reassign(id: string, to: string[], options: CallOptions = {}): Promise<Ask> {
+    return this.#transport.send("POST", path`/v1/asks/${id}/reassign`, { ...options, body: { to } });
   }
 
   /** A provided secret's value. The first running session to ask for it owns it. */

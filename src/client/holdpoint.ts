@@ -1,5 +1,6 @@
 import type { Me } from "../contract/access.ts";
 import { Asker } from "./asker.ts";
+import { Groups } from "./groups.ts";
 import { type CallOptions, fromEnvironment, type HoldpointOptions } from "./options.ts";
 import { Sessions } from "./sessions.ts";
 import { StandingApprovals } from "./standing-approvals.ts";
@@ -14,6 +15,7 @@ export class Holdpoint extends Asker {
   readonly task: string | undefined;
   readonly sessions: Sessions;
   readonly tasks: Tasks;
+  readonly groups: Groups;
   readonly standingApprovals: StandingApprovals;
   readonly #transport: Transport;
 
@@ -28,6 +30,7 @@ export class Holdpoint extends Asker {
     this.task = placement.task;
     this.sessions = new Sessions(transport, placement.task);
     this.tasks = new Tasks(transport);
+    this.groups = new Groups(transport);
     this.standingApprovals = new StandingApprovals(transport);
     this.#transport = transport;
   }

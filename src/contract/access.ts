@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { ToolPolicy } from "./tool-policy.ts";
-import { DisplayName, PageQuery, Time } from "./values.ts";
+import { DisplayName, Name, PageQuery, Time } from "./values.ts";
 import { DefaultDeadline } from "./workspace.ts";
 
 export const Role = z.enum(["owner", "admin", "member"]);
@@ -86,6 +86,10 @@ export type ReviewMode = z.infer<typeof ReviewMode>;
 const agentSettings = {
   name: DisplayName,
   responders: z.array(z.string()).max(50).meta({ description: "Member ids." }),
+  groups: z
+    .array(Name)
+    .max(50)
+    .meta({ description: "The names of the groups that its own routes may name." }),
   mayAnswerChildren: z.boolean(),
   review: ReviewMode,
   questionsEnabled: z.boolean(),

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { limits } from "./limits.ts";
+import { Route } from "./route.ts";
 import { bytes, chars, filled, jsonWithin, Name, TaskId } from "./values.ts";
 import { Conversation, Workplace } from "./workplace.ts";
 
@@ -89,7 +90,14 @@ export const kindFields = {
     name: Name.meta({ description: "The environment variable that will hold the value." }),
     needs: filled(limits.questionChars),
   },
-  note: { kind: z.literal("note"), text: filled(limits.questionChars) },
+  note: {
+    kind: z.literal("note"),
+    text: filled(limits.questionChars),
+    noteScope: z
+      .enum(["agent", "session"])
+      .optional()
+      .meta({ description: "Whose last note it replaces. By default, the agent's." }),
+  },
 };
 
 const placement = {
@@ -98,7 +106,7 @@ const placement = {
   task: TaskId.optional(),
 };
 
-const requestFields = { ...placement, ...sharedFields };
+const requestFields = { ...placement, route: Route.optional(), ...sharedFields };
 
 /** An ask after repair: every default filled in, and every limit held. */
 export const AskRequest = z.discriminatedUnion("kind", [

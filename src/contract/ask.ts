@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { AskKind, kindFields, sharedFields } from "./ask-request.ts";
+import { AskRoute, Vote } from "./route.ts";
 import { Offer } from "./standing-approval.ts";
 import { ToolRule } from "./tool-policy.ts";
 import { AnyJson, Author, Door, Name, Named, PageQuery, TaskId, Time } from "./values.ts";
@@ -43,6 +44,9 @@ export const AskAction = z.enum([
   "cancel",
   "steer",
   "review",
+  "undo",
+  "revoke",
+  "reassign",
 ]);
 export type AskAction = z.infer<typeof AskAction>;
 
@@ -66,6 +70,11 @@ export const Outcome = z
     text: z.string().optional(),
     arguments: AnyJson.optional().meta({ description: "Of an approved call: the ones to run." }),
     edited: z.boolean().optional(),
+    approvers: z
+      .array(Author)
+      .optional()
+      .meta({ description: "Of a routed call: all whose approvals counted." }),
+    askedBack: z.boolean().optional().meta({ description: "`message` asks for an explanation." }),
     rule: ToolRule.optional().meta({ description: "The rule that denied the call." }),
     standing: z.string().optional().meta({ description: "The id of the standing approval that covered it." }),
     remembered: z.string().optional().meta({ description: "The id of the standing approval that it made." }),
@@ -113,6 +122,14 @@ const common = {
     .array(AskAction)
     .optional()
     .meta({ description: "For a member: what they may do to it now, through this door." }),
+  undoable: z
+    .object({ by: Author, until: Time, status: AskStatus })
+    .optional()
+    .meta({ description: "For a member: a decision that takes effect at `until`, unless it is undone." }),
+  route: AskRoute.optional(),
+  votes: z.array(Vote).optional().meta({ description: "Of a routed call: the approvals so far." }),
+  follows: z.string().optional().meta({ description: "The ask on which a person asked back." }),
+  askedBack: z.object({ by: Author, text: z.string() }).optional().meta({ description: "What they asked." }),
   revokedAt: Time.optional().meta({ description: "When its approval was revoked. It cannot be claimed." }),
   redacted: z.boolean().meta({ description: "Its content was erased, or is withheld from this reader." }),
   warnings: z.array(z.string()).meta({ description: "Each field of the request that was ignored." }),
@@ -142,6 +159,10 @@ export type AskOf<Kind extends AskKind> = Extract<Ask, { kind: Kind }>;
 export const AskQuery = PageQuery.extend({
   status: AskStatus.optional(),
   kind: AskKind.optional(),
+  mine: z
+    .stringbool()
+    .optional()
+    .meta({ description: "Only those that are the calling member's to decide." }),
   task: TaskId.optional(),
   session: Name.optional().meta({
     description: "A session's name. Names are each agent's own, so a member may get several agents' asks.",

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { limits } from "./limits.ts";
 import { Remember } from "./standing-approval.ts";
-import { bytes, chars, jsonWithin, Name } from "./values.ts";
+import { bytes, chars, jsonWithin, Name, PersonText } from "./values.ts";
 
 const Remark = chars(limits.personTextChars).nullish();
 
@@ -15,6 +15,12 @@ export type AnswerInput = z.infer<typeof AnswerInput>;
 const shared = {
   comment: Remark.meta({ description: "Always reaches the agent." }),
   sessionId: z.string().optional().meta({ description: "A parent agent's own session." }),
+  undoSeconds: z
+    .number()
+    .min(0)
+    .max(limits.undoSeconds)
+    .optional()
+    .meta({ description: "It takes effect after this long, and until then its author can undo it." }),
 };
 
 export const Decision = z
@@ -41,6 +47,8 @@ export type Decision = z.infer<typeof Decision>;
 
 export const CancelInput = z.strictObject({ comment: Remark });
 export type CancelInput = z.infer<typeof CancelInput>;
+
+export const AskBackInput = z.strictObject({ text: PersonText });
 
 export const Receipt = z.strictObject({
   digest: Name,

@@ -34,6 +34,13 @@ export const limits = {
   sessionEvents: 10_000,
   /** How long a start's idempotency key stays tied to its session's name. */
   startKeySeconds: 7 * DAY,
+  undoSeconds: 30,
+  /** In one batch. */
+  decisions: 50,
+  groups: 500,
+  groupMembers: 500,
+  routeNames: 50,
+  escalations: 10,
   asksPerMinute: 600,
   defaultPageSize: 50,
   pageSize: 200,

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { ToolCall } from "./ask-request.ts";
 import { limits } from "./limits.ts";
+import { Route } from "./route.ts";
 import { AnyJson, DisplayName, filled, Name } from "./values.ts";
 
 export const ToolVerdict = z.enum(["allow", "ask", "deny"]);
@@ -43,6 +44,7 @@ export const ToolRule = z
       .meta({ description: "Arguments that must have exactly these values for the rule to match." }),
     when: z.array(Condition).max(limits.ruleConditions).optional().meta({ description: "All must hold." }),
     verdict: ToolVerdict,
+    route: Route.optional(),
     reason: filled(limits.descriptionChars)
       .optional()
       .meta({ description: "Told to the model on a denial." }),
@@ -54,6 +56,12 @@ export const ToolPolicy = z
   .array(ToolRule)
   .max(limits.toolRules)
   .refine((rules) => JSON.stringify(rules).length <= limits.contextBytes, "Too large: the limit is 64 KiB.")
+  .superRefine((rules, context) => {
+    for (const [index, { route, verdict }] of rules.entries()) {
+      const message = 'Only a rule whose verdict is "ask" takes a route.';
+      if (route && verdict !== "ask") context.addIssue({ code: "custom", path: [index, "route"], message });
+    }
+  })
   .meta({ description: "The first rule that matches decides. With no match, the verdict is `ask`." });
 export type ToolPolicy = z.infer<typeof ToolPolicy>;
 

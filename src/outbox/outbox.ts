@@ -10,6 +10,8 @@ import type { Batch, Destination, DestinationKind, OutboxMessage } from "./messa
 import { addressOf, append, countQueued, nextBatch, oldest, removeThrough, waitingLanes } from "./queue.ts";
 
 const DELIVERY_TIMEOUT = 20 * SECOND;
+/** Each is a call to another object, and one invocation may make only so many. */
+const LANES_PER_ALARM = 40;
 const LAGGING_AFTER = 10 * SECOND;
 /** How long a reply waits for another object to learn of a change that is already safe here. */
 const BRIEFLY = 2 * SECOND;
@@ -104,7 +106,11 @@ export class Outbox<Kind extends DestinationKind> {
     awakeObjects.hold(this.state.id.name ?? this.sender.label());
     try {
       this.sender.tick?.();
-      const due = [...this.lanes].filter(([, lane]) => lane.dueAt <= Date.now());
+      // An ask may go to hundreds of couriers. Those over the limit go at the next alarm, and delay nothing else.
+      const due = [...this.lanes]
+        .filter(([, lane]) => lane.dueAt <= Date.now())
+        .sort(([a], [b]) => Number(a.startsWith("courier")) - Number(b.startsWith("courier")))
+        .slice(0, LANES_PER_ALARM);
       // An object runs one alarm at a time, so a slow destination must not keep this one from ending.
       await within(SECOND / 2, Promise.all(due.map(([address, lane]) => this.run(address, lane))), null);
       this.rearm();

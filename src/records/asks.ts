@@ -1,17 +1,34 @@
-import { and, eq, inArray, isNotNull, ne, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, isNull, ne, not, or, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
-import type { AskQuery } from "../contract/ask.ts";
+import type { Ask, AskQuery } from "../contract/ask.ts";
 import type { Page } from "../contract/values.ts";
-import { type Actor, isAdmin } from "../rules/access.ts";
+import { type Actor, isAdmin, type MemberActor } from "../rules/access.ts";
 import type { AskRecord } from "../rules/ask/state.ts";
 import { sessionIdOf } from "../rules/ids.ts";
 import { listOf, type Records } from "./database.ts";
-import { listedColumns, pageOfRecords } from "./large-rows.ts";
+import { listedColumns, pageOfRecords, withRecords } from "./large-rows.ts";
 import { newestFirst, olderThan } from "./paging.ts";
 import { asks } from "./schema/records.ts";
 
 /** The plus keeps SQLite from choosing this column's index over a better one. */
 export const unindexed = (column: SQLiteColumn): SQL => sql`+${column}`;
+
+function routeNames(part: "to" | "except" | "voted", { id, groups = [] }: MemberActor): SQL {
+  return sql`exists (select 1 from json_each(${asks.route}, ${`$.${part}`}) where value in ${listOf([id, ...groups])})`;
+}
+
+const isRoutedTo = (member: MemberActor): SQL =>
+  sql`(${asks.route} is not null and ${routeNames("to", member)} and not ${routeNames("except", member)})`;
+
+/** Of the asks that a member may read, those that wait for them and not for the people on some other route. */
+export function awaiting(actor: Actor): SQL | undefined {
+  if (actor.type === "agent") return undefined;
+  return or(
+    isNull(asks.route),
+    and(isRoutedTo(actor), not(routeNames("voted", actor))),
+    isAdmin(actor) ? sql`${asks.route} ->> '$.needsAdmin'` : undefined,
+  );
+}
 
 /** The asks that the actor may read, as `accessOf` has it, leaving out others' task records unless asked. */
 export function readableBy(actor: Actor, withTaskRecord = false): SQL | undefined {
@@ -21,7 +38,9 @@ export function readableBy(actor: Actor, withTaskRecord = false): SQL | undefine
   const passed = eq(asks.withheld, false);
   const agentId = unindexed(asks.agentId);
   const own =
-    actor.type === "agent" ? eq(agentId, actor.id) : and(inArray(agentId, listOf(actor.agentIds)), passed);
+    actor.type === "agent"
+      ? eq(agentId, actor.id)
+      : and(or(inArray(agentId, listOf(actor.agentIds)), isRoutedTo(actor)), passed);
   return and(
     confined,
     withTaskRecord ? or(own, and(isNotNull(unindexed(asks.task)), ne(asks.kind, "approval"), passed)) : own,
@@ -60,9 +79,42 @@ export async function pageOfAsks(db: Records, actor: Actor, query: AskQuery): Pr
     .select(listedColumns(asks))
     .from(asks)
     .where(
-      and(matching(query, actor), readableBy(actor, query.task !== undefined), olderThan(asks, query.cursor)),
+      and(
+        matching(query, actor),
+        readableBy(actor, query.task !== undefined),
+        query.mine ? and(awaiting(actor), readableBy(actor)) : undefined,
+        olderThan(asks, query.cursor),
+      ),
     )
     .orderBy(...newestFirst(asks))
     .limit(query.limit + 1);
   return pageOfRecords(db, asks, rows, query.limit);
+}
+
+const CANDIDATES_READ = 200;
+
+/** A part of the ask's content that any ask like it shares, and where a record keeps it. */
+function telltale(ask: Ask): [path: string, value: string] {
+  if (ask.kind === "question") return ["questions[0].question", ask.questions[0]?.question ?? ""];
+  if (ask.kind === "approval") return ["tool.name", ask.tool.name];
+  return ask.kind === "note" ? ["text", ask.text] : ["needs", ask.needs];
+}
+
+/** The newest pending asks that may have the same content as this one. */
+export async function pendingLike(db: Records, member: MemberActor, ask: Ask): Promise<AskRecord[]> {
+  const [path, value] = telltale(ask);
+  const rows = await db
+    .select(listedColumns(asks))
+    .from(asks)
+    .where(
+      and(
+        eq(asks.status, "pending"),
+        eq(unindexed(asks.kind), ask.kind),
+        readableBy(member),
+        sql`${asks.record} ->> ${`$.content.${path}`} = ${value}`,
+      ),
+    )
+    .orderBy(...newestFirst(asks))
+    .limit(CANDIDATES_READ);
+  return (await withRecords(db, asks, rows)).map(({ record }) => record);
 }

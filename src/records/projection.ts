@@ -2,7 +2,7 @@ import { eq, sql } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import type { AuditEvent } from "../contract/audit.ts";
 import type { Env } from "../env.ts";
-import { type AskRecord, holdsUpSession, isBlocker, statusOf } from "../rules/ask/state.ts";
+import { type AskRecord, holdsUpSession, isAnswerHeld, isBlocker, statusOf } from "../rules/ask/state.ts";
 import type { SessionRecord } from "../rules/session/state.ts";
 import type { Subscription } from "../rules/subscription.ts";
 import { type TaskRecord, taskStatusOf } from "../rules/task/state.ts";
@@ -40,6 +40,13 @@ function urgencyOf(ask: AskRecord): number {
   return ask.content.kind === "note" ? 3 : 2;
 }
 
+function routeOf(ask: AskRecord): string | null {
+  if (!ask.route) return null;
+  const { to, except, unreachable } = ask.route;
+  const voted = (ask.votes ?? []).map(({ by }) => by.id);
+  return JSON.stringify({ to, except, voted, needsAdmin: unreachable || ask.withheld || isAnswerHeld(ask) });
+}
+
 function writeAsks(db: Records, records: AskRecord[]): Write[] {
   const rows = records.map((record) => ({
     id: record.id,
@@ -54,10 +61,11 @@ function writeAsks(db: Records, records: AskRecord[]): Write[] {
     expiresAt: record.expiresAt,
     settledAt: record.settlement?.at ?? null,
     urgency: urgencyOf(record),
+    route: routeOf(record),
     size: JSON.stringify(record).length,
     record,
   }));
-  const update = ifNewer(asks, ["status", "withheld", "settledAt", "size", "record"]);
+  const update = ifNewer(asks, ["status", "withheld", "route", "settledAt", "size", "record"]);
   return inChunks(rows).map((chunk) => db.insert(asks).values(chunk).onConflictDoUpdate(update));
 }
 

@@ -9,6 +9,8 @@ export interface MemberActor extends Named {
   scope: Scope;
   /** The agents that the member operates or responds for. */
   agentIds: string[];
+  /** The groups that the member is in, as a route names them. */
+  groups?: string[];
   /** Set by an embed link, which reaches one session and nothing else. */
   onlySession?: string;
 }

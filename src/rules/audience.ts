@@ -1,5 +1,5 @@
 import { type Actor, isAdmin, isAgent, isEntitled, reachesSession } from "./access.ts";
-import { type AskRecord, isInTaskRecord } from "./ask/state.ts";
+import { type AskRecord, isInTaskRecord, type StoredRoute } from "./ask/state.ts";
 
 /** Whom an ask, a session or an agent's work on a task is for. */
 export interface Audience {
@@ -7,26 +7,40 @@ export interface Audience {
   sessionId?: string;
   /** Who may read it, besides its agent. Unless it says otherwise, the members entitled to that agent. */
   readers?: "admins" | "everyone";
+  /** With a route, only its people decide, and they need no other entitlement. */
+  route?: Pick<StoredRoute, "to" | "except" | "unreachable">;
+}
+
+export function isOnRoute(
+  { id, groups = [] }: { id: string; groups?: string[] },
+  route: Pick<StoredRoute, "to" | "except">,
+): boolean {
+  const namesThem = (addressee: string) => addressee === id || groups.includes(addressee);
+  return route.to.some(namesThem) && !route.except.some(namesThem);
 }
 
 export function audienceOfAsk(ask: AskRecord): Audience {
   const readers = ask.withheld ? "admins" : isInTaskRecord(ask) ? "everyone" : undefined;
-  return { agentId: ask.agent.id, sessionId: ask.session.id, readers };
+  return { agentId: ask.agent.id, sessionId: ask.session.id, readers, route: ask.route };
 }
 
 export function audienceOfSession({ id, agent }: { id: string; agent: { id: string } }): Audience {
   return { agentId: agent.id, sessionId: id };
 }
 
-/** `own` is the agent itself, `entitled` a member who may act, and `reader` anyone who may only look. */
-export type Access = "own" | "entitled" | "reader" | "none";
+/**
+ * `own` is the agent itself, `entitled` a member with a right to all that the agent does, `routed` one with a
+ * right to this ask alone, and `reader` anyone who may only look.
+ */
+export type Access = "own" | "entitled" | "routed" | "reader" | "none";
 
 /** Lists state this again in SQL, as `readableBy`. A property test holds the two together. */
-export function accessOf(actor: Actor, { agentId, sessionId, readers }: Audience): Access {
+export function accessOf(actor: Actor, { agentId, sessionId, readers, route }: Audience): Access {
   if (!reachesSession(actor, sessionId)) return "none";
   if (isAgent(actor, agentId)) return "own";
   if (readers === "admins") return isAdmin(actor) ? "entitled" : "none";
   if (isEntitled(actor, agentId)) return "entitled";
+  if (route && actor.type === "member" && isOnRoute(actor, route)) return "routed";
   return readers === "everyone" ? "reader" : "none";
 }
 

@@ -14,8 +14,15 @@ import {
   requireWholeWorkspace,
 } from "./access.ts";
 import { actionsFor } from "./ask/resolution.ts";
-import { type AskRecord, isAnswerHeld, isPending, isSteerable, outlivesSession } from "./ask/state.ts";
-import { type Audience, accessOf, audienceOfAsk, audienceOfSession } from "./audience.ts";
+import {
+  type AskRecord,
+  isAnswerHeld,
+  isPending,
+  isSteerable,
+  isUnclaimedApproval,
+  outlivesSession,
+} from "./ask/state.ts";
+import { type Audience, accessOf, audienceOfAsk, audienceOfSession, isOnRoute } from "./audience.ts";
 
 /** What an act would do. That, and not the route that it came by, decides who may do it. */
 export interface Effect {
@@ -25,10 +32,19 @@ export interface Effect {
   /** It puts the caller's words before the agent, with no review on the way. */
   speaks?: boolean;
   adminOnly?: boolean;
+  /** What a route means for it: its people `also` may, `only` they may, or they and admins may. */
+  route?: "also" | "only" | "with admins";
 }
 
 export type Denial =
-  "hidden" | "not_a_person" | "not_entitled" | "not_admin" | "scope_too_low" | "door_closed" | "under_review";
+  | "hidden"
+  | "not_a_person"
+  | "not_entitled"
+  | "not_on_route"
+  | "not_admin"
+  | "scope_too_low"
+  | "door_closed"
+  | "under_review";
 
 export const isDoorOpen = ({ settings, via }: Caller): boolean => settings.doors.includes(via);
 
@@ -41,7 +57,10 @@ export function denialOf(caller: Caller, audience: Audience, effect: Effect): De
   const access = accessOf(actor, audience);
   if (access === "none") return "hidden";
   if (actor.type === "agent") return "not_a_person";
-  if (access !== "entitled") return "not_entitled";
+  if (access === "reader" || (access === "routed" && !effect.route)) return "not_entitled";
+  const onRoute = audience.route !== undefined && isOnRoute(actor, audience.route);
+  if (effect.route === "only" && audience.route && !onRoute) return "not_on_route";
+  if (effect.route === "with admins" && !onRoute && !isAdmin(actor)) return "not_on_route";
   if (effect.adminOnly && !isAdmin(actor)) return "not_admin";
   if (!hasScope(actor, effect.scope)) return "scope_too_low";
   if (effect.closes && !isDoorOpen(caller)) return "door_closed";
@@ -53,6 +72,7 @@ export function forbidden(reason: Exclude<Denial, "hidden">, caller: Caller, eff
   const details = {
     not_a_person: "An agent cannot decide an ask. Wait for a person to.",
     not_entitled: "You may read this ask, but not decide it.",
+    not_on_route: "That is for the people whom this ask is routed to. An admin can reassign it.",
     not_admin: "Only an owner or an admin may do this. Ask one.",
     scope_too_low: missingScope(caller.actor, effect.scope),
     door_closed: `This workspace takes no decisions through ${caller.via}. Use ${caller.settings.doors.join(" or ")} instead.`,
@@ -94,6 +114,11 @@ export const effects = {
   cancel: { scope: "answer", closes: true },
   steer: { scope: "answer", closes: true, speaks: true },
   message: { scope: "answer", speaks: true },
+  /** A comment or an edit that goes with a decision. */
+  remark: { scope: "answer", speaks: true, route: "also" },
+  askBack: { scope: "answer", closes: true, speaks: true, route: "also" },
+  /** Undoing a decision, or revoking an approval. */
+  takeBack: { scope: "answer", route: "also" },
   /** Keys in a terminal can answer the agent's own prompts, and run any command. */
   type: { scope: "approve", closes: true, speaks: true },
   /** Ending a run, or dropping or restarting the delivery of an answer. */
@@ -113,8 +138,17 @@ export function mayStop(caller: Caller, session: Session, pending: AskRecord[]):
 }
 
 export function effectOfDeciding(kind: AskKind): Effect {
-  return { scope: kind === "approval" || kind === "secret" ? "approve" : "answer", closes: true };
+  return {
+    scope: kind === "approval" || kind === "secret" ? "approve" : "answer",
+    closes: true,
+    route: "only",
+  };
 }
+
+export const effectOfReassigning = (kind: AskKind): Effect => ({
+  ...effectOfDeciding(kind),
+  route: "with admins",
+});
 
 /** Whoever may approve may remember, as far as they reach. One that never ends is as good as a rule. */
 export function requireMayRemember(
@@ -128,16 +162,32 @@ export function requireMayRemember(
   if (duration === "always") requireManager(caller.actor, agent);
 }
 
+/** The decisions that the ask's state leaves open to this person. */
+function openDecisions(ask: AskRecord, { actor }: Caller): AskAction[] {
+  if (!isPending(ask) || ask.withheld || isAnswerHeld(ask) || ask.undoable) return [];
+  const voted = ask.votes?.some(({ by }) => by.id === actor.id);
+  return actionsFor(ask.content).filter((action) => !(voted && action === "approve"));
+}
+
+export function mayDecide(ask: AskRecord, caller: Caller): boolean {
+  const allowed = !denialOf(caller, audienceOfAsk(ask), effectOfDeciding(ask.content.kind));
+  return allowed && openDecisions(ask, caller).length > 0;
+}
+
 /** What the caller may do to the ask now, through their door. */
 export function allowedActions(ask: AskRecord, caller: Caller): AskAction[] {
-  if (!isPending(ask)) return [];
-  const held = ask.withheld || isAnswerHeld(ask);
-  const offered: [AskAction[], Effect][] = [
-    [held ? [] : actionsFor(ask.content), effectOfDeciding(ask.content.kind)],
-    [["cancel"], effects.cancel],
-    [isSteerable(ask) ? ["steer"] : [], effects.steer],
-    [held ? ["review"] : [], effects.review],
-  ];
+  const { kind } = ask.content;
+  const only = (action: AskAction, when: boolean): AskAction[] => (when ? [action] : []);
+  const offered: [AskAction[], Effect][] = isPending(ask)
+    ? [
+        [openDecisions(ask, caller), effectOfDeciding(kind)],
+        [only("undo", ask.undoable?.by.id === caller.actor.id), effects.takeBack],
+        [["cancel"], effects.cancel],
+        [only("steer", isSteerable(ask)), effects.steer],
+        [only("review", ask.withheld || isAnswerHeld(ask)), effects.review],
+        [only("reassign", ask.route !== undefined && !ask.undoable), effectOfReassigning(kind)],
+      ]
+    : [[only("revoke", isUnclaimedApproval(ask)), effects.takeBack]];
   const audience = audienceOfAsk(ask);
   return offered.flatMap(([actions, effect]) => (denialOf(caller, audience, effect) ? [] : actions));
 }

@@ -15,10 +15,20 @@ export type Notice = {
 } & (
   | {
       /** A question under review is announced as `ask.held`, and later `ask.passed`, never as `ask.created`. */
-      type: "ask.created" | "ask.held" | "ask.passed" | "ask.settled" | "ask.consumed" | "answer.held";
+      type:
+        | "ask.created"
+        | "ask.held"
+        | "ask.passed"
+        | "ask.settled"
+        | "ask.consumed"
+        | "ask.voted"
+        | "ask.revoked"
+        | "answer.held";
       ask: AskRecord;
     }
   | { type: "answer.refused" | "answer.lapsed"; ask: AskRecord; authorId: string }
+  /** Escalated or reassigned. It is news only to those in `added`. */
+  | { type: "ask.rerouted"; ask: AskRecord; added: string[]; escalated: boolean }
   /** Redacted, or past retention: a courier drops whatever it keeps of this ask or comment. */
   | { type: "ask.erased"; askId: string; task: string | null }
   | { type: "session.ended"; session: SessionRecord }
@@ -29,6 +39,12 @@ export type Notice = {
 export type NoticeType = Notice["type"];
 
 export function audiencesOf(notice: Notice): Audience[] {
+  if (notice.type === "ask.rerouted" && notice.ask.route) {
+    const { route, votes = [] } = notice.ask;
+    const to = notice.added.filter((addressee) => route.to.includes(addressee));
+    const except = [...route.except, ...votes.map(({ by }) => by.id)];
+    return [{ ...audienceOfAsk(notice.ask), route: { to, except, unreachable: false } }];
+  }
   if ("ask" in notice) return [audienceOfAsk(notice.ask)];
   if ("askId" in notice) return [];
   if ("session" in notice) return [audienceOfSession(notice.session)];

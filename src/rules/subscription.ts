@@ -1,10 +1,11 @@
-import type { MemberActor } from "./access.ts";
-import { type Audience, accessOf } from "./audience.ts";
+import { isAdmin, type MemberActor } from "./access.ts";
+import { type Audience, accessOf, isOnRoute } from "./audience.ts";
 import type { NoticeType } from "./notice.ts";
 
 /** A webhook, device or chat, with its member as they stand now. */
 export interface Subscription {
   id: string;
+  channel: string;
   member: MemberActor;
   /** The one agent that it follows, or null for all that its member may see. */
   agentId: string | null;
@@ -18,14 +19,26 @@ export interface Topic {
   audiences: Audience[];
 }
 
-export function wants({ member, agentId, types }: Subscription, { type, audiences }: Topic): boolean {
+/** A routed ask disturbs only its own people, and admins if it needs them. A webhook is a program, and no person. */
+function isToldOf({ channel, member }: Subscription, type: NoticeType, audience: Audience): boolean {
+  const access = accessOf(member, audience);
+  const { route } = audience;
+  if (!route || channel === "webhook") return access === "entitled";
+  const needsAdmin = route.unreachable || type === "ask.held" || type === "answer.held";
+  return access !== "none" && (isOnRoute(member, route) || (needsAdmin && isAdmin(member)));
+}
+
+export function wants(subscription: Subscription, { type, audiences }: Topic): boolean {
+  const { member, agentId, types } = subscription;
   // A courier may keep a copy from a time when it was entitled, or followed other types.
   if (type === "ask.erased") return true;
-  if (types !== null && !types.includes(type)) return false;
+  // Whoever follows new asks is told of one that has just become theirs.
+  const followed = type === "ask.rerouted" && subscription.channel !== "webhook" ? "ask.created" : type;
+  if (types !== null && !types.includes(followed)) return false;
   // A task on which no agent has worked yet is the admins' alone.
-  if (audiences.length === 0) return agentId === null && member.role !== "member";
+  if (audiences.length === 0) return agentId === null && isAdmin(member);
   return audiences.some(
     (audience) =>
-      (agentId ?? audience.agentId) === audience.agentId && accessOf(member, audience) === "entitled",
+      (agentId ?? audience.agentId) === audience.agentId && isToldOf(subscription, type, audience),
   );
 }

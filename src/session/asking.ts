@@ -1,14 +1,15 @@
 import { Problem, type ProblemBody } from "../contract/errors.ts";
-import { actOf, type Caller, isAgent, notFound } from "../rules/access.ts";
+import { actOf, type Caller, isAgent, nobody, notFound } from "../rules/access.ts";
+import { askBack } from "../rules/ask/decide.ts";
 import { markSent } from "../rules/ask/delivery.ts";
-import { type NewAsk, openAsk, withSessionTitle } from "../rules/ask/lifecycle.ts";
+import { cancel, type NewAsk, openAsk, withSessionTitle } from "../rules/ask/lifecycle.ts";
 import type { AskState } from "../rules/ask/state.ts";
 import { mayRead } from "../rules/audience.ts";
 import { requireSameBody } from "../rules/idempotency.ts";
 import type { Policies } from "../rules/policy/judge.ts";
 import { type Standing, screen } from "../rules/policy/standing.ts";
 import { admitAsk, type SessionIdentity } from "../rules/session/lifecycle.ts";
-import type { SessionState } from "../rules/session/state.ts";
+import { isSessionNote, type SessionState } from "../rules/session/state.ts";
 import type { SessionChange } from "./change.ts";
 import { endSession } from "./ending.ts";
 
@@ -61,6 +62,29 @@ export function retitleAsks(change: SessionChange): void {
   for (const ask of change.openAsks()) change.save(withSessionTitle(ask, change.session.title));
 }
 
+/** Ties a new ask to the one of its kind on which a person has asked back. */
+function following(change: SessionChange, ask: AskState): AskState {
+  const { [ask.content.kind]: id, ...others } = change.session.askedBack ?? {};
+  if (id === undefined) return ask;
+  change.session = { ...change.session, askedBack: others };
+  const first = change.ask(id);
+  const { by, message: text } = first?.settlement ?? {};
+  if (!first || !by || !text) return { ...ask, follows: { id } };
+  change.save({ ...first, internal: { ...first.internal, followedBy: ask.id } });
+  return { ...ask, follows: { id, askedBack: { by, text } } };
+}
+
+export function askBackOn(change: SessionChange, id: string, text: string, caller: Caller): AskState {
+  const before = existing(change, id);
+  const ask = askBack(before, text, caller, change.now);
+  if (ask !== before)
+    change.session = {
+      ...change.session,
+      askedBack: { ...change.session.askedBack, [ask.content.kind]: id },
+    };
+  return ask;
+}
+
 export function createAsk(
   change: SessionChange,
   creation: Creation,
@@ -71,7 +95,11 @@ export function createAsk(
   change.session = admitted(before, creation);
   if (before.ending) change.record({ type: "session.reopened", ...actOf(caller), facts: {} });
   if (before.title !== change.session.title) retitleAsks(change);
-  const opened = openAsk(creation.ask, change.session, change.now);
+  const opened = following(change, openAsk(creation.ask, change.session, change.now));
+  if (isSessionNote(opened, change.session)) {
+    for (const last of change.openAsks().filter((other) => isSessionNote(other, change.session)))
+      change.save(cancel(last, "replaced", nobody, change.now));
+  }
   const ask = creation.policy ? screen(opened, creation.policy.policies, standing, change.now) : opened;
   // One that is born settled is still recorded as made, and then as settled.
   if (ask.settlement) change.save(opened);

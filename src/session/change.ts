@@ -4,7 +4,7 @@ import { isForParent } from "../rules/ask/decide.ts";
 import type { AskState } from "../rules/ask/state.ts";
 import { withLatestCall } from "../rules/session/activity.ts";
 import { askEvents, type NewSessionEvent, type StoredSessionEvent } from "../rules/session/events.ts";
-import { type SessionState, sessionRecordOf, trackAsk } from "../rules/session/state.ts";
+import { isSessionNote, type SessionState, sessionRecordOf, trackAsk } from "../rules/session/state.ts";
 import type { ErasedMessage, KeyedEvent, SessionStore } from "./store.ts";
 
 export type SessionDestination = "records" | "task" | "parent" | "notes" | "courier" | "session" | "gate";
@@ -58,7 +58,7 @@ export class SessionChange {
     this.asks.set(ask.id, ask);
     this.session = trackAsk(this.session, ask);
     for (const event of askEvents(before, ask, act)) this.record(event);
-    if (ask.redacted && before?.settlement?.message) this.erasedMessages.push({ steered: ask.id });
+    if (ask.redacted && before) this.eraseCopiesOfMessage(before);
     return ask;
   }
 
@@ -66,7 +66,8 @@ export class SessionChange {
     const { [ask.id]: _erased, ...unreleased } = this.session.unreleased;
     this.session = { ...this.session, unreleased };
     this.erased.add(ask.id);
-    if (ask.settlement?.message) this.erasedMessages.push({ steered: ask.id });
+    this.asks.delete(ask.id);
+    this.eraseCopiesOfMessage(ask);
     this.record({ type: "ask.erased", askId: ask.id, facts: { kind: ask.content.kind }, ...nobody });
   }
 
@@ -91,6 +92,15 @@ export class SessionChange {
     const destinations = this.session.task === null ? (["records"] as const) : (["records", "task"] as const);
     const copies = destinations.flatMap((to) => reports.map((report) => ({ ...report, to })));
     return [...copies, ...this.announcements(), ...this.commands];
+  }
+
+  /** The message that closed an ask is also in the feed, or on the ask that followed it. */
+  private eraseCopiesOfMessage({ id, settlement, internal }: AskState): void {
+    if (!settlement?.message) return;
+    this.erasedMessages.push({ steered: id });
+    const follower = internal.followedBy ? this.ask(internal.followedBy) : undefined;
+    if (follower && !this.erased.has(follower.id))
+      this.save({ ...follower, version: follower.version + 1, follows: { id } });
   }
 
   /** One for each ask, so that a batch can be cut wherever it grows too heavy. */
@@ -119,7 +129,7 @@ export class SessionChange {
         event.type === "ask.created" || event.type === "ask.passed" ? this.asks.get(event.askId) : undefined;
       if (!ask) return [];
       const body = { askId: ask.id, events: [] };
-      if (ask.content.kind === "note") return { to: "notes", body };
+      if (ask.content.kind === "note") return isSessionNote(ask, this.session) ? [] : { to: "notes", body };
       return this.session.parent && isForParent(ask) ? { to: "parent", body } : [];
     });
   }

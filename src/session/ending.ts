@@ -5,14 +5,19 @@ import { interruptIfUnheard, revokeApproval } from "../rules/ask/delivery.ts";
 import { cancel, expireIfDue, withSavedWork } from "../rules/ask/lifecycle.ts";
 import { eraseSecret } from "../rules/ask/secret.ts";
 import { outlivesSession } from "../rules/ask/state.ts";
+import { withoutDelayed } from "../rules/ask/undo.ts";
 import { sessionIdOfAsk } from "../rules/ids.ts";
 import { excuse, renew, silenceEndsAt, wasServerAway } from "../rules/session/clock.ts";
 import { end } from "../rules/session/lifecycle.ts";
+import { earliest } from "../rules/time.ts";
 import type { SessionChange } from "./change.ts";
+import { advanceAsk } from "./deciding.ts";
 
 /** A person's stop beats each approval that no run has claimed yet. */
 export function revokeApprovals(change: SessionChange, act: Act): void {
   for (const ask of change.unconfirmedAsks()) change.save(revokeApproval(ask, change.now), act);
+  for (const ask of change.openAsks())
+    if (ask.undoable?.status === "approved") change.save(withoutDelayed(ask));
 }
 
 export function endSession(
@@ -48,11 +53,12 @@ export function forgetSecret(change: SessionChange, askId: string, owner: string
 /** Applies what time has done to the asks. It runs before every call, so a late alarm changes nothing. */
 export function catchUp(change: SessionChange, restoredAt: number): void {
   const { now, session } = change;
-  for (const { id, createdAt, expiresAt } of session.open) {
+  for (const { id, createdAt, expiresAt, dueAt = null } of session.open) {
     const stale = createdAt < restoredAt;
-    const ask = stale || (expiresAt !== null && expiresAt <= now) ? change.ask(id) : undefined;
+    const ask = stale || (earliest([expiresAt, dueAt]) ?? now + 1) <= now ? change.ask(id) : undefined;
     // It may have been decided after the backup was made, so not even its expiry can be claimed.
-    if (ask) change.save(stale ? cancel(ask, "restored", nobody, now) : expireIfDue(ask, now));
+    if (ask)
+      change.save(stale ? cancel(ask, "restored", nobody, now) : expireIfDue(advanceAsk(change, ask), now));
   }
   for (const [id, erasedAt] of Object.entries(session.unreleased)) {
     const ask = erasedAt <= now ? change.ask(id) : undefined;

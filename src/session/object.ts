@@ -16,12 +16,20 @@ import type { ToolPolicy } from "../contract/tool-policy.ts";
 import type { Env } from "../env.ts";
 import { Outbox } from "../outbox/outbox.ts";
 import { actOf, type Caller, isAgent, notFound } from "../rules/access.ts";
-import { callOff, type DecisionRequest, decide, isForParent } from "../rules/ask/decide.ts";
+import {
+  callOff,
+  type DecisionRequest,
+  isForParent,
+  requireMayReassign,
+  revoke,
+} from "../rules/ask/decide.ts";
 import { consume } from "../rules/ask/delivery.ts";
 import { redact } from "../rules/ask/redact.ts";
 import { type Review, review } from "../rules/ask/review.ts";
+import { reassign } from "../rules/ask/routing.ts";
 import { type Claimant, release } from "../rules/ask/secret.ts";
 import type { AskState } from "../rules/ask/state.ts";
+import { undo } from "../rules/ask/undo.ts";
 import { viewAsk } from "../rules/ask/view.ts";
 import { mayRead } from "../rules/audience.ts";
 import type { Attempt, Replayable } from "../rules/idempotency.ts";
@@ -35,9 +43,9 @@ import { ObjectDatabase } from "../storage/database.ts";
 import { hangUp, watchOf } from "../storage/park.ts";
 import { RemoteObject } from "../storage/remote.ts";
 import { taskOf } from "../stubs.ts";
-import { rulesOf, saveApproval, standingOf } from "./approvals.ts";
 import {
   admitted,
+  askBackOn,
   type Creation,
   createAsk,
   existing,
@@ -48,9 +56,11 @@ import {
 } from "./asking.ts";
 import type { SessionChange } from "./change.ts";
 import { applyCommand } from "./commands.ts";
+import { decideAsk } from "./deciding.ts";
 import { deliver } from "./deliver.ts";
 import { endIfSilent } from "./ending.ts";
 import { confirmNews, type FeedPage, readNews, readTimeline } from "./feed.ts";
+import { approvalFacts, mayBeCovered, publishRemembered, reassignmentFacts, standingOf } from "./lookups.ts";
 import { sendMessage } from "./messages.ts";
 import { migrations } from "./migrations/index.ts";
 import { detailOf, endRun, takeActivity, takeSecret, visible } from "./running.ts";
@@ -67,8 +77,6 @@ export class SessionObject extends RemoteObject {
   private readonly outbox: SessionParts["outbox"];
   private readonly waiters: SessionParts["waiters"];
   private readonly parts: SessionParts;
-  /** A new standing approval on its way to the records, where the next approval looks for it. */
-  private remembering: Promise<unknown> = Promise.resolve();
   private starting: Promise<unknown> = Promise.resolve();
 
   constructor(state: DurableObjectState, env: Env) {
@@ -114,9 +122,8 @@ export class SessionObject extends RemoteObject {
       );
       if (task !== null) await taskOf(this.env, task).requireOpen();
     }
-    const mayBeCovered = creation.policy && (creation.policy.hasStanding || this.store.session?.remembers);
-    const standing = mayBeCovered
-      ? await this.remembering.then(() => standingOf(this.env, identity.agent.id))
+    const standing = mayBeCovered(this.parts, creation)
+      ? await standingOf(this.parts, identity.agent.id)
       : [];
     const { value: ask, replayed } = changeSession(this.parts, caller, identity, (change) => {
       const first = findReplay(change, creation);
@@ -160,22 +167,36 @@ export class SessionObject extends RemoteObject {
     workspacePolicy: ToolPolicy,
   ): Promise<Ask> {
     const { decision } = request;
-    const step = (change: SessionChange) =>
-      decide(existing(change, id), change.session.parent, request, caller, change.now);
-    const agentId = this.store.session?.agent.id;
-    if (decision.action !== "approve") return this.changeAsk(caller, step);
-    if (!agentId) throw notFound("ask");
-    const rules = await rulesOf(this.env, agentId, workspacePolicy, decision.remember !== undefined);
-    const approved = this.changeAsk(caller, (change) =>
-      saveApproval(change, step(change), decision, rules, caller),
+    const facts =
+      decision.action === "approve"
+        ? await approvalFacts(this.env, this.peek(id), workspacePolicy, decision.remember !== undefined)
+        : null;
+    const ask = await this.changeAsk(caller, (change) =>
+      decideAsk(change, existing(change, id), request, facts, caller),
     );
-    if (!decision.remember) return approved;
-    this.remembering = approved.then(
-      () => this.outbox.flushBriefly([{ to: "records" }]),
-      () => {},
-    );
-    await this.remembering;
-    return approved;
+    if (ask.outcome?.remembered) await publishRemembered(this.parts);
+    return ask;
+  }
+
+  undo(id: string, caller: Caller): Promise<Ask> {
+    return this.changeAsk(caller, (change) => undo(existing(change, id), caller));
+  }
+
+  revoke(id: string, caller: Caller): Promise<Ask> {
+    return this.changeAsk(caller, (change) => revoke(existing(change, id), caller, change.now));
+  }
+
+  askBack(id: string, text: string, caller: Caller): Promise<Ask> {
+    return this.changeAsk(caller, (change) => askBackOn(change, id, text, caller));
+  }
+
+  async reassign(id: string, to: string[], caller: Caller): Promise<Ask> {
+    const [directory, memberships] = await reassignmentFacts(this.env, this.peek(id), to);
+    return this.changeAsk(caller, (change) => {
+      const ask = existing(change, id);
+      requireMayReassign(ask, caller);
+      return reassign(ask, to, directory, memberships);
+    });
   }
 
   /** A call that the policy settled with no ask. */
@@ -319,6 +340,11 @@ export class SessionObject extends RemoteObject {
     this.store.session = null;
     await this.outbox.eraseObject();
     return true;
+  }
+
+  /** The ask as it is now, for what must be looked up before it is changed. */
+  private peek(id: string): AskState {
+    return changeSession(this.parts, null, "ask", (change) => existing(change, id));
   }
 
   private tick(): void {

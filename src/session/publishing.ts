@@ -40,8 +40,15 @@ export function noticeOf(event: StoredSessionEvent, session: SessionRecord, find
     case "ask.passed":
     case "ask.settled":
     case "ask.consumed":
+    case "ask.voted":
+    case "ask.revoked":
     case "answer.held":
       return { ...stamp, type: event.type, ask };
+    case "ask.escalated":
+    case "ask.reassigned": {
+      const added = Array.isArray(event.facts.to) ? event.facts.to.map(String) : [];
+      return { ...stamp, type: "ask.rerouted", ask, added, escalated: event.type === "ask.escalated" };
+    }
     case "answer.refused":
     case "answer.lapsed":
       return { ...stamp, type: event.type, ask, authorId: String(event.facts.authorId) };

@@ -24,6 +24,7 @@ const on = (make, body) => async (world) => ({ id: (await make(world)).id, body 
 const sending = (body) => () => ({ body });
 const secret = ({ agent }) =>
   agent.ask({ session: "table", kind: "secret", name: "NPM_TOKEN", needs: "To publish" });
+const group = async ({ owner }) => ok(await owner.post("/v1/groups", { name: unique() }));
 const provide = { action: "provide", value: "a value" };
 
 async function settled(world, make, decision) {
@@ -181,6 +182,29 @@ export const rows = {
       commentId: ok(await owner.post(`/v1/tasks/${task}/comments`, { text: "Private." })).id,
     }),
   ],
+  "POST /v1/asks/{id}/undo": [entitled, "answer", on(question)],
+  "POST /v1/asks/{id}/revoke": [
+    entitled,
+    "answer",
+    on((world) => settled(world, ({ agent }) => agent.ask(deployCall), { action: "approve" })),
+  ],
+  "POST /v1/asks/{id}/ask-back": [entitled, "answer", on(question, { text: "Why?" })],
+  "POST /v1/asks/{id}/reassign": [
+    admins,
+    "answer",
+    async (world) => ({ id: (await question(world)).id, body: { to: [world.responder.id] } }),
+  ],
+  "GET /v1/asks/{id}/alike": [entitled, "read", on(question)],
+  "POST /v1/decisions": [
+    members,
+    "answer",
+    sending({ items: [{ askId: "ask_unknown", decision: { action: "skip" } }] }),
+  ],
+  "POST /v1/groups": [admins, "admin", () => ({ body: { name: unique() } })],
+  "GET /v1/groups": [admins, "read"],
+  "GET /v1/groups/{id}": [admins, "read", on(group)],
+  "PATCH /v1/groups/{id}": [admins, "admin", on(group, { members: [] })],
+  "DELETE /v1/groups/{id}": [admins, "admin", on(group)],
   "POST /v1/tasks/{id}/runs": [
     entitled,
     "approve",

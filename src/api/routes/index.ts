@@ -1,7 +1,9 @@
 import type { Endpoint } from "../endpoint.ts";
 import { agentRoutes } from "./agents.ts";
 import { askRoutes } from "./asks.ts";
+import { decidingRoutes } from "./deciding.ts";
 import { embedRoutes } from "./embed.ts";
+import { groupRoutes } from "./groups.ts";
 import { memberRoutes } from "./members.ts";
 import { newsRoutes } from "./news.ts";
 import { passkeyRoutes } from "./passkeys.ts";
@@ -16,6 +18,8 @@ import { workspaceRoutes } from "./workspace.ts";
 
 export const endpoints: Endpoint[] = [
   ...askRoutes,
+  ...decidingRoutes,
+  ...groupRoutes,
   ...sessionRoutes,
   ...terminalRoutes,
   ...newsRoutes,

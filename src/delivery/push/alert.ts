@@ -1,6 +1,6 @@
 import { and, count, eq, inArray } from "drizzle-orm";
 import type { PushPayload } from "../../contract/push.ts";
-import { readableBy } from "../../records/asks.ts";
+import { awaiting, readableBy } from "../../records/asks.ts";
 import { recordsOf } from "../../records/database.ts";
 import { asks } from "../../records/schema/records.ts";
 import { type AskRecord, isPending } from "../../rules/ask/state.ts";
@@ -28,7 +28,7 @@ async function openCount({ env, identity }: Recipient): Promise<number> {
   const row = await recordsOf(env)
     .select({ open: count() })
     .from(asks)
-    .where(and(pending, readableBy(identity.actor)))
+    .where(and(pending, readableBy(identity.actor), awaiting(identity.actor)))
     .get();
   return row?.open ?? 0;
 }

@@ -45,7 +45,7 @@ export async function wordingOf(
   reader: Actor,
 ): Promise<Words | null> {
   const { type, ask } = notice;
-  const isNew = type === "ask.created" || type === "ask.passed";
+  const isNew = type === "ask.created" || type === "ask.passed" || type === "ask.rerouted";
   const words = isNew
     ? { title: headlineOf(ask.agent.name, ask.content), body: gistOf(ask) }
     : reviewNews(notice, reader);

@@ -72,7 +72,11 @@ export function Card(props: Props) {
   if (useViewer().shown.includes(`${ask.id}.${ask.version}`)) return <article id={ask.id} />;
   const reader = useMember();
   const withoutRemarks =
-    denialOf(reader, { agentId: ask.agent.id, sessionId: ask.session.id }, effects.message) !== null;
+    denialOf(
+      reader,
+      { agentId: ask.agent.id, sessionId: ask.session.id, route: ask.route },
+      effects.remark,
+    ) !== null;
   const card = cardOf(ask, { now: Date.now(), readerId: reader.actor.id, withoutRemarks });
   return (
     <article

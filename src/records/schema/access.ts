@@ -30,6 +30,7 @@ export const agents = sqliteTable(
     questionsEnabled: integer("questions_enabled", { mode: "boolean" }).notNull(),
     defaultExpiresIn: integer("default_expires_in"),
     toolPolicy: text("tool_policy", { mode: "json" }).$type<ToolPolicy>().notNull(),
+    groups: text("route_groups", { mode: "json" }).$type<string[]>().notNull().default([]),
     createdAt: integer("created_at").notNull(),
     revokedAt: integer("revoked_at"),
   },

@@ -26,6 +26,8 @@ export const asks = sqliteTable(
     settledAt: integer("settled_at"),
     /** 0 blocks a task, 1 holds up its session, 2 is any other question, 3 is a note. */
     urgency: integer("urgency").notNull(),
+    /** Of a routed ask: `{to, except, voted, needsAdmin}`, for lists to filter by. */
+    route: text("route"),
     /** The length of `record`, so that a page can be bounded before it is loaded. */
     size: integer("size").notNull(),
     record: text("record", { mode: "json" }).$type<AskRecord>().notNull(),

@@ -5,6 +5,7 @@ import { actOf, type Caller, isAdmin, isAgent } from "../access.ts";
 import { audienceOfAsk } from "../audience.ts";
 import {
   effectOfDeciding,
+  effectOfReassigning,
   effects,
   forbidden,
   isDoorOpen,
@@ -13,9 +14,18 @@ import {
 } from "../authority.ts";
 import { type Attempt, requireSameBody } from "../idempotency.ts";
 import type { SessionRecord } from "../session/state.ts";
+import { revokeApproval } from "./delivery.ts";
 import { settle } from "./lifecycle.ts";
 import { resolve, written } from "./resolution.ts";
-import { type AskRecord, type AskState, isAnswerHeld, isBlocker, isPending } from "./state.ts";
+import {
+  type AskRecord,
+  type AskState,
+  type GivenDecision,
+  isAnswerHeld,
+  isBlocker,
+  isPending,
+  isSteerable,
+} from "./state.ts";
 import { describeOutcome } from "./summary.ts";
 import { viewAsk } from "./view.ts";
 
@@ -33,7 +43,7 @@ export interface DecisionRequest {
 }
 
 export function isForParent(ask: AskRecord): boolean {
-  return ask.content.kind === "question" && !ask.content.humanOnly && !ask.withheld;
+  return ask.content.kind === "question" && !ask.content.humanOnly && !ask.withheld && !ask.route;
 }
 
 /** A member decides by the rule of authority. The one agent that may is the parent of the ask's session. */
@@ -49,7 +59,7 @@ function requireDecider(
   } else if (asParent !== parent.id || !isForParent(ask)) {
     throw new Problem(
       "forbidden",
-      "A parent may answer only its child's questions that are not humanOnly, giving its own running " +
+      "A parent may answer only its child's questions that are neither humanOnly nor routed, giving its own running " +
         "session as `sessionId`, and only if its operator has set mayAnswerChildren. Wait for a person.",
     );
   } else if (!isDoorOpen(caller)) {
@@ -83,51 +93,125 @@ function isReplayedDecision(ask: AskState, attempt: Attempt, caller: Caller): bo
   return first !== undefined;
 }
 
-export function decide(
-  ask: AskState,
-  parent: SessionRecord["parent"],
-  request: DecisionRequest,
-  caller: Caller,
-  now: number,
-): AskState {
-  requireDecider(ask, parent, request, caller);
-  if (isReplayedDecision(ask, request.attempt, caller)) return ask;
-  requirePending(ask, caller);
-  if (ask.withheld)
-    throw new Problem("forbidden", "This question is held for review. An admin must pass it first.");
-  if (isAnswerHeld(ask)) {
+/** Refuses a second answer while a first waits for review, or for its time to be undone to pass. */
+export function requireNoAnswerHeld(ask: AskRecord): void {
+  if (isAnswerHeld(ask))
     throw new Problem(
       "answer_held",
       "An answer is waiting for an admin's review. If it is refused, answer again.",
     );
+  if (ask.undoable) {
+    throw new Problem(
+      "answer_held",
+      `${ask.undoable.by.name} has just decided this, and has a few seconds to undo that. If they do, answer again.`,
+    );
   }
-  const resolution = resolve(ask.content, request.decision);
-  const internal = {
-    ...ask.internal,
-    decisions: [...ask.internal.decisions, ownAttempt(request.attempt, caller)].slice(-REMEMBERED_DECISIONS),
-    secret: request.sealed === null ? null : { sealed: request.sealed, owner: null },
-  };
-  const act = actOf(caller);
-  const held = isToBeHeld(ask, caller);
+}
+
+/** Checks a decision, and notes its key on the ask. Null if it is a replay, which changes nothing. */
+export function takeDecision(
+  ask: AskState,
+  parent: SessionRecord["parent"],
+  request: DecisionRequest,
+  caller: Caller,
+): { ask: AskState; given: GivenDecision; needsReview: boolean } | null {
+  requireDecider(ask, parent, request, caller);
+  if (isReplayedDecision(ask, request.attempt, caller)) return null;
+  requirePending(ask, caller);
+  if (ask.withheld)
+    throw new Problem("forbidden", "This question is held for review. An admin must pass it first.");
+  requireNoAnswerHeld(ask);
+  const { decision, sealed } = request;
+  if ((ask.route?.quorum ?? 1) > 1 && decision.action === "approve" && decision.arguments !== undefined)
+    throw invalid(
+      "arguments",
+      "Several people must approve this same call, so it cannot be edited. Reject it instead.",
+    );
+  const resolution = resolve(ask.content, decision);
+  const needsReview = isToBeHeld(ask, caller);
   const hasWords = resolution.comment !== undefined || resolution.editedArguments !== undefined;
-  if (hasWords && !held && caller.actor.type === "member")
-    requireAllowed(caller, audienceOfAsk(ask), effects.message);
-  const next: AskState = held
-    ? {
-        ...ask,
-        internal,
-        version: ask.version + 1,
-        heldDecision: { state: "held", at: now, ...act, resolution },
-      }
-    : settle({ ...ask, internal, heldDecision: null }, resolution, act, now);
-  const stored = JSON.stringify(next);
-  if (stored.length * 3 > STORED_BYTES && byteLength(stored) > STORED_BYTES) {
+  if (hasWords && !needsReview && caller.actor.type === "member")
+    requireAllowed(caller, audienceOfAsk(ask), effects.remark);
+  const decisions = [...ask.internal.decisions, ownAttempt(request.attempt, caller)].slice(
+    -REMEMBERED_DECISIONS,
+  );
+  const taken = {
+    ask: { ...ask, internal: { ...ask.internal, decisions } },
+    given: { resolution, sealed, ...actOf(caller) },
+  };
+  const stored = JSON.stringify(taken);
+  if (stored.length * 3 > STORED_BYTES && byteLength(stored) > STORED_BYTES)
     throw invalid(
       "answers",
       "Too large: an ask and its answers are limited to 1.9 MB together. Shorten them.",
     );
+  return { ...taken, needsReview };
+}
+
+export function holdForReview(ask: AskState, { resolution, by, via }: GivenDecision, now: number): AskState {
+  return { ...ask, version: ask.version + 1, heldDecision: { state: "held", at: now, by, via, resolution } };
+}
+
+/** Settles the ask, unless this is an approval that leaves its route short of a quorum. */
+export function applyDecision(
+  ask: AskState,
+  { resolution, by, via, sealed }: GivenDecision,
+  at: number,
+): AskState {
+  if (!ask.route || resolution.status !== "approved") {
+    const internal = { ...ask.internal, secret: sealed === null ? null : { sealed, owner: null } };
+    return settle({ ...ask, internal, heldDecision: null }, resolution, { by, via }, at);
   }
-  return next;
+  const earlier = ask.votes ?? [];
+  // A person counts once, through whichever door.
+  if (earlier.some((vote) => vote.by.id === by.id)) return ask;
+  const votes = [...earlier, { by, at, via, ...(resolution.comment && { comment: resolution.comment }) }];
+  if (votes.length < ask.route.quorum) return { ...ask, version: ask.version + 1, votes };
+  return settle(
+    { ...ask, votes },
+    { ...resolution, approvers: votes.map((vote) => vote.by) },
+    { by, via },
+    at,
+  );
+}
+
+/** Closes this ask alone, so that its agent explains itself and asks again. */
+export function askBack(ask: AskState, text: string, caller: Caller, now: number): AskState {
+  requireAllowed(caller, audienceOfAsk(ask), effects.askBack);
+  const { settlement } = ask;
+  // Whoever lost the reply may send it again.
+  if (settlement?.askedBack && settlement.by?.id === caller.actor.id && settlement.message === text)
+    return ask;
+  requirePending(ask, caller);
+  if (!isSteerable(ask)) throw invalid("id", "Only a question or an approval can be asked back.");
+  requireNoAnswerHeld(ask);
+  return settle(
+    ask,
+    { status: "cancelled", reason: "steered", message: text, askedBack: true },
+    actOf(caller),
+    now,
+  );
+}
+
+export function requireMayReassign(ask: AskRecord, caller: Caller): void {
+  requireAllowed(caller, audienceOfAsk(ask), effectOfReassigning(ask.content.kind));
+  requirePending(ask, caller);
+  requireNoAnswerHeld(ask);
+}
+
+/** A person takes back an approval. Of this and a claim, exactly one succeeds. */
+export function revoke(ask: AskState, caller: Caller, now: number): AskState {
+  requireAllowed(caller, audienceOfAsk(ask), effects.takeBack);
+  if (ask.settlement?.status !== "approved") {
+    requirePending(ask, caller);
+    throw invalid("id", "Only an approved call can be revoked. Reject this one, or call it off.");
+  }
+  if (ask.delivery === "consumed")
+    throw new Problem(
+      "already_consumed",
+      "The agent has already claimed this approval, so the call may have run.",
+    );
+  return revokeApproval(ask, now);
 }
 
 /** The agent withdraws its ask, or an entitled member calls it off. */

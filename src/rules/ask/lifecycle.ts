@@ -5,7 +5,7 @@ import { type Act, nobody } from "../access.ts";
 import { fingerprint } from "../ids.ts";
 import type { SessionState } from "../session/state.ts";
 import { SECOND } from "../time.ts";
-import { type AskState, isPending, type Resolution } from "./state.ts";
+import { type AskState, isPending, type Resolution, type StoredRoute } from "./state.ts";
 
 export interface NewAsk {
   id: string;
@@ -16,10 +16,11 @@ export interface NewAsk {
   /** The agent's default deadline in seconds, or the workspace's. */
   defaultExpiresIn: number | null;
   reviewQuestions: boolean;
+  route?: StoredRoute;
 }
 
 export function openAsk(input: NewAsk, session: SessionState, now: number): AskState {
-  const { session: _name, sessionTitle: _title, task: _task, ...content } = input.request;
+  const { session: _name, sessionTitle: _title, task: _task, route: _route, ...content } = input.request;
   const takesDeadline = content.kind === "question" || content.kind === "approval";
   const waitsForGood = content.kind === "question" && content.noDeadline;
   const expiresIn = takesDeadline
@@ -40,6 +41,7 @@ export function openAsk(input: NewAsk, session: SessionState, now: number): AskS
     withheld: content.kind === "question" && input.reviewQuestions,
     heldDecision: null,
     redacted: false,
+    ...(input.route && { route: input.route }),
     work: content.kind === "assist" ? { branch: session.branch, saved: null } : null,
     internal: {
       requestBody: input.requestBody,
@@ -63,6 +65,8 @@ export function settle(ask: AskState, resolution: Resolution, act: Act, now: num
     version: ask.version + 1,
     settlement: { ...outcome, digest },
     delivery: "unconfirmed",
+    undoable: undefined,
+    internal: { ...ask.internal, delayed: undefined },
     heldDecision: held?.state === "held" ? { ...held, state: "lapsed" } : held,
   };
 }

@@ -31,7 +31,17 @@ function blankContent(content: AskContent, text: string): AskContent {
   }
 }
 
-function blankSettlement({ status, at, by, via, digest, reason, rule, coveredBy }: Settlement): Settlement {
+function blankSettlement({
+  status,
+  at,
+  by,
+  via,
+  digest,
+  reason,
+  rule,
+  coveredBy,
+  approvers,
+}: Settlement): Settlement {
   return {
     status,
     at,
@@ -40,6 +50,7 @@ function blankSettlement({ status, at, by, via, digest, reason, rule, coveredBy 
     digest,
     ...(reason && { reason }),
     ...(rule && { rule }),
+    ...(approvers && { approvers }),
     ...(coveredBy && { coveredBy: coveredBy.map(({ id }) => ({ id, label: REDACTED })) }),
   };
 }
@@ -53,6 +64,8 @@ export function withoutContent<Ask extends AskRecord>(ask: Ask, placeholder = RE
     offers: undefined,
     settlement: ask.settlement && blankSettlement(ask.settlement),
     heldDecision: null,
+    ...(ask.votes && { votes: ask.votes.map(({ by, at, via }) => ({ by, at, via })) }),
+    ...(ask.follows && { follows: { id: ask.follows.id } }),
     redacted: true,
   };
 }

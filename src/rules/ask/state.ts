@@ -1,7 +1,8 @@
 import type { AskStatus, CancelReason, Delivery, HeldAnswer } from "../../contract/ask.ts";
 import type { AskRequest } from "../../contract/ask-request.ts";
+import type { Route } from "../../contract/route.ts";
 import type { Offer } from "../../contract/standing-approval.ts";
-import type { ToolRule } from "../../contract/tool-policy.ts";
+import type { ToolPolicy, ToolRule } from "../../contract/tool-policy.ts";
 import type { Author, Door, Json, Named } from "../../contract/values.ts";
 import type { Act } from "../access.ts";
 import type { Attempt } from "../idempotency.ts";
@@ -10,7 +11,7 @@ import type { Coverage } from "../policy/offers.ts";
 type Without<Union, Keys extends PropertyKey> = Union extends unknown ? Omit<Union, Keys> : never;
 
 /** What the agent asked. */
-export type AskContent = Without<AskRequest, "session" | "sessionTitle" | "task">;
+export type AskContent = Without<AskRequest, "session" | "sessionTitle" | "task" | "route">;
 
 export interface GivenAnswer {
   selected?: string[];
@@ -38,6 +39,10 @@ export interface Resolution {
   editedArguments?: Json;
   reason?: CancelReason;
   message?: string;
+  /** The message asks for an explanation, and gives no instruction. */
+  askedBack?: true;
+  /** Of a routed call: all whose approvals counted. */
+  approvers?: Author[];
   /** The rule that denied the call. */
   rule?: ToolRule;
   /** The standing approvals that covered the call. */
@@ -56,6 +61,33 @@ export interface HeldDecision {
   by: Author;
   via: Door;
   resolution: Resolution;
+}
+
+/** A decision that has passed every check, and has yet to take effect. */
+export interface GivenDecision {
+  resolution: Resolution;
+  by: Author;
+  via: Door;
+  /** A provided secret, encrypted. */
+  sealed: string | null;
+  /** With a standing approval: the policies by which it covers the session's other calls. */
+  policies?: { agent: ToolPolicy; workspace?: ToolPolicy };
+}
+
+export interface StoredRoute extends Required<Route> {
+  /** How many of its escalations have happened. Their people are in `to`. */
+  escalated: number;
+  /** What each addressee was called when the route was set. */
+  names: Record<string, string>;
+  rule?: string;
+  unreachable: boolean;
+}
+
+export interface StoredVote {
+  by: Author;
+  at: number;
+  via: Door;
+  comment?: string;
 }
 
 /** An ask as the task, the records and the couriers know it. Stored, so change it only by adding. */
@@ -79,6 +111,12 @@ export interface AskRecord {
   /** When its approval was revoked, before any run had claimed it. */
   revokedAt?: number;
   offers?: Offer[];
+  /** A decision that its author may still undo. The decision itself stays in the session. */
+  undoable?: { by: Author; until: number; status: Resolution["status"] };
+  route?: StoredRoute;
+  votes?: StoredVote[];
+  /** The ask on which a person asked back, and what they asked, unless that has been erased. */
+  follows?: { id: string; askedBack?: { by: Author; text: string } };
   /** A rule or a standing approval settled it as it was made, so nobody is told of it. */
   unasked?: true;
 }
@@ -101,6 +139,9 @@ export interface InternalState {
   claim: string | null;
   secret: StoredSecret | null;
   askedVia?: Door;
+  delayed?: GivenDecision;
+  /** The ask that keeps a copy of what was asked back on this one. */
+  followedBy?: string;
 }
 
 export interface AskState extends AskRecord {

@@ -48,13 +48,17 @@ const cancellations: Record<CancelReason, (who: string) => string> = {
 
 interface Ending {
   content: Pick<AskRecord["content"], "kind">;
-  settlement: Pick<Settlement, "status" | "by" | "reason" | "editedArguments" | "rule" | "coveredBy"> | null;
+  settlement: Pick<
+    Settlement,
+    "status" | "by" | "reason" | "editedArguments" | "rule" | "coveredBy" | "askedBack" | "approvers"
+  > | null;
 }
 
 /** One sentence on how an ask ended, with nothing that anyone wrote. */
 export function describeOutcome({ settlement, content }: Ending): string {
   if (settlement === null) return "This ask is still open.";
-  const who = nameOf(settlement.by);
+  const who = settlement.approvers?.map(nameOf).join(" and ") ?? nameOf(settlement.by);
+  if (settlement.askedBack) return `${who} asked the agent to explain first.`;
   switch (settlement.status) {
     case "answered":
       return content.kind === "secret" ? `${who} provided the secret.` : `${who} answered.`;
@@ -78,6 +82,10 @@ function details({ content, redacted, revokedAt }: AskRecord, settlement: Settle
   const { status, answers, text, message, editedArguments } = settlement;
   if (status === "skipped" || status === "expired" || status === "cancelled") {
     const caution = content.kind === "approval" ? "Do not run the call." : "Do not take this as a yes.";
+    if (settlement.askedBack) {
+      const next = "Answer that first: then ask again, with your explanation as the context or description.";
+      return [`Nobody decided. ${caution}`, `They ask: ${message}`, next];
+    }
     return [`Nobody decided. ${caution}`, ...(message ? [`Follow this message instead: ${message}`] : [])];
   }
   if (revokedAt !== undefined) return ["The approval was then revoked. Do not run the call."];
@@ -110,5 +118,10 @@ export function summarize(ask: AskRecord): string {
   const { settlement } = ask;
   if (settlement === null) return describeOutcome(ask);
   const comment = settlement.comment ? [`Comment: ${settlement.comment}`] : [];
-  return [describeOutcome(ask), ...details(ask, settlement), ...comment].join("\n\n");
+  const earlier = (ask.votes ?? []).flatMap((vote) =>
+    vote.comment && vote.comment !== settlement.comment
+      ? `Comment from ${nameOf(vote.by)}: ${vote.comment}`
+      : [],
+  );
+  return [describeOutcome(ask), ...details(ask, settlement), ...earlier, ...comment].join("\n\n");
 }

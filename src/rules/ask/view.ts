@@ -7,6 +7,7 @@ import { labelOf } from "../policy/offers.ts";
 import { ruleTitle } from "../policy/sentence.ts";
 import { iso } from "../time.ts";
 import { withoutContent } from "./redact.ts";
+import { nextEscalationAt } from "./routing.ts";
 import { type AskRecord, type GivenAnswer, isAnswerHeld, isPending, statusOf } from "./state.ts";
 import { labelsOf, summarize } from "./summary.ts";
 
@@ -57,6 +58,19 @@ function viewHeldAnswer(ask: AskRecord, actor: Actor | null): { heldAnswer?: Hel
   return { heldAnswer: { state, at: iso(held.at), by, via, skipped: status === "skipped", ...said } };
 }
 
+function viewRoute(ask: AskRecord): Pick<Ask, "route" | "votes"> {
+  if (!ask.route) return {};
+  const { escalated: _escalated, ...route } = ask.route;
+  const escalatesAt = iso(isPending(ask) ? nextEscalationAt(ask) : null);
+  const votes = (ask.votes ?? []).map(({ by, at, via, comment = null }) => ({
+    by,
+    at: iso(at),
+    via,
+    comment,
+  }));
+  return { route: { ...route, escalatesAt }, ...(ask.content.kind === "approval" && { votes }) };
+}
+
 function heldOf(ask: AskRecord): Ask["held"] {
   if (!isPending(ask)) return null;
   if (ask.withheld) return "ask";
@@ -85,6 +99,10 @@ export function viewAsk(record: AskRecord, reader: Reader): Ask {
     ...viewHeldAnswer(ask, actor),
     ...("via" in reader && actor?.type === "member" && { actions: allowedActions(ask, reader) }),
     ...(ask.revokedAt !== undefined && { revokedAt: iso(ask.revokedAt) }),
+    ...(ask.undoable &&
+      actor?.type === "member" && { undoable: { ...ask.undoable, until: iso(ask.undoable.until) } }),
+    ...viewRoute(ask),
+    ...(ask.follows && { follows: ask.follows.id, askedBack: ask.follows.askedBack }),
     redacted: ask.redacted,
     warnings: ask.warnings,
   };
@@ -98,5 +116,13 @@ export function viewAsk(record: AskRecord, reader: Reader): Ask {
 /** The ask as it stood when it was created, for an event that is read after it has moved on. */
 export function asCreated(ask: AskRecord): AskRecord {
   if (isPending(ask)) return ask;
-  return { ...ask, version: 1, settlement: null, delivery: null, heldDecision: null, revokedAt: undefined };
+  return {
+    ...ask,
+    version: 1,
+    settlement: null,
+    delivery: null,
+    heldDecision: null,
+    revokedAt: undefined,
+    votes: undefined,
+  };
 }

@@ -48,15 +48,7 @@ export function judge(policies: Policies, call: ToolCall): Judgement {
 
 /** Each piece takes the first rule that matches it in each policy, and the strictest verdict wins. */
 export function examine(policies: Policies, call: ToolCall): Examination {
-  const facts = new CallFacts(call);
-  const workspace = candidates(policies.workspace ?? [], facts);
-  const agent = candidates(policies.agent, facts);
-  const paths = new Set(
-    [...workspace, ...agent].flatMap(({ piecewise }) => piecewise.flatMap((one) => one.paths)),
-  );
-  if (facts.group === "@shell") for (const key of commandKeys(call)) paths.add(key);
-  const found = [...paths].flatMap((path) => facts.piecesAt(path).map((piece) => ({ path, piece })));
-  const subjects: Subject[] = found.length > 0 ? found : [null];
+  const { facts, workspace, agent, subjects } = prepare(policies, call);
   const pieces = subjects.map((subject) =>
     combine(search(workspace, "workspace", subject, facts), search(agent, "agent", subject, facts)),
   );
@@ -66,6 +58,42 @@ export function examine(policies: Policies, call: ToolCall): Examination {
     .filter((_, at) => pieces[at]?.verdict !== "allow")
     .map((one) => one?.piece ?? null);
   return { judgement: { ...deciding, doubt, pieces }, unallowed };
+}
+
+/**
+ * The rule that routes a call: the workspace's before the agent's, and of several pieces the one with the
+ * largest quorum. Doubt at an earlier rule does not end this search, or an odd value would slip past a route.
+ */
+export function routingRule(policies: Policies, call: ToolCall): ToolRule | null {
+  if (![...policies.agent, ...(policies.workspace ?? [])].some(({ route }) => route)) return null;
+  const { facts, workspace, agent, subjects } = prepare(policies, call);
+  const routing = (rules: Candidate[]) =>
+    subjects.flatMap((subject) => {
+      const found = rules.find((candidate) => {
+        const match = facts.budget.spent ? "maybe" : matchSubject(candidate, subject, facts);
+        const { rule, barred, piecewise } = candidate;
+        const cannotAllow =
+          rule.verdict === "allow" && (barred || (piecewise.length > 0 && subject?.piece.unallowable));
+        return rule.route ? match !== "no" : match === "yes" && !cannotAllow;
+      });
+      return found?.rule.route ? found.rule : [];
+    });
+  const quorum = ({ route }: ToolRule) => route?.quorum ?? 1;
+  const strictest = (rules: ToolRule[]) => rules.toSorted((a, b) => quorum(b) - quorum(a))[0];
+  return strictest(routing(workspace)) ?? strictest(routing(agent)) ?? null;
+}
+
+function prepare(policies: Policies, call: ToolCall) {
+  const facts = new CallFacts(call);
+  const workspace = candidates(policies.workspace ?? [], facts);
+  const agent = candidates(policies.agent, facts);
+  const paths = new Set(
+    [...workspace, ...agent].flatMap(({ piecewise }) => piecewise.flatMap((one) => one.paths)),
+  );
+  if (facts.group === "@shell") for (const key of commandKeys(call)) paths.add(key);
+  const found = [...paths].flatMap((path) => facts.piecesAt(path).map((piece) => ({ path, piece })));
+  const subjects: Subject[] = found.length > 0 ? found : [null];
+  return { facts, workspace, agent, subjects };
 }
 
 function candidates(policy: ToolPolicy, facts: CallFacts): Candidate[] {

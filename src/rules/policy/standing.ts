@@ -8,8 +8,9 @@ import type { AskContent, AskState, Remembered } from "../ask/state.ts";
 import { audienceOfAsk } from "../audience.ts";
 import { requireMayRemember } from "../authority.ts";
 import { fingerprint } from "../ids.ts";
+import { canonicalJson } from "../json.ts";
 import { SECOND } from "../time.ts";
-import { type Examination, examine, judge, type Policies } from "./judge.ts";
+import { type Examination, examine, judge, type Policies, routingRule } from "./judge.ts";
 import { coveragesOf, covering, type Gap, gapOf, labelOf, offerOf } from "./offers.ts";
 import { ruleTitle } from "./sentence.ts";
 
@@ -29,8 +30,10 @@ export interface AgentRules {
 type Approval = Extract<AskContent, { kind: "approval" }>;
 
 /** The part of an approval that a standing approval may fill, or null if it must go to a person. */
-function gapIn(content: Approval, examination: Examination): Gap | null {
-  return content.allowRemember === false ? null : gapOf(content.tool, examination);
+function gapIn({ content, route }: AskState, examination: Examination): Gap | null {
+  return content.kind !== "approval" || content.allowRemember === false || route
+    ? null
+    : gapOf(content.tool, examination);
 }
 
 function cover(ask: AskState, gap: Gap, standing: readonly Standing[], now: number): AskState {
@@ -58,7 +61,7 @@ export function screen(
   const unasked = { ...ask, unasked: true as const };
   if (verdict === "deny" && rule)
     return settle(unasked, { status: "rejected", rule }, { by: null, via: null }, now);
-  const gap = gapIn(ask.content, examination);
+  const gap = gapIn(ask, examination);
   if (!gap) return ask;
   const covered = cover(unasked, gap, standing, now);
   return covered.settlement ? covered : { ...ask, offers: coveragesOf(gap).map(offerOf) };
@@ -66,8 +69,8 @@ export function screen(
 
 /** An open approval, approved if this standing approval covers it. */
 export function coverOpen(ask: AskState, policies: Policies, standing: Standing, now: number): AskState {
-  if (ask.content.kind !== "approval" || ask.heldDecision?.state === "held") return ask;
-  const gap = gapIn(ask.content, examine(policies, ask.content.tool));
+  if (ask.content.kind !== "approval" || ask.undoable) return ask;
+  const gap = gapIn(ask, examine(policies, ask.content.tool));
   return gap ? cover(ask, gap, [standing], now) : ask;
 }
 
@@ -87,17 +90,35 @@ export function requireNotDenied(
   );
 }
 
+/** An edit must not carry a call past the people whom the policy sends it to, nor to others. */
+export function requireSameRoute(
+  content: Approval,
+  edited: Approval["tool"]["arguments"],
+  policies: Policies,
+): void {
+  const routeOf = (call: Approval["tool"]) => canonicalJson(routingRule(policies, call)?.route ?? null);
+  if (routeOf(content.tool) === routeOf({ ...content.tool, arguments: edited })) return;
+  throw new Problem(
+    "forbidden",
+    "With that edit, the policy would send the call to other people. Reject it, and tell the agent what to ask for.",
+    { reason: "other_route" },
+  );
+}
+
 /** The standing approval that a person makes as they approve, or the reason why they cannot. */
 export function remember(
   ask: AskState,
   choice: Remember,
+  edited: boolean,
   rules: AgentRules,
   caller: Caller,
   now: number,
 ): Remembered {
+  if (edited)
+    throw invalid("remember", "An edited call cannot be remembered. Approve the edit just this once.");
   requireMayRemember(caller, audienceOfAsk(ask), rules.agent, choice.for);
   const { content } = ask;
-  const gap = content.kind === "approval" ? gapIn(content, examine(rules.policies, content.tool)) : null;
+  const gap = content.kind === "approval" ? gapIn(ask, examine(rules.policies, content.tool)) : null;
   const offered = gap ? coveragesOf(gap) : [];
   const coverage = offered.find(({ offer }) => offer === choice.offer);
   if (!coverage) {

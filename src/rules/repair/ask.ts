@@ -37,7 +37,10 @@ const kindReaders: Record<AskKind, (ask: Fields) => Record<string, unknown>> = {
     unblocks: ask.take(["unblocks"]).value,
   }),
   secret: (ask) => ({ name: secretName(ask), needs: ask.take([...NEEDS, ...QUESTION]).value }),
-  note: (ask) => ({ text: ask.take(["text", "note", "message", "content", "body"]).value }),
+  note: (ask) => ({
+    text: ask.take(["text", "note", "message", "content", "body"]).value,
+    noteScope: word(ask.take(["noteScope"])),
+  }),
 };
 
 /** The ask that a body clearly means, with a warning for each field left out, or a 422 that says what to fix. */
@@ -81,6 +84,7 @@ function sharedFields(ask: Fields, kind: AskKind): Record<string, unknown> {
     bindToSession: flag(bindToSession),
     expiresIn: deadline(ask, kind),
     metadata: ask.take(["metadata"]).value,
+    route: ask.takeIf("route", isObject),
     workplace: ask.takeIf("workplace", isObject),
     conversation: ask.takeIf("conversation", isObject),
   };

@@ -31,6 +31,6 @@ export function excuse(session: SessionState, now: number): SessionState {
 }
 
 export function nextDueAt(session: SessionState): number | null {
-  const deadlines = session.open.map(({ expiresAt }) => expiresAt);
+  const deadlines = session.open.flatMap(({ expiresAt, dueAt = null }) => [expiresAt, dueAt]);
   return earliest([...deadlines, ...Object.values(session.unreleased), silenceEndsAt(session)]);
 }

@@ -9,6 +9,9 @@ export type AskEventType =
   | "ask.settled"
   | "ask.consumed"
   | "ask.revoked"
+  | "ask.voted"
+  | "ask.escalated"
+  | "ask.reassigned"
   | "ask.passed"
   | "ask.redacted"
   | "ask.erased"
@@ -30,13 +33,19 @@ export type NewSessionEvent = Act &
 
 export type StoredSessionEvent = NewSessionEvent & { seq: number; at: number };
 
+function routeFacts({ route }: AskState): AuditEvent["data"] {
+  if (!route) return {};
+  const { to, except, quorum, rule, unreachable } = route;
+  return { route: { to, except, quorum, ...(rule && { rule }), ...(unreachable && { unreachable }) } };
+}
+
 /** What happened to an ask between two of its states. `act` is whoever made the call. */
 export function askEvents(before: AskState | undefined, after: AskState, act: Act): NewSessionEvent[] {
   const events: NewSessionEvent[] = [];
   const add = (type: AskEventType, { by, via }: Act = act, facts: AuditEvent["data"] = {}) =>
     events.push({ type, askId: after.id, by, via, facts: { kind: after.content.kind, ...facts } });
   if (!before) {
-    add("ask.created", act, after.withheld ? { held: true } : {});
+    add("ask.created", act, { ...(after.withheld && { held: true }), ...routeFacts(after) });
     return events;
   }
   if (before.withheld && !after.withheld) add("ask.passed");
@@ -47,6 +56,14 @@ export function askEvents(before: AskState | undefined, after: AskState, act: Ac
     const fate = held?.state ?? (after.redacted ? "lapsed" : "passed");
     add(`answer.${fate}`, fate === "lapsed" ? nobody : act, { authorId: wasHeld.by.id });
   }
+  if (after.route && after.route !== before.route) {
+    const steps = after.route.escalate.slice(before.route?.escalated, after.route.escalated);
+    if (steps.length > 0) add("ask.escalated", nobody, { to: steps.flatMap((step) => step.to) });
+    else add("ask.reassigned", act, { from: before.route?.to ?? [], to: after.route.to });
+  }
+  const vote = after.votes?.at(-1);
+  if (vote && isPending(after) && !before.votes?.includes(vote))
+    add("ask.voted", vote, { votes: after.votes?.length ?? 0 });
   if (isPending(before) && after.settlement) {
     const { status, reason, editedArguments, rule, coveredBy, remembered } = after.settlement;
     const facts = {
@@ -57,7 +74,8 @@ export function askEvents(before: AskState | undefined, after: AskState, act: Ac
       ...(coveredBy && { standing: coveredBy[0]?.id ?? null }),
       ...(remembered && { remembered: remembered.id, offer: remembered.coverage.offer }),
     };
-    add("ask.settled", after.settlement, facts);
+    const { approvers } = after.settlement;
+    add("ask.settled", after.settlement, { ...facts, ...routeFacts(after), ...(approvers && { approvers }) });
   }
   if (before.revokedAt !== after.revokedAt) add("ask.revoked");
   if (before.delivery !== "consumed" && after.delivery === "consumed") add("ask.consumed");

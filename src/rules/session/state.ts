@@ -1,12 +1,14 @@
+import type { AskKind } from "../../contract/ask-request.ts";
 import type { EndReason, ReportedReason, Session } from "../../contract/session.ts";
 import type { Resume } from "../../contract/task.ts";
 import type { Author, Named } from "../../contract/values.ts";
 import type { Workplace } from "../../contract/workplace.ts";
+import { nextEscalationAt } from "../ask/routing.ts";
 import { secretErasedAt } from "../ask/secret.ts";
 import { type AskState, holdsUpSession, isBlocker, isPending } from "../ask/state.ts";
 import type { Attempt } from "../idempotency.ts";
 import { sessionUrl } from "../links.ts";
-import { iso } from "../time.ts";
+import { earliest, iso } from "../time.ts";
 import { activityOf, inferActivity, lastHeardAt } from "./activity.ts";
 
 /** Enough of a pending ask to serve the session's status and its alarm without reading it. */
@@ -16,6 +18,8 @@ export interface OpenAsk {
   expiresAt: number | null;
   blocker: boolean;
   holdsUp: boolean;
+  /** When a decision on it takes effect, or it escalates. */
+  dueAt?: number;
   /** Set on a question that its run does not wait for. */
   asking?: SessionRecord["asking"];
 }
@@ -77,8 +81,10 @@ export interface SessionState extends SessionRecord {
   lastSeq: number;
   /** The last event that its agent has confirmed reading as news. */
   heard?: number;
-  /** A standing approval has been made in it. */
-  remembers?: true;
+  /** When a person last made a standing approval on one of its asks. */
+  rememberedAt?: number;
+  /** By kind, the ask on which a person asked back, until the next of that kind follows it. */
+  askedBack?: Partial<Record<AskKind, string>>;
 }
 
 export function sessionRecordOf(session: SessionState): SessionRecord {
@@ -127,6 +133,10 @@ export function trackAsk(session: SessionState, ask: AskState): SessionState {
     open = open.filter((other) => other.id !== id);
     lastSettledAt = ask.settlement.at;
   }
+  const sameAsks = open === session.open;
+  const dueAt = earliest([ask.undoable?.until ?? null, nextEscalationAt(ask)]) ?? undefined;
+  if (open.some((each) => each.id === id && each.dueAt !== dueAt))
+    open = open.map((each) => (each.id === id ? { ...each, dueAt } : each));
   const { [id]: knownErasure = null, ...unreleased } = session.unreleased;
   const erasedAt = secretErasedAt(ask);
   if (open === session.open && erasedAt === knownErasure) return session;
@@ -136,7 +146,12 @@ export function trackAsk(session: SessionState, ask: AskState): SessionState {
     open.some((each) => each.asking === kind),
   );
   const tracked = { ...session, open, waitingOn, asking, lastSettledAt, unreleased };
-  return open === session.open ? tracked : inferActivity(tracked, ask);
+  return sameAsks ? tracked : inferActivity(tracked, ask);
+}
+
+/** Such a note replaces its own session's last, and not its agent's. */
+export function isSessionNote({ content }: AskState, { solo }: SessionState): boolean {
+  return content.kind === "note" && content.noteScope === "session" && !solo;
 }
 
 /** Ended, with no blocker left open. */

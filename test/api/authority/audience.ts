@@ -6,7 +6,7 @@ import { recordsOf } from "../../../src/records/database.ts";
 import { accessOf, audienceOfAsk } from "../../../src/rules/audience.ts";
 import { asManyInvocations } from "../../support/d1.ts";
 import { drain, sessionObject } from "../../support/objects.ts";
-import { deployCall, npmToken, shipIt, unique, workspace } from "../../support/workspace.ts";
+import { deployCall, npmToken, ok, shipIt, unique, workspace } from "../../support/workspace.ts";
 
 it("a list holds exactly the asks that the rule lets its reader see", async () => {
   const { ada, agent } = await workspace();
@@ -19,6 +19,13 @@ it("a list holds exactly the asks that the rule lets its reader see", async () =
         sessionIds.add((await each.ask({ ...body, ...place })).session.id);
     }
   }
+  const [ray, rex] = [await ada.addMember("Ray"), await ada.addMember("Rex")];
+  const { name } = ok(await ada.post("/v1/groups", { name: unique("team"), members: [ray.id, rex.id] }));
+  for (const each of agents) {
+    ok(await ada.patch(`/v1/agents/${each.id}`, { groups: [name] }));
+    for (const body of [shipIt, deployCall])
+      await each.ask({ ...body, session: "on a task", route: { to: [`group:${name}`], except: [rex.id] } });
+  }
   for (const id of sessionIds) await drain(sessionObject(id));
 
   const agentIds = agents.map(({ id }) => id);
@@ -29,7 +36,8 @@ it("a list holds exactly the asks that the rule lets its reader see", async () =
     fc.record({ type: fc.constant("agent"), id: fc.constantFrom(...agentIds) }),
     fc.record({
       type: fc.constant("member"),
-      id: fc.constant("mem_other"),
+      id: fc.constantFrom(ray.id, rex.id),
+      groups: fc.subarray([`group:${name}`]),
       role: fc.constantFrom("member", "member", "admin"),
       agentIds: fc.subarray(agentIds),
       onlySession: fc.option(fc.constantFrom(...sessionIds), { nil: undefined, freq: 2 }),
@@ -38,7 +46,7 @@ it("a list holds exactly the asks that the rule lets its reader see", async () =
   const query = fc.constantFrom({ task }, ...agentIds.map((agentId) => ({ agentId })));
   const agrees = fc.asyncProperty(actor, query, async (reader, filter) => {
     // Other agents' parts of a task's record are listed only with that task.
-    const listed = filter.task ? ["own", "entitled", "reader"] : ["own", "entitled"];
+    const listed = filter.task ? ["own", "entitled", "routed", "reader"] : ["own", "entitled", "routed"];
     const all = await list(owner, filter);
     expect(all.length).toBeGreaterThan(5);
     expect(await list(reader, filter)).toEqual(

@@ -1,7 +1,7 @@
 import { env } from "cloudflare:workers";
 import { beforeAll, describe, expect, it } from "vitest";
 import { bearerContext, visitOf } from "../../../src/actions/context.ts";
-import { cancelAsk, decideAsk } from "../../../src/actions/decide-ask.ts";
+import { askBack, cancelAsk, decideAsk } from "../../../src/actions/decide-ask.ts";
 import { redactAsk } from "../../../src/actions/review-ask.ts";
 import { endSession, messageSession } from "../../../src/actions/sessions.ts";
 import { commentOnTask, requestRun, updateTask } from "../../../src/actions/tasks.ts";
@@ -101,6 +101,7 @@ const acts = {
   "calling off": [question, cancelling({}), "closes", "answer"],
   "calling off with a comment": [question, cancelling({ comment: WORDS }), "closes speaks", "answer"],
   steering: [question, telling(true), "closes speaks", "answer"],
+  "asking back": [approval, (caller, { ask }) => askBack(caller, ask.id, WORDS), "closes speaks", "answer"],
   messaging: [question, telling(false), "speaks", "answer"],
   mentioning: [question, commenting(`@builder ${WORDS}`), "speaks", "answer"],
   commenting: [question, commenting(WORDS), "speaks", "answer"],

@@ -1,0 +1,44 @@
+import type { Agent } from "../contract/access.ts";
+import type { Ask } from "../contract/ask.ts";
+import type { AskRequest } from "../contract/ask-request.ts";
+import type { ReassignInput, Route } from "../contract/route.ts";
+import { type Records, recordsOf } from "../records/database.ts";
+import { lookUpAddressees } from "../records/groups.ts";
+import { requireMember } from "../rules/access.ts";
+import {
+  combinedRoute,
+  everyAddressee,
+  normalized,
+  requireOwnRoute,
+  storedRoute,
+} from "../rules/ask/routing.ts";
+import type { StoredRoute } from "../rules/ask/state.ts";
+import { type Policies, routingRule } from "../rules/policy/judge.ts";
+import { ruleTitle } from "../rules/policy/sentence.ts";
+import { sessionOfAsk } from "../stubs.ts";
+import { type Context, callerOf } from "./context.ts";
+
+const lookUp = (db: Records, route: Route) =>
+  lookUpAddressees(db, everyAddressee(route), normalized(route.except));
+
+/** The route that a new ask takes, if it or a rule gives one. An ask with none costs no query. */
+export async function routeFor(
+  { env }: Context,
+  agent: Agent,
+  policies: Policies,
+  request: AskRequest,
+): Promise<StoredRoute | undefined> {
+  const rule = request.kind === "approval" ? routingRule(policies, request.tool) : null;
+  const route = combinedRoute(request.route, rule?.route);
+  if (!route) return undefined;
+  const db = recordsOf(env);
+  const directory = await lookUp(db, route);
+  if (request.route)
+    requireOwnRoute(request.route, request.kind, agent, rule ? await lookUp(db, request.route) : directory);
+  return storedRoute(route, directory, rule ? ruleTitle(rule) : undefined);
+}
+
+export function reassignAsk(context: Context, id: string, { to }: ReassignInput): Promise<Ask> {
+  requireMember(context.actor, "answer");
+  return sessionOfAsk(context.env, id).reassign(id, to, callerOf(context));
+}

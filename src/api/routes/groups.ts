@@ -1,0 +1,52 @@
+import { changeGroup, createGroup, deleteGroup, listGroups, readGroup } from "../../actions/groups.ts";
+import { Group, GroupChange, GroupInput } from "../../contract/route.ts";
+import { PageQuery, pageOf } from "../../contract/values.ts";
+import { endpoint, json } from "../endpoint.ts";
+
+const reading = "an admin.";
+const changing = "an admin (`admin`).";
+
+export const groupRoutes = [
+  endpoint(
+    {
+      method: "post",
+      path: "/v1/groups",
+      summary: "Create a group",
+      access: changing,
+      body: GroupInput,
+      statuses: [201],
+      reply: Group,
+    },
+    async (context, { body }) => json(await createGroup(context, body), 201),
+  ),
+  endpoint(
+    {
+      method: "get",
+      path: "/v1/groups",
+      summary: "List groups",
+      access: reading,
+      query: PageQuery,
+      reply: pageOf(Group),
+    },
+    (context, { query }) => listGroups(context, query),
+  ),
+  endpoint(
+    { method: "get", path: "/v1/groups/{id}", summary: "Read a group", access: reading, reply: Group },
+    (context, { params }) => readGroup(context, params.id),
+  ),
+  endpoint(
+    {
+      method: "patch",
+      path: "/v1/groups/{id}",
+      summary: "Rename a group, or set its members",
+      access: changing,
+      body: GroupChange,
+      reply: Group,
+    },
+    (context, { params, body }) => changeGroup(context, params.id, body),
+  ),
+  endpoint(
+    { method: "delete", path: "/v1/groups/{id}", summary: "Delete a group", access: changing, reply: Group },
+    (context, { params }) => deleteGroup(context, params.id),
+  ),
+];

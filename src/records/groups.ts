@@ -1,0 +1,93 @@
+import { and, count, eq, inArray, not, or, type SQL, sql } from "drizzle-orm";
+import type { Group } from "../contract/route.ts";
+import type { Page, PageQuery } from "../contract/values.ts";
+import type { Directory, Memberships } from "../rules/ask/routing.ts";
+import { iso } from "../rules/time.ts";
+import { listOf, type Records, type Write } from "./database.ts";
+import { isPresent } from "./members.ts";
+import { newestFirst, olderThan, paged } from "./paging.ts";
+import { members } from "./schema/access.ts";
+import { groupMembers, groups } from "./schema/groups.ts";
+
+/** In a query on `members`: the handles of the row's member's groups, as a JSON array. */
+export const groupsOfMember = sql<string>`(select json_group_array(handle) from group_members
+  join groups on groups.id = group_id where member_id = members.id)`;
+
+const groupColumns = {
+  id: groups.id,
+  name: groups.name,
+  createdAt: groups.createdAt,
+  members: sql<string>`(select json_group_array(member_id) from group_members where group_id = groups.id)`,
+};
+
+function viewGroup(row: { id: string; name: string; createdAt: number; members: string }): Group {
+  return { ...row, members: JSON.parse(row.members), createdAt: iso(row.createdAt) };
+}
+
+export async function findGroup(db: Records, id: string): Promise<Group | null> {
+  const row = await db.select(groupColumns).from(groups).where(eq(groups.id, id)).get();
+  return row ? viewGroup(row) : null;
+}
+
+export async function pageOfGroups(db: Records, { cursor, limit }: PageQuery): Promise<Page<Group>> {
+  const rows = await db
+    .select(groupColumns)
+    .from(groups)
+    .where(olderThan(groups, cursor))
+    .orderBy(...newestFirst(groups))
+    .limit(limit + 1);
+  return paged(rows, limit, viewGroup);
+}
+
+/** Every group, without its members. There are at most a few hundred. */
+export function groupNames(db: Records) {
+  const { id, name, handle } = groups;
+  return db.select({ id, name, handle }).from(groups).where(sql`handle > ''`).orderBy(handle);
+}
+
+export function writeGroupMembers(db: Records, groupId: string, memberIds: string[]): Write[] {
+  return [
+    db.delete(groupMembers).where(eq(groupMembers.groupId, groupId)),
+    db
+      .insert(groupMembers)
+      .select(sql`select distinct ${groupId}, value from ${listOf(memberIds)} where true`),
+  ];
+}
+
+function isAmong(addressees: string[]): SQL | undefined {
+  const inGroups = sql`${members.id} in (select member_id from group_members
+    where group_id in (select id from groups where handle in ${listOf(addressees)}))`;
+  return or(inArray(members.id, listOf(addressees)), inGroups);
+}
+
+/** Who these addressees are, and how many people they come to, in one round trip however many that is. */
+export async function lookUpAddressees(db: Records, to: string[], except: string[]): Promise<Directory> {
+  const named = listOf([...to, ...except]);
+  const present = sql`+${members.removedAt} is null`;
+  const [people, teams, [reach]] = await db.batch([
+    db
+      .select({ id: members.id, name: members.name, role: members.role })
+      .from(members)
+      .where(and(inArray(members.id, named), present)),
+    db
+      .select({ id: groups.id, name: groups.name, handle: groups.handle })
+      .from(groups)
+      .where(inArray(groups.handle, named)),
+    db
+      .select({ people: count() })
+      .from(members)
+      .where(and(isAmong(to), not(isAmong(except) ?? sql`false`), present)),
+  ]);
+  return { members: people, groups: teams, people: reach?.people ?? 0 };
+}
+
+/** The groups that these members are in now. One who has been removed has null. */
+export async function membershipsOf(db: Records, memberIds: string[]): Promise<Memberships> {
+  if (memberIds.length === 0) return {};
+  const rows = await db
+    .select({ id: members.id, groups: groupsOfMember })
+    .from(members)
+    .where(and(inArray(members.id, listOf(memberIds)), isPresent));
+  const found = new Map(rows.map(({ id, groups }) => [id, JSON.parse(groups)]));
+  return Object.fromEntries(memberIds.map((id) => [id, found.get(id) ?? null]));
+}
