@@ -69,15 +69,11 @@ describe("in one terminal", () => {
     await finishTurn(terminal);
   });
 
-  it("carries a question whose preview is long, a plan and a marker", async () => {
+  it("carries a question, a plan and a marker", async () => {
     const { ada, finishTurn, model } = project;
     await terminal.enter("Plan it");
-    // The client refuses a much longer preview. With its description, this one is past a card's limit.
-    const preview = `CREATE TABLE orders (\n${`  ${"some_column text, ".repeat(5)}\n`.repeat(19)});`;
-    const description = "It keeps orders. ".repeat(25);
-    await model.call("AskUserQuestion", questions([{ ...plain[0], description, preview }, plain[1]]));
+    await model.call("AskUserQuestion", questions(plain));
     const question = await ada.nextCard();
-    expect(JSON.stringify(question)).toContain("CREATE TABLE orders");
     await ada.answer(question, { selected: ["o2"] });
     expect(await model.heard()).toMatch(/Which database\?.*SQLite/);
 

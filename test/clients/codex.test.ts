@@ -41,6 +41,25 @@ describe("in one terminal", () => {
 
   sharedCases(server, () => ({ ...project, terminal, turnStops }), { asking, free });
 
+  it("guarantee 11, doubt asks: a rule that allows a command does not let it leave the sandbox", async () => {
+    const { ada, agent, files, finishTurn, model } = project;
+    const rule = {
+      tool: "Bash",
+      when: [{ path: "command", op: "command", value: "mkdir *" }],
+      verdict: "allow",
+    };
+    expect((await server.request("PATCH", `/v1/agents/${agent.id}`, { toolPolicy: [rule] })).status).toBe(
+      200,
+    );
+    await terminal.enter("Get out");
+    await model.call(...asking("mkdir outside"));
+    const card = await ada.nextCard();
+    expect(card.tool.arguments).toMatchObject({ sandbox_permissions: "require_escalated" });
+    await ada.reject(card, "Stay in");
+    await finishTurn(terminal);
+    expect(files()).not.toContain("outside");
+  });
+
   it("has its MCP tools from the first turn, in the hooks' session", async () => {
     const { ada, finishTurn, model, sessions } = project;
     await terminal.enter("Leave a note");

@@ -228,6 +228,25 @@ describe("Claude Code", () => {
     expect(await ada.list()).toHaveLength(1);
   });
 
+  it("leaves no note for a notification about a prompt that is on a card, or has just been answered", async () => {
+    const { ada, fire } = await setUp();
+    const notification = {
+      hook_event_name: "Notification",
+      notification_type: "permission_prompt",
+      message: "Hi",
+    };
+    const { reply } = fire(permission);
+    const card = await ada.nextCard();
+    await fire(notification).reply;
+    const late = fire(notification);
+    late.child.kill("SIGSTOP");
+    await ada.approve(card);
+    await reply;
+    late.child.kill("SIGCONT");
+    await late.reply;
+    expect(await ada.list()).toHaveLength(1);
+  });
+
   it("tells two conversations in one folder apart", async () => {
     const { ada, fire } = await setUp();
     const titles = [];

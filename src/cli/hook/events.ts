@@ -112,7 +112,8 @@ export async function replyTo(of: Conversation, output: Output, flags: HookFlags
     case "Notification": {
       // It also fires for a prompt that is on a card already.
       const hasCard = state.prompts().some(([, { kind }]) => kind === "call");
-      if (!hasCard && WAITING_NOTIFICATION.test(event.notification_type ?? ""))
+      const isHandled = hasCard || performance.timeOrigin < (state.get("handledUntil") ?? 0);
+      if (!isHandled && WAITING_NOTIFICATION.test(event.notification_type ?? ""))
         await tellTerminalWaits(of, `${client.title} is waiting in its terminal: ${event.message}`);
       return null;
     }

@@ -6,6 +6,11 @@ import type { Conversation } from "./conversation.ts";
 import type { Output } from "./output.ts";
 import { callOf, newPromptKey } from "./prompts.ts";
 
+/** Time enough to raise a card. */
+const ASKING_MS = 30_000;
+/** Claude Code notifies six seconds into a prompt, so a notification that comes sooner is about the last one. */
+const NOTIFICATION_DELAY_MS = 5000;
+
 interface Decided {
   permission: Permission;
   /** Absent if the policy decided. */
@@ -21,16 +26,16 @@ async function decide(of: Conversation, at: PermissionEvent): Promise<Decided> {
     const settled = await ask(of, questionsOf(input), prompt);
     return { settled, permission: client.answer(input, settled) };
   }
-  const tool = { name, arguments: input as Json };
+  const tool = { name, arguments: (client.argumentsOf?.(event) ?? input) as Json };
   const signal = of.deadline.requests;
-  const ruled = await holdpoint.tools.byPolicy(tool, { signal });
+  const ruled = await holdpoint.tools.byPolicy(tool, { signal, session: of.session });
   if (ruled) return { permission: toolPermission(ruled, name) };
   // Where the reply has no room for a comment, the next hook brings it.
   const metadata = { host: client.name, remarksAsNews: !client.takesComment(at) };
   const settled = await ask(of, { kind: "approval", tool, allowEdit: client.takesEdits, metadata }, prompt);
   const verdict = await holdpoint.tools.claim(settled, { signal });
   if (verdict.allowed) {
-    const call = callOf(event, verdict.arguments);
+    const call = verdict.edited ? callOf(event, verdict.arguments) : prompt.call;
     of.state.set(newPromptKey(), { kind: "allowed", call, subagent, askId: settled.id });
   }
   return { settled, permission: toolPermission(verdict, name) };
@@ -42,8 +47,11 @@ export async function onPermission(
   output: Output,
   at: PermissionEvent,
 ): Promise<HookReply> {
+  of.state.set("handledUntil", Date.now() + ASKING_MS);
   await of.tryReport("working");
-  const { permission, settled } = await decide(of, at);
+  const { permission, settled } = await decide(of, at).finally(() => of.state.delete("handledUntil"));
+  // The client may prompt again for an edit.
+  if (!settled?.outcome?.edited) of.state.set("handledUntil", Date.now() + NOTIFICATION_DELAY_MS);
   if (at === "PermissionRequest" && settled?.outcome?.reason === "withdrawn") return null;
   // A stop cancels the card, or revokes its approval.
   if (settled && !permission.allowed && settled.status !== "rejected") await of.tryReport("working");

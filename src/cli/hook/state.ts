@@ -30,6 +30,8 @@ interface Values {
   lastPrompt: string;
   /** The id of the turn in which the user last typed, and whether the model has yet to see what they typed. */
   turn: { id?: string; queued: boolean };
+  /** Until this time, a notification that the client waits is about a prompt that a hook has in hand. */
+  handledUntil: number;
   /** How many times in a row the turn has been continued with no tool call. */
   continued: number;
   /** The end of a message that was too long for one reply, and the receipts that wait for it. */

@@ -34,8 +34,7 @@ export const claude = {
     newInput,
     send(response, reply, { model }, url) {
       if (url.includes("count_tokens")) return response.end('{"input_tokens": 1}');
-      // It suggests prompts only while its prompt cache is warm.
-      const usage = { input_tokens: 1, cache_read_input_tokens: 20_000, output_tokens: 1 };
+      const usage = { input_tokens: 1, output_tokens: 1 };
       const message = {
         id: `msg_${randomUUID()}`,
         type: "message",

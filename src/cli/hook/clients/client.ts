@@ -52,6 +52,8 @@ export interface Client {
   takesComment(event: PermissionEvent): boolean;
   /** What the model said, if this line of the client's transcript is a message of its. */
   messageIn(line: unknown): string | undefined;
+  /** The call's arguments, where the event leaves out one that a person or a policy must see. */
+  argumentsOf?(event: HookEvent): unknown;
   /** Gives the model the outcome of a call to `questionTool`. */
   answer(input: unknown, ask: Ask): Permission;
   permissionReply(event: PermissionEvent, permission: Permission): HookReply;

@@ -1,6 +1,8 @@
-import { startOf, textOfBlocks } from "../transcript.ts";
+import { lastIn, startOf, textOfBlocks } from "../transcript.ts";
 import type { Client } from "./client.ts";
 import { contextReply, denyReply } from "./replies.ts";
+
+const IN_SANDBOX = "use_default";
 
 export const codex: Client = {
   name: "codex",
@@ -21,6 +23,20 @@ export const codex: Client = {
   messageIn(line) {
     const { payload } = line as { payload?: { role?: string; content?: unknown } };
     return payload?.role === "assistant" ? textOfBlocks(payload.content) : undefined;
+  },
+
+  // Its hooks are not told that a command asks to leave the sandbox. The model's call in the transcript says so.
+  argumentsOf({ tool_input: input, transcript_path: path }) {
+    const { command } = (input ?? {}) as { command?: unknown };
+    if (typeof command !== "string") return input;
+    const permissions = lastIn(path, (line) => {
+      const { payload } = line as { payload?: { type?: string; arguments?: string } };
+      const call = payload?.type === "function_call" ? JSON.parse(payload.arguments ?? "") : {};
+      return call.cmd === command ? (call.sandbox_permissions ?? IN_SANDBOX) : undefined;
+    });
+    return (permissions ?? IN_SANDBOX) === IN_SANDBOX
+      ? input
+      : { ...(input as object), sandbox_permissions: permissions };
   },
 
   // A hook cannot give this tool its result, but the model does hear why a call was denied.
