@@ -3,29 +3,35 @@ import { tellHost, warn } from "./embed/host.ts";
 import { fetchByLink, parsePage } from "./embed/link.ts";
 
 interface Changes {
+  revision: string;
   lastSeq: number;
   status: string;
   waitingOn: string[];
-  finished: boolean;
 }
 
 const WAIT_SECONDS = 25;
 const RETRY_MS = 2000;
+/** A long list of cards comes from the records, which can be this far behind their session. */
+const RECORDS_LAG_MS = 1000;
 
 const pause = (ms: number) => new Promise((resume) => setTimeout(resume, ms));
 
+const refresh = () => dispatchEvent(new Event("holdpoint:refresh"));
+
 async function follow(base: string): Promise<never> {
-  for (let seen = 0; ; ) {
+  for (let seen = { revision: "", lastSeq: 0 }; ; ) {
     try {
-      const response = await fetchByLink(`${base}/changes?after=${seen}&wait=${WAIT_SECONDS}`);
+      const response = await fetchByLink(`${base}/changes?seen=${seen.revision}&wait=${WAIT_SECONDS}`);
       // The member has lost access to this session. Loaded again, the page says so and shows nothing.
       if (response.status === 404) location.reload();
-      const { lastSeq, status, waitingOn, finished }: Changes = await response.json();
-      if (lastSeq !== seen) {
-        dispatchEvent(new Event("holdpoint:refresh"));
+      if (!response.ok) throw new Error(`The server replied ${response.status}.`);
+      const { revision, lastSeq, status, waitingOn }: Changes = await response.json();
+      if (revision !== seen.revision) refresh();
+      if (lastSeq !== seen.lastSeq) {
         tellHost({ type: "holdpoint:changed", status, waitingOn });
-      } else if (finished) await pause(WAIT_SECONDS * 1000);
-      seen = lastSeq;
+        setTimeout(refresh, RECORDS_LAG_MS);
+      }
+      seen = { revision, lastSeq };
     } catch {
       await pause(RETRY_MS);
     }

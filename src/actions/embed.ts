@@ -2,12 +2,13 @@ import { mintCredential } from "../auth/credentials.ts";
 import { identifyMember } from "../auth/identity.ts";
 import type { EmbedInput, EmbedLink } from "../contract/embed.ts";
 import { Problem } from "../contract/errors.ts";
-import type { EventsQuery, SessionDetail } from "../contract/session.ts";
+import type { SessionDetail } from "../contract/session.ts";
 import { recordsOf } from "../records/database.ts";
 import { isEntitled, requireMember } from "../rules/access.ts";
 import { embedUrl } from "../rules/links.ts";
+import { revisionOf } from "../rules/session/state.ts";
 import { iso, SECOND } from "../rules/time.ts";
-import { parkOnSession, sessionOf } from "../stubs.ts";
+import { parkOnSession } from "../stubs.ts";
 import { administer, type Context, callerOf } from "./context.ts";
 import { managedMember } from "./members.ts";
 import { readSession } from "./sessions.ts";
@@ -50,17 +51,17 @@ export async function mintEmbedLink(
   };
 }
 
-/** The session, as soon as anything has happened in it since the event `after`, or after `wait` seconds. */
+/** The session, as soon as it differs from the revision that was `seen`, or after `wait` seconds. */
 export async function watchSession(
   context: Context,
   id: string,
-  { after, wait }: Pick<EventsQuery, "after" | "wait">,
-): Promise<{ session: SessionDetail; finished: boolean }> {
-  const { ended } = await longPoll<{ cursor: number; ended: boolean }>(context, wait, {
-    park: () => parkOnSession(context.env, id, { after, caller: callerOf(context) }),
-    read: (current) =>
-      sessionOf(current.env, id).timeline({ after, limit: 1, peek: true }, callerOf(current)),
-    done: (timeline) => timeline.cursor > after || timeline.ended,
+  seen: string | undefined,
+  wait: number,
+): Promise<SessionDetail> {
+  const revision = seen ?? revisionOf(await readSession(context, id));
+  return longPoll<SessionDetail>(context, wait, {
+    park: () => parkOnSession(context.env, id, { revision, caller: callerOf(context) }),
+    read: (current) => readSession(current, id),
+    done: (session) => revisionOf(session) !== revision,
   });
-  return { session: await readSession(context, id), finished: ended };
 }

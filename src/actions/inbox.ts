@@ -1,7 +1,6 @@
 import type { Ask } from "../contract/ask.ts";
 import { Problem } from "../contract/errors.ts";
 import type { MessageInput, SessionDetail, SessionEvent } from "../contract/session.ts";
-import type { Page, PageQuery } from "../contract/values.ts";
 import { recordsOf } from "../records/database.ts";
 import {
   asksById,
@@ -11,9 +10,7 @@ import {
   recentlySettled,
   type Tally,
   tally,
-  taskRecord,
 } from "../records/inbox.ts";
-import { mapPage } from "../records/paging.ts";
 import { countWaiting } from "../records/runs.ts";
 import { requireWholeWorkspace } from "../rules/access.ts";
 import { viewAsk } from "../rules/ask/view.ts";
@@ -57,13 +54,6 @@ export async function listOpenAsks(context: Context, filter: OpenFilter = {}, fr
 export async function listRecentOutcomes(context: Context): Promise<Ask[]> {
   const settled = await recentlySettled(recordsOf(context.env), context.actor, RECENT_SHOWN);
   return settled.map((ask) => viewAsk(ask, context));
-}
-
-export async function listTaskRecord(context: Context, task: string, query: PageQuery): Promise<Page<Ask>> {
-  requireWholeWorkspace(context.actor);
-  return mapPage(await taskRecord(recordsOf(context.env), context.actor, task, query), (ask) =>
-    viewAsk(ask, context),
-  );
 }
 
 /** Those of the asks that the caller may read, oldest first. */

@@ -1,6 +1,6 @@
 import type { Ask } from "../contract/ask.ts";
 import type { Session } from "../contract/session.ts";
-import type { DueResume } from "../contract/task.ts";
+import type { DueResume, Listeners } from "../contract/task.ts";
 import { inboxOf, resumesTopic } from "../delivery/inbox.ts";
 import { revokedAmong } from "../records/agents.ts";
 import { recordsOf } from "../records/database.ts";
@@ -15,6 +15,7 @@ import { mayStop } from "../rules/authority.ts";
 import { byNeed } from "../rules/session/board.ts";
 import { viewSession } from "../rules/session/state.ts";
 import { wants } from "../rules/subscription.ts";
+import { readAgent } from "./agents.ts";
 import type { Context } from "./context.ts";
 
 export const RUNS_PER_PAGE = 40;
@@ -29,13 +30,7 @@ export interface RunView {
   stoppable: boolean;
 }
 
-/** Who would take up a run of an agent that is due. */
-export interface Listeners {
-  revoked: boolean;
-  /** One is waiting for a resume, or was a moment ago. */
-  worker: boolean;
-  webhook: boolean;
-}
+export type ListenersOf = (agentId: string) => Listeners;
 
 export interface RunsBoard {
   runs: RunView[];
@@ -44,7 +39,7 @@ export interface RunsBoard {
   /** The sessions that one ask made for itself, and that need a person. They get no rows. */
   singleAsks: number;
   due: DueResume[];
-  listeners: Map<string, Listeners>;
+  listeners: ListenersOf;
 }
 
 function viewRun(context: Context, session: Session, among: AskRecord[]): RunView {
@@ -58,21 +53,27 @@ function viewRun(context: Context, session: Session, among: AskRecord[]): RunVie
   };
 }
 
-export async function listenersOf({ env }: Context, agentIds: string[]): Promise<Map<string, Listeners>> {
-  if (agentIds.length === 0) return new Map();
+export async function listenersOf({ env }: Context, agentIds: string[]): Promise<ListenersOf> {
   const db = recordsOf(env);
-  const [revoked, heard, rows] = await Promise.all([
-    revokedAmong(db, agentIds),
-    inboxOf(env).listenedTo(agentIds.map(resumesTopic)),
-    subscriptionsQuery(db),
-  ]);
+  const [revoked, heard, rows] =
+    agentIds.length === 0
+      ? [[], [], []]
+      : await Promise.all([
+          revokedAmong(db, agentIds),
+          inboxOf(env).listenedTo(agentIds.map(resumesTopic)),
+          subscriptionsQuery(db),
+        ]);
   const subscriptions = rows.map(subscriptionOf);
-  const of = (agentId: string): Listeners => ({
-    revoked: revoked.includes(agentId),
-    worker: heard.includes(resumesTopic(agentId)),
+  return (agentId) => ({
+    revoked: revoked.some((id) => id === agentId),
+    worker: heard.some((topic) => topic === resumesTopic(agentId)),
     webhook: subscriptions.some((each) => wants(each, { type: "task.resume", audiences: [{ agentId }] })),
   });
-  return new Map(agentIds.map((id) => [id, of(id)]));
+}
+
+export async function readListeners(context: Context, agentId: string): Promise<Listeners> {
+  const { id } = await readAgent(context, agentId);
+  return (await listenersOf(context, [id]))(id);
 }
 
 /** A page of the caller's runs: those that need someone first, and a few that have ended last. */

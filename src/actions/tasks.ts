@@ -18,7 +18,7 @@ import { listEvents } from "../records/audit.ts";
 import { recordsOf } from "../records/database.ts";
 import { mapPage } from "../records/paging.ts";
 import { sessionIdsOnTask } from "../records/sessions.ts";
-import { dueResumes, pageOfTasks } from "../records/tasks.ts";
+import { dueResumes, pageOfTasks, tasksByActivity } from "../records/tasks.ts";
 import {
   notFound,
   requireAdmin,
@@ -79,6 +79,14 @@ export async function listTasks(context: Context, query: TaskQuery): Promise<Pag
   requireWholeWorkspace(context.actor);
   const page = await pageOfTasks(recordsOf(context.env), query);
   return mapPage(page, (task) => viewTask(taskForReader(task, agentReaderOf(context)), context.origin));
+}
+
+/** For people: blocked tasks first, then by their latest change. A task can move between pages. */
+export async function listTasksByActivity(context: Context, query: TaskQuery): Promise<Page<Task>> {
+  requireWholeWorkspace(requireMember(context.actor, "read"));
+  return mapPage(await tasksByActivity(recordsOf(context.env), query), (task) =>
+    viewTask(task, context.origin),
+  );
 }
 
 /** The task's part of the audit log, newest first: comments, and each ask raised and resolved. */

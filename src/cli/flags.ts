@@ -41,3 +41,8 @@ export function wholeNumberUpTo(max: number, min = 0): (text: string) => number 
 export function askId(text: string): string {
   return /\/asks\/([^/?#\s]+)/.exec(text)?.[1] ?? text.trim();
 }
+
+/** A session's id, alone or in the link to its page. */
+export function sessionId(text: string): string {
+  return /\/sessions\/([^/?#\s]+)/.exec(text)?.[1] ?? text.trim();
+}

@@ -5,7 +5,7 @@ export type { Decision } from "../contract/decision.ts";
 export type { ProblemBody } from "../contract/errors.ts";
 export type { Message, Session, SessionDetail, SessionEvent, StartInput } from "../contract/session.ts";
 export type { Offer, Remember, StandingApproval } from "../contract/standing-approval.ts";
-export type { DueResume, Resume, RunFailure, Task } from "../contract/task.ts";
+export type { DueResume, Listeners, Resume, RunFailure, Task } from "../contract/task.ts";
 export type { Json, Page } from "../contract/values.ts";
 export type { WebhookEvent } from "../contract/webhook.ts";
 export type { Asker, AskOptions, InputOf, SecretResult, WaitOptions } from "./asker.ts";

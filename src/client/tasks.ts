@@ -1,4 +1,12 @@
-import type { Comment, DueResume, RunInput, Task, TaskInput, TaskQuery } from "../contract/task.ts";
+import type {
+  Comment,
+  DueResume,
+  Listeners,
+  RunInput,
+  Task,
+  TaskInput,
+  TaskQuery,
+} from "../contract/task.ts";
 import type { Page } from "../contract/values.ts";
 import { type CallOptions, type KeyedOptions, randomKey } from "./options.ts";
 import { path, type Transport } from "./transport.ts";
@@ -50,6 +58,11 @@ export class Tasks {
     { key = randomKey(), signal }: KeyedOptions = {},
   ): Promise<DueResume> {
     return this.#transport.send("POST", path`/v1/tasks/${id}/runs`, { body, key, signal });
+  }
+
+  /** Whether a worker or a webhook would take up a run of this agent. */
+  listeners(agentId: string, options: CallOptions = {}): Promise<Listeners> {
+    return this.#transport.send("GET", path`/v1/agents/${agentId}/listeners`, options);
   }
 
   /** A member offers once more the answers that no run took up. */

@@ -79,6 +79,15 @@ export const RunInput = z.strictObject({
 });
 export type RunInput = z.infer<typeof RunInput>;
 
+export const Listeners = z
+  .object({
+    revoked: z.boolean().meta({ description: "The agent has been revoked, and cannot run." }),
+    worker: z.boolean().meta({ description: "One is waiting for a resume, or was in the last 10 seconds." }),
+    webhook: z.boolean().meta({ description: "One that is not paused is sent its `task.resume` events." }),
+  })
+  .meta({ id: "Listeners", description: "Who would take up a run of an agent." });
+export type Listeners = z.infer<typeof Listeners>;
+
 export const TaskQuery = PageQuery.extend({ status: TaskStatus.optional() });
 export type TaskQuery = z.infer<typeof TaskQuery>;
 

@@ -1,11 +1,11 @@
-import { and, count, desc, eq, inArray, isNotNull, min, ne, or, type SQL, sql } from "drizzle-orm";
-import type { Page, PageQuery } from "../contract/values.ts";
+import { and, count, desc, eq, inArray, isNotNull, min, type SQL, sql } from "drizzle-orm";
+import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import type { Actor } from "../rules/access.ts";
 import type { AskRecord } from "../rules/ask/state.ts";
 import { readableBy, unindexed } from "./asks.ts";
 import { listOf, type Records } from "./database.ts";
-import { listedColumns, pageOfRecords, withRecords } from "./large-rows.ts";
-import { newestFirst, olderThan } from "./paging.ts";
+import { listedColumns, withRecords } from "./large-rows.ts";
+import { newestFirst } from "./paging.ts";
 import { asks, tasks } from "./schema/records.ts";
 
 /** How many of the newest outcomes are searched for a member's own, so that the cost never grows. */
@@ -50,27 +50,37 @@ export async function tally(db: Records, actor: Actor): Promise<Tally> {
   return row ?? { open: 0, blockedTasks: 0, nextDeadline: null };
 }
 
-/** Blockers first, then by deadline and age. Only ids are sorted, so that no record is read in vain. */
-export async function openAsks(
+interface Range {
+  from: number;
+  limit: number;
+}
+
+/** Only ids are sorted, so that no record is read in vain. */
+async function rangeOf(
   db: Records,
-  actor: Actor,
-  filter: OpenFilter,
-  { from, limit }: { from: number; limit: number },
+  where: SQL | undefined,
+  order: (SQL | SQLiteColumn)[],
+  { from, limit }: Range,
 ): Promise<{ items: AskRecord[]; more: boolean }> {
   const wanted = db
     .select({ id: asks.id })
     .from(asks)
-    .where(openFor(actor, filter))
-    .orderBy(...byNeed)
+    .where(where)
+    .orderBy(...order)
     .limit(limit + 1)
     .offset(from);
   const rows = await db
     .select(listedColumns(asks))
     .from(asks)
     .where(inArray(asks.id, wanted))
-    .orderBy(...byNeed);
+    .orderBy(...order);
   const items = (await withRecords(db, asks, rows.slice(0, limit))).map(({ record }) => record);
   return { items, more: items.length < rows.length };
+}
+
+/** Blockers first, then by deadline and age. */
+export function openAsks(db: Records, actor: Actor, filter: OpenFilter, range: Range) {
+  return rangeOf(db, openFor(actor, filter), byNeed, range);
 }
 
 export async function recentlySettled(db: Records, actor: Actor, limit: number): Promise<AskRecord[]> {
@@ -89,21 +99,19 @@ export async function recentlySettled(db: Records, actor: Actor, limit: number):
   return (await withRecords(db, asks, rows)).map(({ record }) => record);
 }
 
-/** A task's asks, newest first. Approvals are no part of its record, so they are listed only while open. */
-export async function taskRecord(
-  db: Records,
-  actor: Actor,
-  task: string,
-  { cursor, limit }: PageQuery,
-): Promise<Page<AskRecord>> {
-  const listed = or(ne(asks.kind, "approval"), eq(unindexed(asks.status), "pending"));
-  const rows = await db
-    .select(listedColumns(asks))
-    .from(asks)
-    .where(and(eq(asks.task, task), listed, readableBy(actor, true), olderThan(asks, cursor)))
-    .orderBy(...newestFirst(asks))
-    .limit(limit + 1);
-  return pageOfRecords(db, asks, rows, limit);
+/** A task's asks: the open ones first, blockers leading, and then the newest. */
+export function taskAsks(db: Records, actor: Actor, task: string, range: Range) {
+  const order = [
+    sql`iif(${asks.status} = 'pending', ${asks.urgency}, null) nulls last`,
+    ...newestFirst(asks),
+  ];
+  return rangeOf(db, and(eq(asks.task, task), readableBy(actor, true)), order, range);
+}
+
+export async function countHiddenApprovals(db: Records, actor: Actor, task: string): Promise<number> {
+  const readable = readableBy(actor, true);
+  if (!readable) return 0;
+  return db.$count(asks, and(eq(asks.task, task), eq(asks.kind, "approval"), sql`not (${readable})`));
 }
 
 export async function asksById(db: Records, actor: Actor, ids: string[]): Promise<AskRecord[]> {

@@ -20,11 +20,16 @@ export function cursorAt({ createdAt, id }: Position): string {
   return Buffer.from(`${createdAt}:${id}`).toString("base64url");
 }
 
+export function positionOf(cursor: string): Position {
+  const [, at, id] = /^(\d{1,16}):(.+)$/s.exec(Buffer.from(cursor, "base64url").toString()) ?? [];
+  if (id === undefined) throw badCursor();
+  return { createdAt: Number(at), id };
+}
+
 export function olderThan(table: Dated, cursor: string | undefined): SQL | undefined {
   if (!cursor) return undefined;
-  const match = /^(\d{1,16}):(.+)$/s.exec(Buffer.from(cursor, "base64url").toString());
-  if (!match) throw badCursor();
-  return sql`(${table.createdAt}, ${table.id}) < (${Number(match[1])}, ${match[2]})`;
+  const { createdAt, id } = positionOf(cursor);
+  return sql`(${table.createdAt}, ${table.id}) < (${createdAt}, ${id})`;
 }
 
 export const newestFirst = (table: Dated): SQL[] => [desc(table.createdAt), desc(table.id)];

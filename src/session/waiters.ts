@@ -4,17 +4,18 @@ import { isPending } from "../rules/ask/state.ts";
 import { type Reader, viewAsk } from "../rules/ask/view.ts";
 import { mayRead, maySeeSession } from "../rules/audience.ts";
 import { renew } from "../rules/session/clock.ts";
-import { isFinished } from "../rules/session/state.ts";
+import { isFinished, revisionOf } from "../rules/session/state.ts";
 import { acceptSocket, hangUp, openSockets, trySend } from "../storage/park.ts";
 import type { SessionChange } from "./change.ts";
 
-/** What a parked request waits for: an ask to settle, or an event after a given one. */
-export type Watch = { caller: Caller } & ({ askId: string } | { after: number });
+/** What a parked request waits for: an ask to settle, an event after a given one, or any change. */
+export type Watch = { caller: Caller } & ({ askId: string } | { after: number } | { revision: string });
 
 /** Sent in place of an ask: the waiter reads for itself. */
 export const READ_AGAIN = "";
 
 const TIMELINE = "timeline";
+const ANY_CHANGE = "any";
 const AGENT = "agent";
 const LARGEST_PUSH = 200_000;
 
@@ -41,6 +42,10 @@ export class Waiters {
       const ask = change.ask(watch.askId);
       return ask && isPending(ask) && mayRead(ask, actor) ? accept(ask.id) : null;
     }
+    if ("revision" in watch)
+      return maySeeSession(session, actor) && revisionOf(session) === watch.revision
+        ? accept(ANY_CHANGE)
+        : null;
     return maySeeSession(session, actor) && session.lastSeq <= watch.after && !isFinished(session)
       ? accept(TIMELINE)
       : null;
@@ -69,6 +74,7 @@ export class Waiters {
     }
     if (change.events.length > 0)
       for (const socket of openSockets(this.state, TIMELINE)) wakes.push([socket, READ_AGAIN]);
+    for (const socket of openSockets(this.state, ANY_CHANGE)) wakes.push([socket, READ_AGAIN]);
     return () => {
       for (const [socket, message] of wakes) {
         trySend(socket, message);

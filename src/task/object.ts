@@ -11,6 +11,7 @@ import { agentReaderOf } from "../rules/task/comments.ts";
 import { failedSessionIds } from "../rules/task/failures.ts";
 import {
   describe,
+  mayMove,
   type OpenWork,
   reopen,
   requireMayMove,
@@ -138,6 +139,13 @@ export class TaskObject extends RemoteObject {
     const told = input.status === "cancelled" ? this.confirmStopped() : this.tellSessions();
     await Promise.all([told, this.showOnPages(caller)]);
     return this.read(caller);
+  }
+
+  /** The statuses to which a member may move it now. */
+  allowedMoves(caller: Caller): NonNullable<TaskInput["status"]>[] {
+    const [task, work] = [this.known, this.openWork()];
+    const moves = task.closed ? (["open"] as const) : (["completed", "cancelled"] as const);
+    return moves.filter((to) => mayMove(task, to === "open" ? null : to, work, caller));
   }
 
   requireMayCancel(caller: Caller): void {

@@ -226,6 +226,7 @@ export const rows = {
   "POST /v1/agents under review": [admins, "admin", sending({ name: "helper", review: "both" })],
   "GET /v1/agents": [members, "read"],
   "GET /v1/agents/{id}": [[...entitled, ...own], "read", theAgent],
+  "GET /v1/agents/{id}/listeners": [[...entitled, ...own], "read", theAgent],
   "PATCH /v1/agents/{id}": [managers, "admin", on(theAgent, { toolPolicy: [] })],
   "PATCH /v1/agents/{id} to change its review": [admins, "admin", on(newAgent, { review: "both" })],
   "PATCH /v1/agents/{id} to hand it over": [

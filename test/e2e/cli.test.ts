@@ -144,6 +144,72 @@ describe.concurrent("holdpoint ask", () => {
   });
 });
 
+describe.concurrent("a person's commands for runs", () => {
+  const jsonOf = async (args) => JSON.parse((await asAda([...args, "--json"])).stdout);
+  const own = async (name) => clientFor(server, (await server.addAgent(name)).key);
+
+  it("lists runs, those that need someone first, with an agent's control characters as text", async () => {
+    const lister = await own("lister");
+    const asking = await lister.asks.create({ ...deploy, session: "asking", task: "RUNS-1" });
+    const title = "Evil\u001b[2J\nses_forged  Working";
+    const busy = await lister.sessions.reportActivity({ session: "busy", activity: "working", title });
+    await lister.asks.create(database);
+    await eventually(async () => expect((await lister.sessions.list()).items).toHaveLength(3));
+    const { code, stdout, stderr } = await asAda(["runs", "--agent", "Lister"]);
+    expect([code, stderr]).toEqual([0, expect.stringContaining("Other asks are waiting too")]);
+    expect(stdout.split("\n")).toEqual([
+      expect.stringContaining(`${asking.session.id}  Needs you · lister · task RUNS-1 · last heard`),
+      "  │ asking",
+      expect.stringContaining(`  ${asking.id} │ deploy`),
+      expect.stringContaining(`${busy.id}  Working · lister · last heard`),
+      "  │ Evil\\u001b[2J ses_forged Working",
+      "",
+    ]);
+    expect((await jsonOf(["runs", "--task", "RUNS-1"])).items).toMatchObject([{ id: asking.session.id }]);
+  });
+
+  it("steers a run, calls off an ask and stops the run", async () => {
+    const first = await hp.asks.create({ ...database, session: "steered" });
+    const { id } = first.session;
+    expect((await jsonOf(["steer", id, "For later", "--send-only"])).data.cancelled).toEqual([]);
+    const steered = await asAda(["steer", `${server.url}/sessions/${id}`, "- use neither"]);
+    expect(steered).toMatchObject({ code: 0, stdout: `Sent. It closed ${first.id}.\n` });
+    expect((await hp.asks.get(first.id)).outcome.message).toBe("- use neither");
+
+    const second = await hp.asks.create({ ...deploy, session: "steered" });
+    expect(await asAda(["cancel", second.url, "--comment", "Not today"])).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining("Not today"),
+    });
+    expect((await hp.asks.get(second.id)).outcome).toMatchObject({ reason: "by_member" });
+
+    expect(await asAda(["stop", id])).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining("Stopped by Ada"),
+    });
+    const late = await asAda(["steer", id, "Too late", "--json"]);
+    expect([late.code, JSON.parse(late.stdout).code]).toEqual([1, "session_ended"]);
+  });
+
+  it("starts a run of an agent by name, says that nothing listens, and guesses no agent", async () => {
+    const starter = await own("starter");
+    const twins = [await server.addAgent("twin"), await server.addAgent("twin")];
+    expect(await asAda(["start", "--agent", "starter", "--task", "START-1", "Fix the build"])).toMatchObject({
+      code: 0,
+      stdout: "A run of starter is due on START-1.\n",
+      stderr: expect.stringContaining("No free worker and no webhook is listening"),
+    });
+    expect(await starter.tasks.brief("START-1")).toContain("Fix the build");
+    const unsure = await asAda(["start", "--agent", "twin", "--task", "START-1"]);
+    expect([unsure.code, twins.every(({ id }) => unsure.stderr.includes(id))]).toEqual([1, true]);
+    expect(await jsonOf(["start", "--agent", twins[0].id, "--task", "START-1"])).toMatchObject({
+      agent: { id: twins[0].id },
+      asks: [],
+    });
+    expect((await asAda(["start", "--agent", "starter"])).code).toBe(2);
+  });
+});
+
 describe.concurrent("a person's commands", () => {
   it("log in once, keep the token private, and send it to no other server", async () => {
     const env = { HOME: tempFolder() };

@@ -66,6 +66,8 @@ describeInBrowser("embedding, through the example", () => {
     expect((await settled(first)).outcome).toMatchObject({ by: { name: "Ben" }, via: "web" });
     const second = await ask("run-1", "Which region?");
     await frame.locator(`#${second.id}`).waitFor();
+    await agent.request("PUT", `/v1/sessions/${first.session.id}/output`, { text: "Uploading" });
+    await frame.getByText("Uploading").waitFor();
     expect(await frame.locator("body").textContent()).not.toContain("Another session");
 
     await frame.getByRole("link", { name: "Ship it?" }).first().click();

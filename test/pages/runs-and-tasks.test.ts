@@ -1,1 +1,2 @@
 import "./topics/runs.ts";
+import "./topics/tasks.ts";

@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { changeAgent, createAgent, listAgents, readAgent, revokeAgent } from "../../actions/agents.ts";
 import { issueKey, listKeys, revokeKey } from "../../actions/credentials.ts";
+import { readListeners } from "../../actions/runs.ts";
 import { Agent, AgentChange, AgentInput, AgentQuery, Credential, KeyInput } from "../../contract/access.ts";
+import { Listeners } from "../../contract/task.ts";
 import { PolicyWarnings } from "../../contract/tool-policy.ts";
 import { PageQuery, pageOf } from "../../contract/values.ts";
 import { warningsOn } from "../../rules/policy/warnings.ts";
@@ -42,6 +44,16 @@ export const agentRoutes = [
       reply: Agent,
     },
     (context, { params }) => readAgent(context, params.id),
+  ),
+  endpoint(
+    {
+      method: "get",
+      path: "/v1/agents/{id}/listeners",
+      summary: "See whether a worker or a webhook would take up a run of an agent",
+      access: "itself, and entitled members.",
+      reply: Listeners,
+    },
+    (context, { params }) => readListeners(context, params.id),
   ),
   endpoint(
     {

@@ -1,5 +1,6 @@
 import { nullOn } from "../../client/errors.ts";
 import type { Agent, Ask, Holdpoint, Page } from "../../client/index.ts";
+import { everyItem } from "../../client/pages.ts";
 import type { AskQuery } from "../../contract/ask.ts";
 import { limits } from "../../contract/limits.ts";
 import { questionKey } from "../../rules/markers.ts";
@@ -14,13 +15,26 @@ export interface Filters {
   status?: AskQuery["status"] | "all";
 }
 
-async function agentIdOf(client: Holdpoint, given: string): Promise<string> {
+/** Names need not be unique. A list takes the newest agent of a name, and an act must be `unambiguous`. */
+export async function agentIdOf(
+  client: Holdpoint,
+  given: string,
+  { unambiguous = false } = {},
+): Promise<string> {
   if (given.startsWith("agt_")) return given;
   const me = await client.me();
-  const agents =
-    me.type === "agent" ? [me.agent] : (await client.request<Page<Agent>>("GET", "/v1/agents")).items;
+  const agents = me.type === "agent" ? [me.agent] : [];
+  if (me.type !== "agent") {
+    const read = (cursor?: string) =>
+      client.request<Page<Agent>>("GET", "/v1/agents", { query: { cursor, limit: limits.pageSize } });
+    for await (const agent of everyItem(read)) agents.push(agent);
+  }
   const named = agents.filter(({ name }) => name.toLowerCase() === given.toLowerCase());
-  const agent = named.find(({ revokedAt }) => revokedAt === null) ?? named[0];
+  if (unambiguous && named.length > 1)
+    throw new Error(
+      `Several agents are called "${given}". Give one's id: ${named.map(({ id }) => id).join(", ")}.`,
+    );
+  const [agent] = named;
   if (agent) return agent.id;
   throw new Error(
     `No agent is called "${given}". There are: ${agents.map(({ name }) => name).join(", ") || "none"}.`,

@@ -4,8 +4,9 @@ import { bearerContext } from "../../actions/context.ts";
 import { watchSession } from "../../actions/embed.ts";
 import { allowedOrigins } from "../../actions/workspace.ts";
 import { parse } from "../../contract/errors.ts";
-import { EventsQuery } from "../../contract/session.ts";
+import { WaitQuery } from "../../contract/values.ts";
 import { notFound, reachesSession } from "../../rules/access.ts";
+import { revisionOf } from "../../rules/session/state.ts";
 import { askRoutes } from "../asks/routes.tsx";
 import { fragment } from "../respond.tsx";
 import { sessionPage } from "../sessions/page.tsx";
@@ -39,10 +40,12 @@ embedRoutes.get(BASE, (c) => sessionPage(c, c.req.param("session")));
 
 // In place of the app's socket, which rings for the whole workspace and would outlast the link.
 embedRoutes.get(`${BASE}/changes`, async (c) => {
-  const query = parse(EventsQuery, c.req.query());
-  const { session, finished } = await watchSession(c.var.context, c.req.param("session"), query);
+  const { wait } = parse(WaitQuery, c.req.query());
+  const session = await watchSession(c.var.context, c.req.param("session"), c.req.query("seen"), wait);
   const { lastSeq, status, waitingOn } = session;
-  return c.json({ lastSeq, status, waitingOn, finished }, 200, { "Cache-Control": "no-store" });
+  return c.json({ revision: revisionOf(session), lastSeq, status, waitingOn }, 200, {
+    "Cache-Control": "no-store",
+  });
 });
 
 embedRoutes.route(BASE, sessionRoutes);

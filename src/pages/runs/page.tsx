@@ -2,15 +2,16 @@ import { listAgents } from "../../actions/agents.ts";
 import { RUNS_PER_PAGE, type RunsBoard, viewRunsBoard } from "../../actions/runs.ts";
 import { limits } from "../../contract/limits.ts";
 import { taskUrl } from "../../rules/links.ts";
+import { describeListeners } from "../../rules/session/board.ts";
 import { offsetOf } from "../card/list.tsx";
 import { page } from "../respond.tsx";
+import { Written } from "../text/prose.tsx";
 import { Avatar } from "../ui/badge.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Empty } from "../ui/notice.tsx";
 import { PageLinks } from "../ui/page-links.tsx";
 import { Live, PageHeader, Row, Rows, Section } from "../ui/panel.tsx";
 import type { WebContext } from "../web.ts";
-import { WhoListens } from "./listeners.tsx";
 import { RunRow } from "./row.tsx";
 import { type RefusedStart, StartRun } from "./start.tsx";
 
@@ -27,7 +28,7 @@ function Due({ due, listeners }: RunsBoard) {
                 <bdi>{agent.name}</bdi> on <bdi>{task}</bdi>
               </>
             }
-            detail={<WhoListens agent={agent} listeners={listeners.get(agent.id)} />}
+            detail={<Written text={describeListeners(agent.name, listeners(agent.id))} />}
           />
         ))}
       </Rows>

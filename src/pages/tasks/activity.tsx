@@ -2,12 +2,14 @@ import { z } from "zod";
 import { type Ask, AskStatus, CancelReason } from "../../contract/ask.ts";
 import { AskKind } from "../../contract/ask-request.ts";
 import type { AuditEvent } from "../../contract/audit.ts";
-import { Named } from "../../contract/values.ts";
-import { nameOf } from "../../rules/card/headline.ts";
+import { EndReason } from "../../contract/session.ts";
+import { Resume } from "../../contract/task.ts";
 import { outcomeLine, verdictOf } from "../../rules/card/outcome.ts";
+import { ENDINGS } from "../../rules/session/board.ts";
 import { AskLink, RAISED } from "../sessions/timeline.tsx";
-import { Bubble, Feed, FeedItem } from "../ui/feed.tsx";
+import { Feed, FeedItem } from "../ui/feed.tsx";
 import type { IconName } from "../ui/icon.tsx";
+import { Comment } from "./comment.tsx";
 
 const AskFacts = z.object({
   kind: AskKind,
@@ -16,31 +18,31 @@ const AskFacts = z.object({
   edited: z.boolean().optional(),
 });
 
-const CommentFacts = z.object({ text: z.string(), mentions: z.array(Named) });
+const RunFacts = z.object({ resume: Resume });
+
+function endingLine(who: string, { by, data }: AuditEvent): string {
+  if (by?.type === "member") return `${who} stopped a run`;
+  return `A run ended: ${ENDINGS[EndReason.parse(data.reason)].replace("Ended ", "").toLowerCase()}`;
+}
 
 /** The other events worth a line. The rest, such as receipts, stay in the audit log. */
-const LINES: Record<string, [IconName, (who: string) => string]> = {
+const LINES: Record<string, [IconName, (who: string, event: AuditEvent) => string]> = {
   "session.started": ["play", (who) => `${who} started a run`],
-  "session.ended": ["dash", () => "A run ended"],
+  "session.ended": ["dash", endingLine],
   "session.message": ["note", (who) => `${who} sent a run a message`],
   "task.resume": ["play", () => "A resume was offered"],
   "task.run_again": ["play", (who) => `${who} asked for another run`],
   "task.completed": ["check", (who) => `${who} completed the task`],
   "task.cancelled": ["cross", (who) => `${who} cancelled the task`],
   "task.reopened": ["play", (who) => `${who} reopened the task`],
+  "task.run_requested": [
+    "play",
+    (who, { data }) => `${who} asked for a run of ${RunFacts.parse(data).resume.agent.name}`,
+  ],
+  "task.comment_redacted": ["cross", (who) => `${who} redacted a comment`],
+  "ask.revoked": ["cross", (who) => `${who} revoked an approval before it was used`],
   "ask.redacted": ["cross", (who) => `${who} redacted an ask`],
 };
-
-function Comment({ event }: { event: AuditEvent }) {
-  const { text, mentions } = CommentFacts.parse(event.data);
-  const parts = text.split(/(?<![\p{L}\p{N}_-])(@[\p{L}\p{N}_-]+)/u);
-  return (
-    <FeedItem at={event.at} icon="note" tone="info" title={`${nameOf(event.by)} commented`}>
-      <Bubble>{parts.map((part, index) => (index % 2 ? <b class="mention">{part}</b> : part))}</Bubble>
-      {mentions.length > 0 && <p class="hint">Sent to {mentions.map(({ name }) => name).join(", ")}</p>}
-    </FeedItem>
-  );
-}
 
 /** An event holds none of its ask's content. That comes from the ask, if the reader was given it. */
 function AskEvent({ event: { type, at, by, data }, ask }: { event: AuditEvent; ask: Ask | undefined }) {
@@ -69,10 +71,18 @@ function AskEvent({ event: { type, at, by, data }, ask }: { event: AuditEvent; a
 export function Activity({ events, asks }: { events: AuditEvent[]; asks: Ask[] }) {
   const entries = events.map((event) => {
     if (event.type === "task.comment") return <Comment event={event} />;
+    const ask = asks.find(({ id }) => id === event.subject);
+    // Approvals that the reader may not see would all read alike. The page counts them instead.
+    if (!ask && event.data.kind === "approval") return null;
     if (event.type === "ask.created" || event.type === "ask.settled")
-      return <AskEvent event={event} ask={asks.find(({ id }) => id === event.subject)} />;
+      return <AskEvent event={event} ask={ask} />;
     const [icon, line] = LINES[event.type] ?? [];
-    return icon && line && <FeedItem at={event.at} icon={icon} title={line(event.by?.name ?? "Holdpoint")} />;
+    if (!icon || !line) return null;
+    return (
+      <FeedItem at={event.at} icon={icon} title={line(event.by?.name ?? "Holdpoint", event)}>
+        {ask && <AskLink ask={ask} />}
+      </FeedItem>
+    );
   });
   return entries.some(Boolean) ? <Feed>{entries}</Feed> : <p class="muted">Nothing has happened yet.</p>;
 }

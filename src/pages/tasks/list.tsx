@@ -1,4 +1,4 @@
-import { listTasks } from "../../actions/tasks.ts";
+import { listTasksByActivity } from "../../actions/tasks.ts";
 import { parse } from "../../contract/errors.ts";
 import { type Task, TaskQuery, TaskStatus } from "../../contract/task.ts";
 import { clip } from "../../rules/card/headline.ts";
@@ -56,7 +56,7 @@ export async function taskList(c: WebContext): Promise<Response> {
     cursor: c.req.query("cursor"),
   });
   const { status } = query;
-  const { items, next } = await listTasks(c.var.context, query);
+  const { items, next } = await listTasksByActivity(c.var.context, query);
   const tabs = TaskStatus.options.map((each) => ({
     href: `/tasks?status=${each}`,
     label: STATUSES[each].label,
@@ -80,7 +80,7 @@ export async function taskList(c: WebContext): Promise<Response> {
             A task appears when an agent names it in an ask or a run.
           </Empty>
         )}
-        {next && <LinkButton href={`/tasks?status=${status ?? ""}&cursor=${next}`}>Older tasks</LinkButton>}
+        {next && <LinkButton href={`/tasks?status=${status ?? ""}&cursor=${next}`}>More tasks</LinkButton>}
       </Live>
     </>,
   );

@@ -1,11 +1,11 @@
-import { listTaskRecord } from "../../actions/inbox.ts";
+import { OPEN_PER_PAGE } from "../../actions/inbox.ts";
 import { listSessions } from "../../actions/sessions.ts";
-import { listActivity, readTask } from "../../actions/tasks.ts";
+import { viewTaskPage } from "../../actions/task-page.ts";
 import type { Session } from "../../contract/session.ts";
 import { sessionLabel } from "../../rules/card/headline.ts";
 import { taskUrl } from "../../rules/links.ts";
 import { stateOf } from "../../rules/session/board.ts";
-import { CardList } from "../card/list.tsx";
+import { CardList, offsetOf } from "../card/list.tsx";
 import type { Refused } from "../refused.tsx";
 import { page } from "../respond.tsx";
 import { LastHeard } from "../runs/state.tsx";
@@ -14,6 +14,7 @@ import { Avatar } from "../ui/badge.tsx";
 import { Button, LinkButton } from "../ui/button.tsx";
 import { TextArea } from "../ui/field.tsx";
 import { Actions, Form } from "../ui/form.tsx";
+import { PageLinks } from "../ui/page-links.tsx";
 import { Live, PageHeader, Panel, Row, Rows, Section } from "../ui/panel.tsx";
 import { Time } from "../ui/time.tsx";
 import type { WebContext } from "../web.ts";
@@ -47,12 +48,10 @@ function Runs({ sessions }: { sessions: Session[] }) {
 
 export async function taskPage(c: WebContext, id: string, refused: Refused = {}): Promise<Response> {
   const { context } = c.var;
-  const [task, record, activity, runs] = await Promise.all([
-    readTask(context, id),
-    listTaskRecord(context, id, { cursor: c.req.query("asks"), limit: 20 }),
-    listActivity(context, id, { cursor: c.req.query("activity"), limit: 40 }),
-    listSessions(context, { task: id, limit: 5 }),
-  ]);
+  const from = offsetOf(c);
+  const view = await viewTaskPage(context, id, { from, cursor: c.req.query("activity") });
+  const { task, asks, activity, hiddenApprovals } = view;
+  const runs = await listSessions(context, { task: id, limit: 5 });
   const path = taskUrl("", id);
   const detail = (
     <>
@@ -77,7 +76,7 @@ export async function taskPage(c: WebContext, id: string, refused: Refused = {})
       <div class="columns">
         <div>
           <Live id="blockers">
-            <Banner task={task} asks={record.items} />
+            <Banner {...view} />
             <Failures failures={task.failures} />
             {task.description && (
               <Panel>
@@ -85,11 +84,23 @@ export async function taskPage(c: WebContext, id: string, refused: Refused = {})
               </Panel>
             )}
           </Live>
-          <Section title="Questions and answers">
-            <CardList asks={record.items} inRecord />
+          <Section title="Asks and answers">
+            <CardList asks={asks.items} inRecord />
             <Live id="after-cards">
-              {record.items.length === 0 && <p class="panel muted">Nothing has been asked on this task.</p>}
-              {record.next && <LinkButton href={`?asks=${record.next}`}>Older questions</LinkButton>}
+              {hiddenApprovals > 0 && (
+                <p class="panel muted">
+                  {hiddenApprovals === 1 ? "1 approval is" : `${hiddenApprovals} approvals are`} not shown.
+                  Only those who may answer an agent see its calls.
+                </p>
+              )}
+              {from + asks.items.length + hiddenApprovals === 0 && (
+                <p class="panel muted">Nothing has been asked on this task.</p>
+              )}
+              <PageLinks
+                from={from}
+                size={OPEN_PER_PAGE}
+                next={asks.more ? from + asks.items.length : null}
+              />
             </Live>
           </Section>
         </div>
@@ -110,7 +121,7 @@ export async function taskPage(c: WebContext, id: string, refused: Refused = {})
                 </Actions>
               </Form>
               <Live id="activity">
-                <Activity events={activity.items} asks={record.items} />
+                <Activity events={activity.items} asks={view.named} />
                 {activity.next && (
                   <LinkButton href={`?activity=${activity.next}`}>Earlier activity</LinkButton>
                 )}
@@ -119,7 +130,7 @@ export async function taskPage(c: WebContext, id: string, refused: Refused = {})
           </Section>
           <Live id="runs">
             <Runs sessions={runs.items} />
-            <StatusForm task={task} />
+            <StatusForm {...view} />
           </Live>
         </div>
       </div>

@@ -1,11 +1,11 @@
 import { Hono } from "hono";
-import { commentOnTask, runAgain, updateTask } from "../../actions/tasks.ts";
+import { commentOnTask, redactComment, runAgain, updateTask } from "../../actions/tasks.ts";
 import { parse } from "../../contract/errors.ts";
 import { CommentInput, TaskInput } from "../../contract/task.ts";
 import { taskUrl } from "../../rules/links.ts";
 import { describeMentions } from "../../rules/task/comments.ts";
 import { keyOf, readForm } from "../form-data.ts";
-import { sendText } from "../refused.tsx";
+import { accepted, sendText } from "../refused.tsx";
 import { seeOther } from "../respond.tsx";
 import type { Web } from "../web.ts";
 import { taskList } from "./list.tsx";
@@ -38,7 +38,12 @@ taskRoutes.post("/tasks/:id/comments", async (c) => {
 
 taskRoutes.post("/tasks/:id/run-again", async (c) => {
   const { id } = await runAgain(c.var.context, c.req.param("id"));
-  return seeOther(c, taskUrl("", id));
+  return accepted(c, taskUrl("", id), "The run was offered again.");
+});
+
+taskRoutes.post("/tasks/:id/comments/:comment/redact", async (c) => {
+  const { task } = await redactComment(c.var.context, c.req.param("id"), c.req.param("comment"));
+  return accepted(c, taskUrl("", task));
 });
 
 taskRoutes.post("/tasks/:id/status", async (c) => {

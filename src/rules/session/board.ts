@@ -1,5 +1,6 @@
-// How runs are listed, on the board and in the terminal. It imports only types and words.
+// How runs are listed, on the board and in the terminal.
 import type { Activity, EndReason, Session } from "../../contract/session.ts";
+import type { Listeners } from "../../contract/task.ts";
 
 export const ENDINGS: Record<EndReason, string> = {
   completed: "Completed",
@@ -49,4 +50,12 @@ const rankOf = ({ activity }: Session): number => Object.keys(ACTIVITIES).indexO
 export function byNeed(a: Session, b: Session): number {
   const since = ({ endedAt, createdAt }: Session) => endedAt ?? createdAt;
   return rankOf(a) - rankOf(b) || since(b).localeCompare(since(a)) || a.id.localeCompare(b.id);
+}
+
+/** Whether a run that is due will start by itself, and what to do if not. */
+export function describeListeners(agentName: string, { revoked, worker, webhook }: Listeners): string {
+  if (revoked) return `${agentName} has been revoked, and cannot run.`;
+  if (worker) return webhook ? "A worker and a webhook are listening." : "A worker is listening.";
+  if (webhook) return "A webhook is listening.";
+  return `No free worker and no webhook is listening, so it waits. Run \`holdpoint worker\` with the key of ${agentName}.`;
 }

@@ -7,6 +7,7 @@ import { nextEscalationAt } from "../ask/routing.ts";
 import { secretErasedAt } from "../ask/secret.ts";
 import { type AskState, holdsUpSession, isBlocker, isPending } from "../ask/state.ts";
 import type { Attempt } from "../idempotency.ts";
+import { fingerprint } from "../ids.ts";
 import { sessionUrl } from "../links.ts";
 import { earliest, iso } from "../time.ts";
 import { activityOf, inferActivity, lastHeardAt } from "./activity.ts";
@@ -187,4 +188,13 @@ export function viewSession(session: SessionRecord, origin: string, now: number)
     ...(ending?.by && { endedBy: ending.by }),
     ...(failure && { failure }),
   };
+}
+
+/** Differs whenever a session's page would. Output and activity change it with no event. */
+export function revisionOf({
+  version,
+  lastSeq,
+  output,
+}: Pick<SessionState, "version" | "lastSeq" | "output">): string {
+  return `${version}.${lastSeq}.${fingerprint(output ?? "", 12)}`;
 }

@@ -4,7 +4,7 @@ import { type Caller, isAdmin } from "../access.ts";
 import { type AskRecord, carriesAnswer, isBlocker, isPending } from "../ask/state.ts";
 import { viewAsk } from "../ask/view.ts";
 import type { Audience } from "../audience.ts";
-import { effects, requireAllowedOnAll } from "../authority.ts";
+import { denialOf, type Effect, effects, requireAllowedOnAll } from "../authority.ts";
 import type { SessionRecord } from "../session/state.ts";
 import { iso } from "../time.ts";
 import type { TaskRecord } from "./state.ts";
@@ -68,6 +68,21 @@ export interface OpenWork {
   runs: Audience[];
 }
 
+/** What a member's move to another status does, and to whom. */
+function effectsOfMove(task: TaskRecord, to: TaskRecord["closed"], work: OpenWork): [Audience[], Effect][] {
+  const owed = audiencesOf(owedAgentIds(task));
+  return [
+    [work.asks, effects.cancel],
+    [to === "cancelled" ? [...owed, ...work.runs] : owed, effects.control],
+  ];
+}
+
+export function mayMove(task: TaskRecord, to: TaskRecord["closed"], work: OpenWork, member: Caller): boolean {
+  return effectsOfMove(task, to, work).every(([audiences, effect]) =>
+    audiences.every((audience) => !denialOf(member, audience, effect)),
+  );
+}
+
 /** Whether the caller may move the task to another status. An agent's open blockers are checked apart. */
 export function requireMayMove(
   task: TaskRecord,
@@ -78,8 +93,8 @@ export function requireMayMove(
   const { actor } = caller;
   const owed = audiencesOf(owedAgentIds(task));
   if (actor.type === "member") {
-    requireAllowedOnAll(caller, work.asks, effects.cancel);
-    requireAllowedOnAll(caller, to === "cancelled" ? [...owed, ...work.runs] : owed, effects.control);
+    for (const [audiences, effect] of effectsOfMove(task, to, work))
+      requireAllowedOnAll(caller, audiences, effect);
     return;
   }
   if (to !== "completed") {
