@@ -1,4 +1,4 @@
-import { afterEach, beforeAll, describe, expect, it, vi } from "vitest";
+import { beforeAll, describe, expect, it } from "vitest";
 import { webhookFor } from "../../support/couriers.ts";
 import {
   advanceClock,
@@ -33,8 +33,6 @@ beforeAll(async () => {
   strangers = await visitorFor(await ada.addMember("Cy"));
 });
 
-afterEach(() => vi.restoreAllMocks());
-
 async function listed(task, ...sessions) {
   for (const { id } of sessions) await drain(sessionObject(id));
   await drain(taskObject(task));
@@ -67,14 +65,14 @@ describe("Run again", () => {
     await agent.get("/v1/resumes?wait=1");
     expect((await page.get(path)).text).toContain("A run of builder is due. A worker is listening.");
     advanceClock(60_000);
-    receiver();
-    await webhookFor(ada, agent, { events: ["ask.created"] });
+    const { url } = receiver();
+    await webhookFor(ada, { url, agentId: agent.id, events: ["ask.created"] });
     expect(ok(await ada.get(`/v1/agents/${agent.id}/listeners`))).toEqual({
       revoked: false,
       worker: false,
       webhook: false,
     });
-    await webhookFor(ada, agent, { events: ["task.resume"] });
+    await webhookFor(ada, { url, agentId: agent.id, events: ["task.resume"] });
     expect((await page.get(path)).text).toContain("A run of builder is due. A webhook is listening.");
     await listed(task);
   });
