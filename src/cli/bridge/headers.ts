@@ -24,6 +24,10 @@ export function placement(): Placement {
 function conversationOf({ params }: RpcMessage): string | undefined {
   const ofCodex = params?._meta?.sessionId;
   if (typeof ofCodex === "string") return sessionOfConversation("codex", ofCodex);
+  if (process.env.GEMINI_CLI || process.env.OPENCODE_PID) {
+    const current = stateOfProcess(process.ppid).get("conversation");
+    if (current) return current;
+  }
   const atStart = fromEnvironment("CLAUDE_CODE_SESSION_ID");
   if (!atStart) return undefined;
   // The launcher stands between Claude Code and the bridge when it has to find a newer Node.

@@ -8,7 +8,7 @@ export function registerConnect(program: Command): void {
   program
     .command("connect")
     .description("add Holdpoint's hooks and MCP server to a coding agent's settings in this folder")
-    .addArgument(new Argument("<host>").choices(["claude", "codex", "cursor"]))
+    .addArgument(new Argument("<host>").choices(["claude", "codex", "gemini", "opencode", "cursor"]))
     .option("--print", "show the merged files, and write nothing")
     .addOption(
       new Option("--timeout <time>", "how long a hook waits for a person")
@@ -17,7 +17,7 @@ export function registerConnect(program: Command): void {
     )
     .option("--json", "print JSON")
     .addHelpText("after", examples("holdpoint connect claude", "holdpoint connect codex --print"))
-    .action(async (host: "claude" | "codex" | "cursor", flags: ConnectFlags) => {
+    .action(async (host: "claude" | "codex" | "gemini" | "opencode" | "cursor", flags: ConnectFlags) => {
       const { connect } = await import("../connect/connect.ts");
       await connect(host, flags);
     });

@@ -3,14 +3,14 @@ import { duration, examples } from "../flags.ts";
 import type { ClientName } from "../hook/clients/index.ts";
 import type { HookFlags } from "../hook/events.ts";
 
-/** What both hosts allow a hook unless their settings say otherwise. */
+/** What Claude Code and Codex allow a hook unless their settings say otherwise. */
 const HOST_TIMEOUT_SECONDS = 600;
 
 export function registerHook(program: Command): void {
   program
     .command("hook")
-    .description("answer one hook event from standard input; Claude Code or Codex runs this")
-    .addArgument(new Argument("<host>").choices(["claude", "codex"]))
+    .description("answer one hook event from standard input; a coding agent runs this")
+    .addArgument(new Argument("<host>").choices(["claude", "codex", "gemini", "opencode"]))
     .addOption(
       new Option("--timeout <time>", "when the host will kill this hook; it replies before then")
         .argParser(duration)

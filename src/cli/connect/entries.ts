@@ -24,6 +24,8 @@ export interface Hook {
   matcher?: string;
   /** Seconds. */
   timeout: number;
+  /** For a client whose settings count in less than seconds. */
+  unitsPerSecond?: number;
   flag?: "--follow-up" | "--questions-only";
 }
 
@@ -39,6 +41,12 @@ export function shellCommand({ launcher, platform }: Plan): string {
   return launcher.map(quoted).join(" ");
 }
 
+/** For a client that uses PowerShell on Windows, where a quoted path is only a string unless `&` calls it. */
+export function powerShellCommand(plan: Plan): string {
+  if (plan.platform !== "win32") return shellCommand(plan);
+  return `& ${plan.launcher.map((word) => `'${word.replace(/['‘’]/g, "$&$&")}'`).join(" ")}`;
+}
+
 /** `lenient` is for a client that reads comments and trailing commas. */
 export function json(file: string, edit: (document: JsonDocument) => void, lenient = false): Merged {
   return mergeInto(file, (text, eol) => {
@@ -50,8 +58,9 @@ export function json(file: string, edit: (document: JsonDocument) => void, lenie
 
 /** Adds our hook to an event, or brings up to date the one that an earlier run added. */
 export function addHook(document: JsonDocument, program: string, client: string, hook: Hook): void {
-  const { event, matcher, timeout, flag } = hook;
-  const command = `${program} hook ${client} --timeout ${timeout}${flag ? ` ${flag}` : ""}`;
+  const { event, matcher, flag, unitsPerSecond = 1 } = hook;
+  const timeout = hook.timeout * unitsPerSecond;
+  const command = `${program} hook ${client} --timeout ${hook.timeout}${flag ? ` ${flag}` : ""}`;
   const ours = new RegExp(`holdpoint(\\.\\w+)?["']? hook ${client}\\b`);
   // Without that flag the hook asks approval for each call, so one that the user wrote must not gain it.
   const isSame = (written: string) =>

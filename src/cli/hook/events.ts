@@ -27,16 +27,20 @@ const WAITING_NOTIFICATION = /permission_prompt$|^elicitation_.*dialog$/;
 const isFromUser = ({ event }: Conversation): boolean =>
   !event.agent_id && ["user", "sdk"].includes(event.source ?? "user");
 
+function tellBridge({ client, name }: Conversation): void {
+  const id = client.processId?.();
+  if (id) stateOfProcess(id).set("conversation", name);
+}
+
 /** Keeps the conversation's state, and closes the cards that this event shows to be over. Away may be off. */
 export async function track(of: Conversation): Promise<void> {
   const { event, state } = of;
   switch (event.hook_event_name) {
     case "SessionStart":
       removeOldState();
-      // A client that Claude Code started inherits this variable.
-      if (of.client.name === "claude" && process.env.CLAUDE_PID)
-        stateOfProcess(process.env.CLAUDE_PID).set("conversation", of.name);
-      return;
+      return tellBridge(of);
+    case "PreToolUse":
+      return tellBridge(of);
     case "UserPromptSubmit": {
       if (event.agent_id) return;
       const typed = "The conversation went on in the terminal.";

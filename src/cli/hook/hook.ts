@@ -41,13 +41,15 @@ function failureReply(client: Client, event: string, error: unknown, flags: Hook
 export async function answerHook(clientName: ClientName, flags: HookFlags): Promise<void> {
   const client = clients[clientName];
   const deadline = new Deadline(flags.timeout);
+  const common = (event: string) => client.eventName?.(event) ?? event;
   // Until the event is known, it is taken for the one that must not fail open.
   let name = "PreToolUse";
   try {
     const text = await readAll(addAbortSignal(deadline.waiting, process.stdin));
-    name = /"hook_event_name"\s*:\s*"(\w+)"/.exec(text)?.[1] ?? name;
-    const event = parseEvent(text);
-    name = event.hook_event_name;
+    name = common(/"hook_event_name"\s*:\s*"(\w+)"/.exec(text)?.[1] ?? name);
+    const given = parseEvent(text);
+    name = common(given.hook_event_name);
+    const event = { ...(client.translate?.(given) ?? given), hook_event_name: name };
     const conversation = new Conversation(client, event, deadline);
     await track(conversation);
     if (!isAway()) {

@@ -7,6 +7,8 @@ import { join } from "node:path";
 export const PACKAGES = {
   claude: { name: "@anthropic-ai/claude-code", version: "2.1.358" },
   codex: { name: "@openai/codex", version: "0.177.3" },
+  gemini: { name: "@google/gemini-cli", version: "0.72.0" },
+  opencode: { name: "opencode-ai", version: "1.19.5" },
 };
 
 const CACHE = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "holdpoint", "clients");

@@ -20,7 +20,7 @@ const BRIEF = [
   "Notification",
 ];
 
-const hooks = ({ timeout }: Plan): Hook[] => [
+export const hooks = ({ timeout }: Plan): Hook[] => [
   { event: "PreToolUse", matcher: "AskUserQuestion", timeout },
   { event: "PermissionRequest", timeout },
   { event: "Stop", timeout, flag: "--follow-up" },

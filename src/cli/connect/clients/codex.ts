@@ -7,7 +7,7 @@ import {
   type Hook,
   json,
   type Plan,
-  shellCommand,
+  powerShellCommand,
 } from "../entries.ts";
 import { type Merged, mergeInto } from "../settings-file.ts";
 
@@ -22,7 +22,7 @@ const PASSED_ON = [
   "XDG_CONFIG_HOME",
 ];
 
-const hooks = ({ timeout }: Plan): Hook[] => [
+export const hooks = ({ timeout }: Plan): Hook[] => [
   { event: "SessionStart", timeout: BRIEF_SECONDS },
   { event: "UserPromptSubmit", timeout: BRIEF_SECONDS },
   // It has no matcher, since denying every call is the only way to stop a turn of Codex's.
@@ -34,13 +34,7 @@ const hooks = ({ timeout }: Plan): Hook[] => [
   { event: "SessionEnd", timeout: PARTING_SECONDS },
 ];
 
-/** On Windows Codex runs hooks through PowerShell, where a quoted path is only a string unless `&` calls it. */
-function program(plan: Plan): string {
-  if (plan.platform !== "win32") return shellCommand(plan);
-  return `& ${plan.launcher.map((word) => `'${word.replace(/['‘’]/g, "$&$&")}'`).join(" ")}`;
-}
-
-function readToml(text: string): Record<string, unknown> {
+export function readToml(text: string): Record<string, unknown> {
   try {
     return parse(text, { integersAsBigInt: "asNeeded" });
   } catch (error) {
@@ -80,7 +74,7 @@ export const codex: Connector = {
   hasHooks: true,
   files: (plan) => [
     json(".codex/hooks.json", (document) => {
-      for (const hook of hooks(plan)) addHook(document, program(plan), "codex", hook);
+      for (const hook of hooks(plan)) addHook(document, powerShellCommand(plan), "codex", hook);
     }),
     codexToml(plan),
   ],

@@ -28,6 +28,8 @@ export const claude: Client = {
   isInternal: (event) =>
     event.tool_name === ASK_USER_QUESTION && Boolean(event.agent_id) && !event.agent_type,
 
+  processId: () => process.env.CLAUDE_PID,
+
   takesComment: (event) => event === "PreToolUse",
 
   messageIn(line) {

@@ -54,6 +54,12 @@ export interface Client {
   messageIn(line: unknown): string | undefined;
   /** The call's arguments, where the event leaves out one that a person or a policy must see. */
   argumentsOf?(event: HookEvent): unknown;
+  /** Claude Code's name for one of its events, if it has names of its own. */
+  eventName?(name: string): string;
+  /** Its event's other fields as Claude Code would give them. The event still has the client's own name. */
+  translate?(event: HookEvent): HookEvent;
+  /** Its process, by which the MCP bridge that it started finds the conversation. */
+  processId?(): string | undefined;
   /** Gives the model the outcome of a call to `questionTool`. */
   answer(input: unknown, ask: Ask): Permission;
   permissionReply(event: PermissionEvent, permission: Permission): HookReply;

@@ -1,6 +1,6 @@
 import { lastIn, startOf, textOfBlocks } from "../transcript.ts";
 import type { Client } from "./client.ts";
-import { contextReply, denyReply } from "./replies.ts";
+import { answerAsDenial, contextReply, denyReply } from "./replies.ts";
 
 const IN_SANDBOX = "use_default";
 
@@ -39,11 +39,7 @@ export const codex: Client = {
       : { ...(input as object), sandbox_permissions: permissions };
   },
 
-  // A hook cannot give this tool its result, but the model does hear why a call was denied.
-  answer(_input, { status, outcome }) {
-    const lead = status === "answered" ? "The user answered from Holdpoint, so do not ask again.\n\n" : "";
-    return { allowed: false, message: `${lead}${outcome?.summary}` };
-  },
+  answer: answerAsDenial,
 
   permissionReply(hookEventName, permission) {
     if (!permission.allowed) return denyReply(hookEventName, permission.message);

@@ -1,5 +1,5 @@
-// The replies that Claude Code defined and that Codex reads too.
-import type { HookReply, PermissionEvent } from "./client.ts";
+// The replies that several clients read.
+import type { Client, HookReply, PermissionEvent } from "./client.ts";
 
 export function contextReply(hookEventName: string, additionalContext: string): HookReply {
   return { hookSpecificOutput: { hookEventName, additionalContext } };
@@ -12,3 +12,9 @@ export function denyReply(hookEventName: PermissionEvent, message: string): Hook
       : { permissionDecision: "deny", permissionDecisionReason: message };
   return { hookSpecificOutput: { hookEventName, ...verdict } };
 }
+
+/** Where a hook cannot give the question tool its result, the model does hear why the call was denied. */
+export const answerAsDenial: Client["answer"] = (_input, { status, outcome }) => {
+  const lead = status === "answered" ? "The user answered from Holdpoint, so do not ask again.\n\n" : "";
+  return { allowed: false, message: `${lead}${outcome?.summary}` };
+};

@@ -1,0 +1,41 @@
+// OpenCode runs no hooks itself. plugins/opencode.ts sends these events, and reads these replies.
+import type { Client } from "./client.ts";
+
+interface Asked {
+  questions: { options?: { label: string }[] }[];
+}
+
+export const opencode: Client = {
+  name: "opencode",
+  title: "OpenCode",
+  questionTool: "question",
+  takesEdits: false,
+  // It cuts a tool's output at 50 KB.
+  outputBytes: 9800,
+  continueLimit: () => Number.POSITIVE_INFINITY,
+  // The plugin reports no turn's end under `opencode run`.
+  isInteractive: () => true,
+  isInternal: () => false,
+  takesComment: () => false,
+  messageIn: () => undefined,
+  processId: () => process.env.OPENCODE_PID,
+
+  answer(input, { status, outcome }) {
+    if (status !== "answered" || !outcome?.answers)
+      return { allowed: false, message: outcome?.summary ?? "Nobody answered. Do not take this as a yes." };
+    const given = Object.values(outcome.answers);
+    const answers = (input as Asked).questions.map(({ options }, at) => {
+      const { selected = [], labels = [], text } = given[at] ?? {};
+      // The server tidies labels, as by dropping "(Recommended)", and the model knows only its own.
+      const chosen = selected.map((id, index) => options?.[Number(id.slice(1)) - 1]?.label ?? labels[index]);
+      return [...chosen, text, at === 0 && outcome.comment].filter(Boolean);
+    });
+    return { allowed: true, input: { answers }, message: null };
+  },
+
+  permissionReply: (_event, permission) =>
+    permission.allowed ? { allowed: true, answers: permission.input?.answers } : permission,
+  contextReply: (_event, context) => ({ context }),
+  continueReply: (prompt) => ({ prompt }),
+  stopReply: () => ({ stop: true }),
+};
