@@ -8,6 +8,7 @@ import { registerAway } from "./commands/away.ts";
 import { registerBackup } from "./commands/backup.ts";
 import { registerCancel } from "./commands/cancel.ts";
 import { registerConnect } from "./commands/connect.ts";
+import { registerDoctor } from "./commands/doctor.ts";
 import { registerExport } from "./commands/export.ts";
 import { registerHook } from "./commands/hook.ts";
 import { registerInbox } from "./commands/inbox.ts";
@@ -53,6 +54,7 @@ program.commandsGroup("For coding agents:");
 registerConnect(program);
 registerAway(program);
 registerTerminal(program);
+registerDoctor(program);
 registerHook(program);
 registerMcp(program);
 

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import manifest from "../../../package.json" with { type: "json" };
 import { exportWorkspace } from "../../actions/export.ts";
 import {
   catchUpAfterRestore,
@@ -25,11 +26,11 @@ export const workspaceRoutes = [
     {
       method: "get",
       path: "/health",
-      summary: "Whether the server is up",
+      summary: "Whether the server is up, and its version",
       access: "anyone.",
-      reply: z.object({ ok: z.boolean() }),
+      reply: z.object({ ok: z.boolean(), version: z.string() }),
     },
-    ({ env }) => catchUpAfterRestore(env).then(() => ({ ok: true })),
+    ({ env }) => catchUpAfterRestore(env).then(() => ({ ok: true, version: manifest.version })),
   ),
   endpoint(
     {
