@@ -13,7 +13,7 @@ type Part = Fields & { id: string; type: string; text?: string };
 type Speaker = { agent: string; model: unknown };
 
 interface Message {
-  info: { role: string; time: { completed?: number }; error?: { name: string } };
+  info: { finish?: string; time: { completed?: number }; error?: { name: string } };
   parts: Part[];
 }
 
@@ -37,7 +37,8 @@ interface Reply {
   allowed?: boolean;
   message?: string;
   answers?: string[][];
-  stop?: boolean;
+  /** Why the turn must end. */
+  stop?: string;
 }
 
 type Send = (options: Fields) => Promise<{ data?: unknown }>;
@@ -62,7 +63,7 @@ export const Holdpoint = async ({ client: { _client: http }, directory }: Input)
   const roots = new Map<string, string>();
   const calls = new Map<string, { sessionID: string; tool: string; args: unknown }>();
   /** The prompts that a hook is waiting on. */
-  const prompts = new Map<string, AbortController>();
+  const prompts = new Map<string, { sessionID: string; isQuestion: boolean; waiting: AbortController }>();
 
   const post = (url: string, body = {}) =>
     http.post({ url, body, headers: { "content-type": "application/json" } });
@@ -96,15 +97,26 @@ export const Holdpoint = async ({ client: { _client: http }, directory }: Input)
       child.on("error", () => resolve({}));
       child.on("close", (code) => resolve(code === 0 && text.startsWith("{") ? JSON.parse(text) : {}));
     });
-    if (reply.stop) void post(`/session/${root}/abort`);
+    if (reply.stop) stop(root, reply.stop).catch(() => {});
     return reply;
+  }
+
+  async function stop(root: string, message: string): Promise<void> {
+    // An abort alone leaves a prompt on the screen, in the place of the input box.
+    for (const [id, prompt] of prompts) {
+      if (roots.get(prompt.sessionID) !== root) continue;
+      if (prompt.isQuestion) await post(`/question/${id}/reject`);
+      else await post(`/permission/${id}/reply`, { reply: "reject" });
+    }
+    await post(`/session/${root}/abort`);
+    await post("/tui/show-toast", { message, variant: "warning" });
   }
 
   /** OpenCode shows its own prompt meanwhile, and whichever is answered first counts. */
   async function ask({ id, sessionID }: Properties, tool_name: string, tool_input: unknown): Promise<Reply> {
     if (HEADLESS) return {};
     const waiting = new AbortController();
-    prompts.set(id, waiting);
+    prompts.set(id, { sessionID, isQuestion: tool_name === "question", waiting });
     const reply = await hook("PermissionRequest", sessionID, { tool_name, tool_input }, waiting.signal);
     prompts.delete(id);
     return reply;
@@ -141,7 +153,9 @@ export const Holdpoint = async ({ client: { _client: http }, directory }: Input)
     const last = (data as Message[] | undefined)?.at(-1);
     const error = last?.info.error?.name;
     if (error && error !== "MessageAbortedError") return void (await hook("StopFailure", id, { error }));
-    if (error || !last?.info.time.completed) return void (await hook("Interrupt", id));
+    // A turn ends on a tool call only when someone at the terminal has refused that call.
+    if (error || !last?.info.time.completed || last.info.finish === "tool-calls")
+      return void (await hook("Interrupt", id));
     const last_assistant_message = textOf(last.parts);
     const { prompt } = await hook("Stop", id, { last_assistant_message }, turnEnd.signal);
     if (prompt === undefined) return;
@@ -149,7 +163,7 @@ export const Holdpoint = async ({ client: { _client: http }, directory }: Input)
     await post(`/session/${id}/prompt_async`, { ...speaker, parts: [{ type: "text", text: prompt }] });
   }
 
-  const onReplied = async ({ requestID }: Properties) => prompts.get(requestID)?.abort();
+  const onReplied = async ({ requestID }: Properties) => prompts.get(requestID)?.waiting.abort();
   const handlers: Record<string, (properties: Properties) => Promise<void>> = {
     "permission.asked": onPermission,
     "permission.replied": onReplied,

@@ -14,10 +14,17 @@ it("carries approvals, questions, follow-ups and a stop, and ends its run on qui
   const tools = { asking, question: "ask_user", mcp: "mcp_holdpoint_ask_question" };
   await carriesTheDay(server, project, terminal, tools);
 
+  await terminal.enter("Start something");
+  await model.call(...asking("touch interrupted"));
+  const interrupted = await ada.nextCard();
+  terminal.press("Escape");
+  await terminal.shows(/cancelled/i);
+
   // Ctrl-Y leaves YOLO mode, and its own prompt then follows the card.
   terminal.press("C-y");
   await expect.poll(terminal.screen).not.toMatch(/YOLO\s+Ctrl/i);
   await terminal.enter("Go carefully");
+  await becomes(interrupted, { status: "cancelled" });
   await model.call(...asking("touch twice"));
   await ada.approve(await ada.nextCard());
   const note = await ada.nextCard();
@@ -27,7 +34,7 @@ it("carries approvals, questions, follow-ups and a stop, and ends its run on qui
   terminal.press("Enter");
   await becomes(note, { status: "cancelled" });
   await model.say("Both said yes.");
-  expect(files()).toContain("twice");
+  expect(files()).toEqual(["approved", "twice"]);
   await ada.decide(await ada.nextCard(), { action: "skip" });
   await expect.poll(terminal.screen).not.toMatch(/esc to cancel|Executing Hook/i);
 

@@ -11,7 +11,19 @@ it("carries approvals, questions, follow-ups and a stop, and ends its run on qui
   const project = await connectedProject(server, opencode);
   const { activityIs, ada, becomes, files, model, sessions } = project;
   const terminal = await project.interactive();
-  await carriesTheDay(server, project, terminal, { asking, question: "question", mcp: "holdpoint_ask_question" });
+  await carriesTheDay(server, project, terminal, {
+    asking,
+    question: "question",
+    mcp: "holdpoint_ask_question",
+  });
+
+  await terminal.enter("Start something");
+  await model.call(...asking("touch interrupted"));
+  const interrupted = await ada.nextCard();
+  await terminal.shows("Allow once");
+  terminal.press("Escape");
+  await becomes(interrupted, { status: "cancelled" });
+  await activityIs("turn_over");
 
   await terminal.enter("Back at the desk");
   await model.call(...asking("touch typed"));
@@ -20,7 +32,7 @@ it("carries approvals, questions, follow-ups and a stop, and ends its run on qui
   terminal.press("Enter");
   await becomes(answeredHere, { status: "cancelled" });
   await model.say("Made it.");
-  expect(files()).toContain("typed");
+  expect(files()).toEqual(["approved", "typed"]);
 
   const passedOver = await ada.nextCard();
   await terminal.enter("Look outside");

@@ -143,8 +143,17 @@ describe("a client's settings", () => {
   const UNTRUSTED = ["problem project_untrusted", "problem hooks_untrusted"];
 
   it("finds no fault in what `connect` writes, but for Codex's trust", () => {
-    const faults = Object.entries(machineOf(connected).inspect()).map(([name, found]) => [name, faultsIn(found)]);
-    expect(Object.fromEntries(faults)).toEqual({ claude: [], codex: UNTRUSTED, gemini: [], opencode: [], cursor: [] });
+    const faults = Object.entries(machineOf(connected).inspect()).map(([name, found]) => [
+      name,
+      faultsIn(found),
+    ]);
+    expect(Object.fromEntries(faults)).toEqual({
+      claude: [],
+      codex: UNTRUSTED,
+      gemini: [],
+      opencode: [],
+      cursor: [],
+    });
   });
 
   it("says nothing of a client that is not connected", () => {
@@ -178,7 +187,9 @@ describe("a client's settings", () => {
     const key = JSON.stringify(`${join(machine.folder, ".codex/hooks.json")}:permission_request:0:0`);
     machine.write("~/.codex/config.toml", `[hooks.state.${key}]\nenabled = false\n`);
     machine.env.OPENCODE_PURE = "1";
-    const said = Object.values(machine.inspect()).flat().filter(({ check }) => check === "hooks_disabled");
+    const said = Object.values(machine.inspect())
+      .flat()
+      .filter(({ check }) => check === "hooks_disabled");
     expect(said.map(({ message }) => message).join("\n")).toMatch(
       /disableAllHooks\.\n.*for PermissionRequest\.\n.*for BeforeTool\.\nOPENCODE_PURE/,
     );

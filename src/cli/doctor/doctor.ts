@@ -14,7 +14,11 @@ function checkHere(connected: string[]): Finding {
     return warning("connected", "No coding agent is connected in this folder.", fix);
   }
   if (isAway()) return ok("away", "Away is on, so prompts go to Holdpoint.");
-  return warning("away", "Away is off, so prompts stay in the terminal.", "Run `holdpoint away on` when you leave.");
+  return warning(
+    "away",
+    "Away is off, so prompts stay in the terminal.",
+    "Run `holdpoint away on` when you leave.",
+  );
 }
 
 function lines({ status, message, fix }: Finding): string[] {
@@ -33,5 +37,7 @@ export async function doctor({ json }: JsonFlag): Promise<void> {
   if (problems > 0) process.exitCode = EXIT.error;
   if (json) return printJson({ ok: problems === 0, version, connected, findings });
   const summary = `${problems || "No"} problem${problems === 1 ? "" : "s"} found.`;
-  await print([...areas.map(([area, found]) => [area, ...found.flatMap(lines)].join("\n")), summary].join("\n\n"));
+  await print(
+    [...areas.map(([area, found]) => [area, ...found.flatMap(lines)].join("\n")), summary].join("\n\n"),
+  );
 }

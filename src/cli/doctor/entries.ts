@@ -28,7 +28,14 @@ export function findHooks(of: Inspection, files: SettingsFile[]): FoundHook[] {
         for (const [index, settings] of listAt(group, "hooks").entries()) {
           if (!isObject(settings) || !ours.test(String(settings.command))) continue;
           const matcher = valueAt(group, "matcher");
-          found.push({ file, event, place: [at, index], matcher, settings, command: String(settings.command) });
+          found.push({
+            file,
+            event,
+            place: [at, index],
+            matcher,
+            settings,
+            command: String(settings.command),
+          });
         }
       }
     }
@@ -47,11 +54,13 @@ function launcherIn(command: string, { machine }: Inspection): string[] | undefi
   const simple = statement?.command;
   if (simple?.type !== "Command" || !simple.name || others.length > 0) return undefined;
   const words = [simple.name, ...simple.args].map((word) => (word.type === "Word" ? word.value : ""));
-  return words.slice(0, words.indexOf("hook")).map((word) =>
-    word
-      .replace(/^(~|\$HOME|\$\{HOME\})(?=\/)/, () => machine.home)
-      .replace(/^\$\{?(CLAUDE|GEMINI)_PROJECT_DIR\}?/, () => machine.folder),
-  );
+  return words
+    .slice(0, words.indexOf("hook"))
+    .map((word) =>
+      word
+        .replace(/^(~|\$HOME|\$\{HOME\})(?=\/)/, () => machine.home)
+        .replace(/^\$\{?(CLAUDE|GEMINI)_PROJECT_DIR\}?/, () => machine.folder),
+    );
 }
 
 /** A hook that the client kills leaves its card open, and its call may run unasked. */

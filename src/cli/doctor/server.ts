@@ -9,7 +9,8 @@ import { type Finding, ok, problem, warning } from "./finding.ts";
 /** The one release that does not give its version. */
 const FIRST_VERSION = "0.1.0";
 const NO_RETRIES = { connectSeconds: 0, retrySeconds: 0 };
-const NEW_KEY = "Make a key on the server's Agents page, set HOLDPOINT_KEY to it, and run `holdpoint connect` again.";
+const NEW_KEY =
+  "Make a key on the server's Agents page, set HOLDPOINT_KEY to it, and run `holdpoint connect` again.";
 const SIGN_IN = "Run `holdpoint login LINK` with a new sign-in link, and unset HOLDPOINT_TOKEN if it is set.";
 
 const sourceOf = (variable: string): string => (fromEnvironment(variable) ? variable : configPath());
@@ -58,7 +59,11 @@ async function checkToken(url: string, token: string): Promise<Finding> {
   const subject = `The token in ${sourceOf("HOLDPOINT_TOKEN")}`;
   if (typeof me === "string") return problem("token", `${subject} does not work. ${me}`, SIGN_IN);
   if (me.type === "member") return ok("token", `Signed in as ${me.member.name}, with the scope ${me.scope}.`);
-  return problem("token", `${subject} is the key of the agent ${me.agent.name}, and not a member's.`, SIGN_IN);
+  return problem(
+    "token",
+    `${subject} is the key of the agent ${me.agent.name}, and not a member's.`,
+    SIGN_IN,
+  );
 }
 
 /** An agent that is started from a desktop has none of this shell's variables, and uses what is saved. */

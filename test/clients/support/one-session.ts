@@ -60,6 +60,6 @@ export async function carriesTheDay(server, project, terminal, { asking, questio
   const stopped = await ada.nextCard();
   expect(stopped.conversation.lastPrompt).toBe("Now the docs");
   await server.request("POST", `/v1/sessions/${run.id}/end`, { reason: "cancelled" });
-  await terminal.shows(/stopped this run|interrupted/);
+  await terminal.shows("Ada stopped this run");
   expect([files(), model.isAsked()]).toEqual([["approved"], false]);
 }

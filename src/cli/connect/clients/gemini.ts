@@ -32,11 +32,15 @@ export const gemini: Connector = {
     "you leave, start it as `gemini --yolo`: commands and edits then wait for Holdpoint alone, while away is on.",
   hasHooks: true,
   files: (plan) => [
-    json(".gemini/settings.json", (document) => {
-      for (const hook of hooks(plan)) addHook(document, powerShellCommand(plan), "gemini", hook);
-      addMcpServer(document, plan);
-      // Otherwise each question through MCP would first need an approval of its own.
-      document.set(["mcpServers", "holdpoint", "trust"], true);
-    }, true),
+    json(
+      ".gemini/settings.json",
+      (document) => {
+        for (const hook of hooks(plan)) addHook(document, powerShellCommand(plan), "gemini", hook);
+        addMcpServer(document, plan);
+        // Otherwise each question through MCP would first need an approval of its own.
+        document.set(["mcpServers", "holdpoint", "trust"], true);
+      },
+      true,
+    ),
   ],
 };

@@ -13,7 +13,9 @@ const MANAGED_FOLDERS: Record<string, string> = {
 /** The settings that an administrator keeps. */
 function readManaged(of: Inspection): SettingsFile[] {
   const folder =
-    of.machine.env.CLAUDE_CODE_MANAGED_SETTINGS_PATH ?? MANAGED_FOLDERS[process.platform] ?? "/etc/claude-code";
+    of.machine.env.CLAUDE_CODE_MANAGED_SETTINGS_PATH ??
+    MANAGED_FOLDERS[process.platform] ??
+    "/etc/claude-code";
   const files = globSync(["managed-settings.json", "managed-settings.d/*.json"], { cwd: folder });
   return files.map((file) => of.read(join(folder, file), "json"));
 }
@@ -21,7 +23,9 @@ function readManaged(of: Inspection): SettingsFile[] {
 export function claude(of: Inspection): void {
   const { env, home, folder } = of.machine;
   const user = join(env.CLAUDE_CONFIG_DIR || join(home, ".claude"), "settings.json");
-  const own = [".claude/settings.local.json", ".claude/settings.json", user].map((file) => of.read(file, "json"));
+  const own = [".claude/settings.local.json", ".claude/settings.json", user].map((file) =>
+    of.read(file, "json"),
+  );
   const managed = readManaged(of);
   const all = [...managed, ...own];
   const found = findHooks(of, all);

@@ -14,7 +14,10 @@ const SYSTEM_FOLDERS: Record<string, string> = {
 function trustsFolder(of: Inspection, home: string): boolean {
   const { env, folder } = of.machine;
   if (env.GEMINI_CLI_TRUST_WORKSPACE) return env.GEMINI_CLI_TRUST_WORKSPACE === "true";
-  const { value } = of.read(env.GEMINI_CLI_TRUSTED_FOLDERS_PATH || join(home, "trustedFolders.json"), "jsonc");
+  const { value } = of.read(
+    env.GEMINI_CLI_TRUSTED_FOLDERS_PATH || join(home, "trustedFolders.json"),
+    "jsonc",
+  );
   const [rule] = Object.entries(isObject(value) ? value : {})
     .filter(([path, level]) => isWithin(level === "TRUST_PARENT" ? dirname(path) : path, folder))
     .sort(([a], [b]) => b.length - a.length);
@@ -43,11 +46,14 @@ export function gemini(of: Inspection): void {
     const disabled = listAt(value, "hooksConfig", "disabled");
     const off = found.filter(({ settings, command }) => disabled.includes(settings.name ?? command));
     const fix = "Take them out of hooksConfig.disabled there.";
-    if (off.length > 0) of.add(problem("hooks_disabled", `${name} turns off the hooks for ${eventsOf(off)}.`, fix));
+    if (off.length > 0)
+      of.add(problem("hooks_disabled", `${name} turns off the hooks for ${eventsOf(off)}.`, fix));
   }
   const checksTrust = [system, user].map(({ value }) => valueAt(value, "security", "folderTrust", "enabled"));
   if ((checksTrust[0] ?? checksTrust[1]) !== false && !trustsFolder(of, home)) {
     const message = "Gemini CLI does not trust this folder, so it runs no hooks here.";
-    of.add(problem("project_untrusted", message, "Start Gemini CLI here, and trust the folder when it asks."));
+    of.add(
+      problem("project_untrusted", message, "Start Gemini CLI here, and trust the folder when it asks."),
+    );
   }
 }

@@ -10,10 +10,16 @@ import { opencode } from "./opencode.ts";
 
 function cursor(of: Inspection): void {
   const files = [".cursor/mcp.json", join(of.machine.home, ".cursor/mcp.json")];
-  checkMcpServer(of, files.map((file) => of.read(file, "jsonc")));
+  checkMcpServer(
+    of,
+    files.map((file) => of.read(file, "jsonc")),
+  );
 }
 
-const CLIENTS = { claude, codex, gemini, opencode, cursor } satisfies Record<keyof typeof connectors, unknown>;
+const CLIENTS = { claude, codex, gemini, opencode, cursor } satisfies Record<
+  keyof typeof connectors,
+  unknown
+>;
 
 export const CLIENT_NAMES = Object.keys(CLIENTS);
 

@@ -40,6 +40,8 @@ export interface Client {
   questionTool: string;
   /** Whether it runs a call with arguments that a person edited. */
   takesEdits: boolean;
+  /** Set if Esc fires no hook and ends none, so that the next prompt is the first sign of it. */
+  hidesInterrupts?: boolean;
   /** The most text that reaches its model whole from one reply, in bytes of UTF-8. */
   outputBytes: number;
   /** How many times in a row it lets a hook continue a turn in which no tool is called. */

@@ -43,6 +43,7 @@ export const gemini: Client = {
   questionTool: "ask_user",
   // An edit is merged into the arguments, so one that the person took out would still be used.
   takesEdits: false,
+  hidesInterrupts: true,
   // It cuts a long tool result, of which this is a part.
   outputBytes: 9800,
   continueLimit: () => Number.POSITIVE_INFINITY,

@@ -37,5 +37,5 @@ export const opencode: Client = {
     permission.allowed ? { allowed: true, answers: permission.input?.answers } : permission,
   contextReply: (_event, context) => ({ context }),
   continueReply: (prompt) => ({ prompt }),
-  stopReply: () => ({ stop: true }),
+  stopReply: (_event, stop) => ({ stop }),
 };
