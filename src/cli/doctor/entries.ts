@@ -82,7 +82,8 @@ function checkTimeout(of: Inspection, hook: FoundHook, unitsPerSecond: number): 
 export function checkHooks(of: Inspection, found: FoundHook[], written: (plan: Plan) => Hook[]): void {
   if (found.length === 0) {
     const message = "It has no hooks of Holdpoint's, so its prompts stay in its terminal.";
-    return of.add(warning("hooks", message, of.connectAgain));
+    of.add(warning("hooks", message, of.connectAgain));
+    return;
   }
   const wanted = written({ launcher: ["holdpoint"], timeout: 1, platform: process.platform });
   const files = [...new Set(found.map(({ file }) => file.name))].join(" and ");
@@ -98,7 +99,7 @@ export function checkHooks(of: Inspection, found: FoundHook[], written: (plan: P
     }
   }
   for (const hook of found) {
-    checkProgram(of, hook.file.name, launcherIn(hook.command, of) ?? ["$SHELL"]);
+    of.add(checkProgram(of, hook.file.name, launcherIn(hook.command, of) ?? ["$SHELL"]));
     checkTimeout(of, hook, wanted[0]?.unitsPerSecond ?? 1);
   }
 }
@@ -111,7 +112,7 @@ export function checkMcpServer(of: Inspection, files: SettingsFile[], key = "mcp
     of.isConnected = true;
     of.add(ok("mcp", `Its MCP server is in ${name}.`));
     if (typeof server.command === "string")
-      checkProgram(of, name, [server.command, ...listAt(server, "args").map(String)]);
+      of.add(checkProgram(of, name, [server.command, ...listAt(server, "args").map(String)]));
     return server;
   }
   of.add(warning("mcp", "It has no MCP server named holdpoint, so it lacks those tools.", of.connectAgain));

@@ -1,7 +1,7 @@
 // A project's settings may come from anyone, so the program that they name is looked at and never run.
 import { accessSync, constants, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, delimiter, dirname, join, resolve } from "node:path";
-import { ok, problem, warning } from "./finding.ts";
+import { type Finding, ok, problem, warning } from "./finding.ts";
 import type { Inspection, Machine } from "./inspection.ts";
 
 const SUFFIXES = process.platform === "win32" ? [".exe", ".cmd", ""] : [""];
@@ -38,25 +38,25 @@ function versionOf(script: string): string | undefined {
 }
 
 /** Checks the words that start Holdpoint in a settings file: `holdpoint`, or Node and the script. */
-export function checkProgram(of: Inspection, file: string, [program = "", ...args]: string[]): void {
+export function checkProgram(of: Inspection, file: string, [program = "", ...args]: string[]): Finding {
   const { machine, connectAgain } = of;
   const unknown = () => {
     const message = `${file} starts Holdpoint through ${program}, so its version is not known.`;
-    of.add(warning("program_version", message, `To name the program itself: ${connectAgain}`));
+    return warning("program_version", message, `To name the program itself: ${connectAgain}`);
   };
   if (program.includes("$")) return unknown();
   const found = find(program, machine);
   if (!found) {
     const why = /[/\\]/.test(program) ? "is missing or cannot be run" : "is not on the PATH";
-    return of.add(problem("program", `${file} names ${program}, which ${why}.`, connectAgain));
+    return problem("program", `${file} names ${program}, which ${why}.`, connectAgain);
   }
   const named = args.find((word) => basename(word) === "holdpoint.js" && !word.includes("$"));
   const script = named ? resolve(machine.folder, named) : found;
   if (!isFile(script, constants.R_OK))
-    return of.add(problem("program", `${file} names ${named}, which is missing.`, connectAgain));
+    return problem("program", `${file} names ${named}, which is missing.`, connectAgain);
   const version = versionOf(script);
   if (version === undefined) return unknown();
-  if (version === machine.version) return of.add(ok("program", `It runs ${script}, version ${version}.`));
+  if (version === machine.version) return ok("program", `It runs ${script}, version ${version}.`);
   const message = `It runs ${script}, version ${version}, and this CLI is ${machine.version}.`;
-  of.add(problem("program_version", message, `Upgrade the older one, or remove it. ${connectAgain}`));
+  return problem("program_version", message, `Upgrade the older one, or remove it. ${connectAgain}`);
 }

@@ -28,9 +28,9 @@ function checkTrust(of: Inspection, found: FoundHook[], user: SettingsFile): voi
     of.add(problem("hooks_disabled", message, "Start Codex here, and turn them on under /hooks."));
   }
   const untrusted = found.filter((hook) => stored(hook, "trusted_hash") !== hashOf(hook));
-  if (untrusted.length === 0) return of.add(ok("hooks_trusted", "Codex trusts the hooks."));
   const message = `Codex skips the hooks for ${eventsOf(untrusted)}: they are new or changed, and not yet trusted.`;
-  of.add(problem("hooks_untrusted", message, "Start Codex here, and trust the hooks when it asks."));
+  if (untrusted.length === 0) of.add(ok("hooks_trusted", "Codex trusts the hooks."));
+  else of.add(problem("hooks_untrusted", message, "Start Codex here, and trust the hooks when it asks."));
 }
 
 /** A folder without an entry of its own has the trust of its repository's main checkout. */

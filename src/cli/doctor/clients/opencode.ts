@@ -19,7 +19,7 @@ export function opencode(of: Inspection): void {
     const message = `${name} is from another version of \`connect\`, or was edited.`;
     of.add(problem("hooks_outdated", message, of.connectAgain));
   }
-  if (plan) checkProgram(of, name, plan.launcher);
+  if (plan) of.add(checkProgram(of, name, plan.launcher));
   for (const variable of DISABLING) {
     if (/^(1|true)$/i.test(of.machine.env[variable] ?? ""))
       of.add(problem("hooks_disabled", `${variable} is set, so the plugin is not loaded.`, "Unset it."));
