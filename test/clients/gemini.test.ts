@@ -9,7 +9,7 @@ const asking = (command) => ["run_shell_command", { command }];
 
 it("carries approvals, questions, follow-ups and a stop, and ends its run on quitting", async () => {
   const project = await connectedProject(server, gemini);
-  const { ada, becomes, files, model, sessions } = project;
+  const { ada, becomes, files, holdpoint, model, sessions } = project;
   const terminal = await project.interactive(["--yolo"]);
   const tools = { asking, question: "ask_user", mcp: "mcp_holdpoint_ask_question" };
   await carriesTheDay(server, project, terminal, tools);
@@ -18,13 +18,25 @@ it("carries approvals, questions, follow-ups and a stop, and ends its run on qui
   await model.call(...asking("touch interrupted"));
   const interrupted = await ada.nextCard();
   terminal.press("Escape");
-  await terminal.shows(/cancelled/i);
+  await terminal.shows("Request cancelled");
+  // Esc neither ends the hook nor fires one, so the card outlives its call.
+  await ada.approve(interrupted);
+  await expect.poll(terminal.screen).not.toMatch(/esc to cancel|Executing Hook/i);
+
+  await terminal.enter("Back at the desk");
+  await model.call(...asking("touch unasked"));
+  const withdrawn = await ada.nextCard();
+  await holdpoint(["away", "off"]);
+  await becomes(withdrawn, { status: "cancelled" });
+  await terminal.shows("Allow once");
+  terminal.press("Escape");
+  await expect.poll(terminal.screen).not.toMatch(/Allow once|esc to cancel|Executing Hook/i);
+  await holdpoint(["away", "on"]);
 
   // Ctrl-Y leaves YOLO mode, and its own prompt then follows the card.
   terminal.press("C-y");
   await expect.poll(terminal.screen).not.toMatch(/YOLO\s+Ctrl/i);
   await terminal.enter("Go carefully");
-  await becomes(interrupted, { status: "cancelled" });
   await model.call(...asking("touch twice"));
   await ada.approve(await ada.nextCard());
   const note = await ada.nextCard();

@@ -276,6 +276,7 @@ describe("a client's settings", () => {
   it("names the place where a file is broken", () => {
     const machine = machineOf(connected);
     machine.edit(CLAUDE, (text) => `// Ours\n${text}`);
+    expect(faultsIn(machine.inspect().claude)).toEqual(["problem file"]);
     expect(machine.inspect().claude[0]).toMatchObject({
       status: "problem",
       message: expect.stringMatching(/^In \.claude.settings\.json: Not valid JSON at line 1/),

@@ -82,7 +82,7 @@ function checkTimeout(of: Inspection, hook: FoundHook, unitsPerSecond: number): 
 export function checkHooks(of: Inspection, found: FoundHook[], written: (plan: Plan) => Hook[]): void {
   if (found.length === 0) {
     const message = "It has no hooks of Holdpoint's, so its prompts stay in its terminal.";
-    of.add(warning("hooks", message, of.connectAgain));
+    if (!of.hasBrokenFile) of.add(warning("hooks", message, of.connectAgain));
     return;
   }
   const wanted = written({ launcher: ["holdpoint"], timeout: 1, platform: process.platform });
@@ -115,6 +115,7 @@ export function checkMcpServer(of: Inspection, files: SettingsFile[], key = "mcp
       of.add(checkProgram(of, name, [server.command, ...listAt(server, "args").map(String)]));
     return server;
   }
-  of.add(warning("mcp", "It has no MCP server named holdpoint, so it lacks those tools.", of.connectAgain));
+  if (!of.hasBrokenFile)
+    of.add(warning("mcp", "It has no MCP server named holdpoint, so it lacks those tools.", of.connectAgain));
   return undefined;
 }

@@ -53,6 +53,8 @@ export class Inspection {
   readonly findings: Finding[] = [];
   /** Whether any of its files mentions Holdpoint. If none does, their faults are not ours to report. */
   isConnected = false;
+  /** Set once a file could not be read, after which nothing can be said to be absent. */
+  hasBrokenFile = false;
 
   constructor(machine: Machine, client: string) {
     this.machine = machine;
@@ -85,6 +87,7 @@ export class Inspection {
       return { path, name, value };
     } catch (error) {
       this.add(problem("file", `In ${name}: ${messageOf(error)}`, "Mend the file, and restart the agent."));
+      this.hasBrokenFile = true;
       // A file that could not be read at all may well be ours.
       if (text === "" || text.includes("holdpoint")) this.isConnected = true;
       return { path, name, value: undefined };

@@ -44,11 +44,7 @@ export async function track(of: Conversation): Promise<void> {
     case "UserPromptSubmit": {
       if (event.agent_id) return;
       const typed = "The conversation went on in the terminal.";
-      const held = await closePrompts(
-        of,
-        typed,
-        ({ kind }) => of.client.hidesInterrupts || kind === "turn_end" || kind === "terminal",
-      );
+      const held = await closePrompts(of, typed, ({ kind }) => kind === "turn_end" || kind === "terminal");
       if (!isFromUser(of)) return;
       // Claude Code reports a prompt as it is typed, under the id of the turn that it must wait for.
       const id = event.prompt_id;

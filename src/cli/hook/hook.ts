@@ -67,7 +67,10 @@ export async function answerHook(clientName: ClientName, flags: HookFlags): Prom
     name = "";
     await output.confirm();
   } catch (error) {
-    if (deadline.cause === "away_off" || !isAway()) return;
+    if (deadline.cause === "away_off" || !isAway()) {
+      if (name === "PreToolUse" && client.promptReply) await printJson(client.promptReply);
+      return;
+    }
     progress(`holdpoint: ${messageOf(error)}`);
     const reply = failureReply(client, name, error, flags);
     if (reply) await printJson(reply);

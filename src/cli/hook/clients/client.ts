@@ -40,8 +40,8 @@ export interface Client {
   questionTool: string;
   /** Whether it runs a call with arguments that a person edited. */
   takesEdits: boolean;
-  /** Set if Esc fires no hook and ends none, so that the next prompt is the first sign of it. */
-  hidesInterrupts?: boolean;
+  /** Has it prompt for a call whose card was withdrawn, if with no reply it might run the call unasked. */
+  promptReply?: HookReply;
   /** The most text that reaches its model whole from one reply, in bytes of UTF-8. */
   outputBytes: number;
   /** How many times in a row it lets a hook continue a turn in which no tool is called. */

@@ -43,7 +43,6 @@ export const gemini: Client = {
   questionTool: "ask_user",
   // An edit is merged into the arguments, so one that the person took out would still be used.
   takesEdits: false,
-  hidesInterrupts: true,
   // It cuts a long tool result, of which this is a part.
   outputBytes: 9800,
   continueLimit: () => Number.POSITIVE_INFINITY,
@@ -60,6 +59,8 @@ export const gemini: Client = {
   // A hook can deny a call, but its "allow" does not answer the client's own prompt.
   permissionReply: (_event, permission) =>
     permission.allowed ? { decision: "allow" } : { decision: "deny", reason: permission.message },
+  // It holds under --yolo too.
+  promptReply: { decision: "ask" },
   contextReply: (_event, additionalContext) => ({ hookSpecificOutput: { additionalContext } }),
   continueReply: (text) => ({ decision: "deny", reason: FROM_HOOK + text }),
   stopReply: (_event, stopReason) => ({ continue: false, stopReason }),
