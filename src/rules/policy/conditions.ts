@@ -6,7 +6,7 @@ import { type CommandPattern, matchPlainly, matchThrough, readPattern } from "./
 import { fileRisk, filesOf, fileWithin, fileWord } from "./files.ts";
 import { allOf, anyOf, Budget, fits, type Match, matchIf, STEP, wildcard } from "./match.ts";
 import { isUnder, resolvePath } from "./paths.ts";
-import { pieceRisk } from "./risks.ts";
+import { isTooLongToScan, pieceRisk } from "./risks.ts";
 import { type Piece, readCommand } from "./shell.ts";
 import {
   argumentsOf,
@@ -69,10 +69,11 @@ export class CallFacts {
   );
   readonly #risks = memo((piece: Piece) => memo((risk: Risk) => pieceRisk(risk, piece)));
   readonly #filesOf = memo((piece: Piece): Word[] => {
+    if (piece.doubt || isTooLongToScan(piece)) return [UNKNOWN];
     const given = argumentsOf(this.call);
     const folders = WORKING_FOLDER_KEYS.flatMap((key) => given[key] ?? []).map((one) => asFile(one));
     const named = [piece.words, ...piece.wrapped].flatMap(filesOf);
-    return piece.doubt ? [UNKNOWN] : [...folders, ...piece.inputs, ...named];
+    return [...folders, ...piece.inputs, ...named];
   });
 
   /** The pieces of the command at this path: none if the argument is missing. */

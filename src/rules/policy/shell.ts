@@ -80,7 +80,7 @@ interface Place {
 class Reader {
   #pieces = 0;
   /** How much more of what wrappers run is read. Each wrapper repeats the words of the next. */
-  #wrappedChars = limits.commandBytes;
+  #wrappedChars = limits.commandBytes + 1;
 
   script(source: string, depth: number): Piece[] {
     if (bracketDepth(source) > MAX_BRACKETS) throw new Unreadable("It is nested too deeply.");
@@ -150,8 +150,8 @@ class Reader {
 
   #wrapped(words: Word[], input: string | null, depth: number): Word[][] {
     return unwrap(words).flatMap((inner) => {
-      if (this.#wrappedChars < 0) return [[UNKNOWN]];
       this.#wrappedChars -= words.reduce((sum, { text }) => sum + text.length + 1, input?.length ?? 0);
+      if (this.#wrappedChars < 0) return [[UNKNOWN]];
       const level = deeper(depth);
       if (inner !== "input" && "words" in inner) {
         this.#add(piece("", {}), { source: "", depth, inputs: [], found: [] });
