@@ -1,5 +1,6 @@
 import { and, eq } from "drizzle-orm";
 import { keyedFingerprint, seal, unseal } from "../auth/sealing.ts";
+import type { Service } from "../chat/service.ts";
 import type { Env } from "../env.ts";
 import { type Records, recordsOf, type Write } from "../records/database.ts";
 import { settings } from "../records/schema/access.ts";
@@ -7,6 +8,7 @@ import { readValue, writeValue } from "../records/settings.ts";
 import { type BotApi, botApi } from "./api.ts";
 
 export const CHANNEL = "telegram";
+export const TELEGRAM: Service = { name: CHANNEL, idPrefix: "tgp", channels: [CHANNEL] };
 export const UPDATES_PATH = "/telegram/updates";
 
 const KEY = "bot";

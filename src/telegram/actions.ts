@@ -1,41 +1,27 @@
-import { eq } from "drizzle-orm";
-import { administer, type Context } from "../actions/context.ts";
+import type { Context } from "../actions/context.ts";
 import { requireKeeper } from "../actions/destinations.ts";
-import { hashOf } from "../auth/secrets.ts";
+import { changeBot, newPairingCode } from "../chat/pairing.ts";
 import { invalid, Problem } from "../contract/errors.ts";
 import type { PairingLink, TelegramInput, TelegramStatus } from "../contract/telegram.ts";
-import { dismissCouriers } from "../delivery/courier/stub.ts";
 import { recordsOf } from "../records/database.ts";
-import { destinations } from "../records/schema/destinations.ts";
 import { requireAdmin, requireMember, requireWholeWorkspace } from "../rules/access.ts";
-import { randomChars } from "../rules/ids.ts";
-import { iso, MINUTE } from "../rules/time.ts";
-import { type Account, apiOf, CHANNEL, readAccount, sealToken, writeAccount } from "./account.ts";
+import { type Account, apiOf, readAccount, sealToken, TELEGRAM, writeAccount } from "./account.ts";
 import { botApi, explain, isRefusal } from "./api.ts";
 import { botOf } from "./bot/stub.ts";
 
-const LINK_LIFETIME = 15 * MINUTE;
-
 const DISCONNECTED: TelegramStatus = { connected: false, username: null, mode: null, lastError: null };
 
-/** A chat is paired with one bot, so the pairings go when the bot does. */
 async function replaceAccount(
   context: Context,
   before: Account | null,
   after: Account | null,
 ): Promise<void> {
   const { env } = context;
-  const db = recordsOf(env);
-  const paired = eq(destinations.channel, CHANNEL);
   const sameBot = before?.id === after?.id;
-  const undone = sameBot ? [] : await db.select({ id: destinations.id }).from(destinations).where(paired);
-  const type = after ? "telegram.connected" : "telegram.disconnected";
-  await administer(
-    context,
-    { type, subject: CHANNEL, data: { username: (after ?? before)?.username ?? null } },
-    [writeAccount(db, after), ...(sameBot ? [] : [db.delete(destinations).where(paired)])],
-  );
-  await dismissCouriers(env, undone);
+  const data = { username: (after ?? before)?.username ?? null };
+  await changeBot(context, TELEGRAM, { connected: after !== null, sameBot, data }, [
+    writeAccount(recordsOf(env), after),
+  ]);
   if (!before || sameBot) return;
   // A bot whose token can no longer be read must still be replaceable.
   const api = await apiOf(env, before).catch(() => null);
@@ -79,19 +65,15 @@ export async function disconnectTelegram(context: Context): Promise<TelegramStat
 }
 
 export async function newPairingLink(context: Context): Promise<PairingLink> {
-  const { env, origin } = context;
-  const memberId = requireKeeper(context).id;
-  const account = await readAccount(env);
+  requireKeeper(context);
+  const account = await readAccount(context.env);
   if (!account)
     throw new Problem("not_found", "No Telegram bot is connected. Ask an admin to add one in Settings.");
-  const code = randomChars(40);
-  const expiresAt = Date.now() + LINK_LIFETIME;
-  await administer(context, { type: "telegram.link_made", subject: memberId }, []);
-  await botOf(env).expect({ hash: hashOf(code), memberId, origin, expiresAt });
+  const { code, expiresAt } = await newPairingCode(context, TELEGRAM, botOf(context.env));
   const { username } = account;
   return {
     url: `https://t.me/${username}?start=${code}`,
     command: `/start@${username} ${code}`,
-    expiresAt: iso(expiresAt),
+    expiresAt,
   };
 }

@@ -1,14 +1,10 @@
 import type { Context } from "../actions/context.ts";
-import {
-  listOwnDestinations,
-  managedDestination,
-  removeDestination,
-  viewDestination,
-} from "../actions/destinations.ts";
+import { listOwnDestinations, viewDestination } from "../actions/destinations.ts";
+import { removePairing } from "../chat/pairing.ts";
 import type { Pairing } from "../contract/telegram.ts";
 import type { Page, PageQuery } from "../contract/values.ts";
 import type { Destination } from "../records/destinations.ts";
-import { CHANNEL } from "./account.ts";
+import { CHANNEL, TELEGRAM } from "./account.ts";
 import { pairingOf } from "./sender.ts";
 
 function viewPairing(destination: Destination): Pairing {
@@ -21,7 +17,5 @@ export function listPairings(context: Context, query: PageQuery): Promise<Page<P
 }
 
 export async function unpair(context: Context, id: string): Promise<Pairing> {
-  const destination = await managedDestination(context, CHANNEL, id, "pairing");
-  await removeDestination(context, destination, "telegram.unpaired");
-  return viewPairing(destination);
+  return viewPairing(await removePairing(context, TELEGRAM, id));
 }

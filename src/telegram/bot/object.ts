@@ -1,19 +1,16 @@
+import { BotObject } from "../../chat/bot/object.ts";
 import { Problem } from "../../contract/errors.ts";
-import { type Env, isSelfHosted } from "../../env.ts";
+import { isSelfHosted } from "../../env.ts";
 import { HOUR, MINUTE, SECOND } from "../../rules/time.ts";
-import { Alarm } from "../../storage/alarm.ts";
 import { describeError, log } from "../../storage/log.ts";
-import { RemoteObject } from "../../storage/remote.ts";
 import { type Account, apiOf, readAccount } from "../account.ts";
 import { explain, retryAfterOf } from "../api.ts";
 import { dispatch } from "./dispatch.ts";
 import { Poller } from "./poller.ts";
 import { checkWebhook, circumstancesOf, type Reception, register } from "./registration.ts";
-import { BotStore, type PairingCode } from "./store.ts";
 import { readUpdate } from "./update.ts";
 
 const STANDING = "standing";
-const FAILING_SINCE = "failingSince";
 /** Something in the way may answer a long poll at once, and must not be asked in a tight loop. */
 const SHORTEST_POLL = SECOND / 2;
 const CHECK_WEBHOOK_EVERY = HOUR;
@@ -24,18 +21,9 @@ interface Standing extends Reception {
 
 const DEAF: Standing = { mode: null, lastError: null, circumstances: null };
 
-/** The bot's ear: every update passes through here once, whether Telegram sends it or it is polled for. */
-export class TelegramObject extends RemoteObject {
-  private readonly store: BotStore;
-  private readonly clock: Alarm;
-  private readonly turns = new Map<string, Promise<unknown>>();
+/** Receives the bot's updates, whether Telegram sends them or they are polled for. */
+export class TelegramObject extends BotObject {
   private poller: Poller | null = null;
-
-  constructor(state: DurableObjectState, env: Env) {
-    super(state, env);
-    this.store = new BotStore(state.storage);
-    this.clock = new Alarm(state.storage);
-  }
 
   /** As last seen. Whoever asks may be looking for a fault, so a webhook is checked again soon. */
   reception(): Reception {
@@ -56,20 +44,13 @@ export class TelegramObject extends RemoteObject {
     return this.reception();
   }
 
-  expect(code: PairingCode): void {
-    this.store.addCode(code);
-  }
-
   /** False if the update has been handled before, or is of no concern. */
   async take(account: Account, raw: unknown): Promise<boolean> {
     const update = readUpdate(raw, account);
     if (!update) return false;
-    return this.inTurn(`chat:${update.sender.chatId}`, async () => {
-      if (this.store.wasHandled(update.id)) return false;
-      await dispatch(this.env, account, this.store, update);
-      this.store.markHandled(update.id);
-      return true;
-    });
+    return this.once(`chat:${update.sender.chatId}`, update.id, () =>
+      dispatch(this.env, account, this.store, update),
+    );
   }
 
   override async alarm(): Promise<void> {
@@ -148,26 +129,9 @@ export class TelegramObject extends RemoteObject {
     this.ctx.storage.kv.put(STANDING, { ...this.standing, lastError });
   }
 
-  /** When to try again. The failure's start is stored, since an object that waits is soon evicted. */
+  /** When to try again. */
   private failed(error: string | null): number {
     this.noteError(error);
-    const now = Date.now();
-    const since = this.ctx.storage.kv.get<number>(FAILING_SINCE) ?? now;
-    if (since === now) this.ctx.storage.kv.put(FAILING_SINCE, now);
-    const longest = isSelfHosted(this.env) ? MINUTE / 2 : HOUR;
-    return now + Math.min(SECOND + (now - since) / 2, longest);
-  }
-
-  private recovered(): void {
-    this.ctx.storage.kv.delete(FAILING_SINCE);
-  }
-
-  private inTurn<Result>(line: string, work: () => Promise<Result>): Promise<Result> {
-    const turn = (this.turns.get(line) ?? Promise.resolve()).then(work);
-    const over: Promise<unknown> = turn
-      .catch(() => {})
-      .then(() => this.turns.get(line) === over && this.turns.delete(line));
-    this.turns.set(line, over);
-    return turn;
+    return this.backOff(isSelfHosted(this.env) ? MINUTE / 2 : HOUR);
   }
 }

@@ -1,78 +1,15 @@
 import type { MessageEntity } from "@grammyjs/types";
+import { type Span, textOf } from "../../chat/card/text.ts";
 
-/** A run of text in one style. Styles travel beside the text as entities, so nothing in it is ever markup. */
-export interface Span {
-  text: string;
-  style?: "bold" | "italic" | "code" | "pre" | "expandable_blockquote";
-}
-
-export const plain = (text: string): Span => ({ text });
-export const bold = (text: string): Span => ({ text, style: "bold" });
-export const italic = (text: string): Span => ({ text, style: "italic" });
-export const code = (text: string): Span => ({ text, style: "code" });
-export const pre = (text: string): Span => ({ text, style: "pre" });
-export const folded = (text: string): Span => ({ text, style: "expandable_blockquote" });
-
-/** Telegram counts UTF-16 units, as JavaScript does. */
-export const lengthOf = (spans: Span[]): number => spans.reduce((sum, { text }) => sum + text.length, 0);
-
-/** The parts that have anything in them, with a separator between each two. */
-export function joined(separator: string, parts: Span[][]): Span[] {
-  return parts
-    .filter((part) => lengthOf(part) > 0)
-    .flatMap((part, index) => (index > 0 ? [plain(separator), ...part] : part));
-}
-
-export const paragraphs = (...parts: Span[][]): Span[] => joined("\n\n", parts);
-export const lines = (...parts: Span[][]): Span[] => joined("\n", parts);
-
-/** The start of a text, never ending in half of a surrogate pair. */
-const head = (text: string, max: number): string => text.slice(0, max).replace(/[\uD800-\uDBFF]$/, "");
-
-export function excerpt(text: string, max: number): string {
-  return text.length > max ? `${head(text, max - 1)}…` : text;
-}
-
-const LOOKBACK = 200;
-
-/** Where to cut: before a line break or a space if one is near, since Telegram trims a message's end. */
-function cutOf(text: string, room: number): number {
-  const fitting = head(text, room);
-  const near = (gap: string) => {
-    const at = fitting.lastIndexOf(gap);
-    return at > 0 && at >= room - LOOKBACK ? fitting.slice(0, at).trimEnd().length : 0;
-  };
-  return near("\n") || near(" ") || fitting.length;
-}
-
-/** Splits the spans into pages of at most `size`, losing nothing. */
-export function paginate(spans: Span[], size: number): Span[][] {
-  const pages: Span[][] = [];
-  let page: Span[] = [];
-  for (const span of spans) {
-    let { text } = span;
-    for (let room = size - lengthOf(page); text.length > room; room = size) {
-      const cut = cutOf(text, room);
-      pages.push([...page, { ...span, text: text.slice(0, cut) }]);
-      page = [];
-      text = text.slice(cut);
-    }
-    page.push({ ...span, text });
-  }
-  return [...pages, page];
-}
-
-export function clipped(spans: Span[], max: number): Span[] {
-  return lengthOf(spans) > max ? [...(paginate(spans, max - 1)[0] ?? []), plain("…")] : spans;
-}
+export { paginate, plain, pre } from "../../chat/card/text.ts";
 
 export function formatted(spans: Span[]): { text: string; entities: MessageEntity[] } {
   const entities: MessageEntity[] = [];
-  let text = "";
-  for (const span of spans) {
-    if (span.style && span.text.trim())
-      entities.push({ type: span.style, offset: text.length, length: span.text.length });
-    text += span.text.toWellFormed();
+  let offset = 0;
+  for (const { text, style } of spans) {
+    const type = style === "folded" ? "expandable_blockquote" : style;
+    if (type && text.trim()) entities.push({ type, offset, length: text.length });
+    offset += text.length;
   }
-  return { text, entities };
+  return { text: textOf(spans), entities };
 }

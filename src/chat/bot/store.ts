@@ -6,7 +6,7 @@ import { handledUpdates, pairingCodes } from "./schema.ts";
 
 export type PairingCode = Omit<typeof pairingCodes.$inferSelect, "spentBy">;
 
-/** Telegram keeps an update for a day. */
+/** Longer than any service goes on repeating an event: Telegram does for a day. */
 const REMEMBERED_FOR = 2 * DAY;
 
 export class BotStore {

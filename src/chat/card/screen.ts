@@ -2,15 +2,12 @@ import type { Ask } from "../../contract/ask.ts";
 import { actionNamed, type Card, cardOf } from "../../rules/card/card.ts";
 import type { Step } from "../../rules/card/sections.ts";
 import { WORDS } from "../../rules/card/words.ts";
-import { maskCredentials } from "../../rules/credentials/mask.ts";
+import type { Limits } from "../service.ts";
 import { answersOf, questionOf, sectionsText, shown } from "./body.ts";
+import { showCall } from "./call.ts";
 import type { Draft } from "./draft.ts";
-import { clipped, excerpt, formatted, lengthOf, paginate, paragraphs, plain, type Span } from "./text.ts";
+import { excerpt, paginate, paragraphs, plain, type Span } from "./text.ts";
 
-/** What a message's 4,096 characters leave once its heading and its footer have had their share. */
-export const PAGE_CHARS = 3200;
-const APPROVAL_PAGES = 5;
-const LABEL_CHARS = 48;
 const OFFER_CHARS = 120;
 
 export type Move =
@@ -30,15 +27,15 @@ export interface Screen {
   hint: string;
 }
 
-const pagesOf = (...parts: Span[][]) => paginate(paragraphs(...parts), PAGE_CHARS);
+const pagesOf = ({ pageChars }: Limits, ...parts: Span[][]) => paginate(paragraphs(...parts), pageChars);
 
 /** Labels that a button would cut or confuse are numbered, and listed whole in the text. */
-function labelsOf({ options }: Step): { labels: string[]; numbered: boolean } {
+export function labelsOf({ options }: Step, { labelChars }: Limits): { labels: string[]; numbered: boolean } {
   const labels = options.map(({ label }) => shown(label).replace(/\s+/g, " ").trim());
   const distinct = new Set([...labels, "Done", WORDS.skip, WORDS["step.back"]]).size === labels.length + 3;
-  if (distinct && labels.every((label) => label.length <= LABEL_CHARS)) return { labels, numbered: false };
+  if (distinct && labels.every((label) => label.length <= labelChars)) return { labels, numbered: false };
   return {
-    labels: labels.map((label, index) => excerpt(`${index + 1}. ${label}`, LABEL_CHARS)),
+    labels: labels.map((label, index) => excerpt(`${index + 1}. ${label}`, labelChars)),
     numbered: true,
   };
 }
@@ -49,8 +46,8 @@ function hintFor({ type, allowOther }: Step): string {
   return allowOther ? `${choose}, or reply with your own answer.` : `${choose}.`;
 }
 
-function questionScreen(card: Card, question: Step, { step, ticked }: Draft): Screen {
-  const { labels, numbered } = labelsOf(question);
+function questionScreen(card: Card, question: Step, { step, ticked }: Draft, limits: Limits): Screen {
+  const { labels, numbered } = labelsOf(question, limits);
   const multi = question.type === "multi";
   const options = question.options.map(({ id }, index): Button[] => [
     { verb: multi ? "tick" : "pick", index, label: `${ticked.includes(id) ? "✓ " : ""}${labels[index]}` },
@@ -61,7 +58,7 @@ function questionScreen(card: Card, question: Step, { step, ticked }: Draft): Sc
     controls.push({ verb: "skip", label: WORDS[question.endsTurn ? "followUp.done" : "skip"] });
   if (multi) controls.push({ verb: "done", label: "Done" });
   return {
-    pages: pagesOf(step === 0 ? sectionsText(card.sections) : [], questionOf(question, numbered)),
+    pages: pagesOf(limits, step === 0 ? sectionsText(card.sections) : [], questionOf(question, numbered)),
     rows: [...options, controls],
     reply: "answer",
     takesText: question.takesText,
@@ -69,10 +66,14 @@ function questionScreen(card: Card, question: Step, { step, ticked }: Draft): Sc
   };
 }
 
-function reviewScreen({ steps: questions }: Card, { answers }: Draft): Screen {
+function reviewScreen({ steps: questions }: Card, { answers }: Draft, limits: Limits): Screen {
   const edits = questions.map((_, index): Button => ({ verb: "goto", index, label: `Edit ${index + 1}` }));
   return {
-    pages: pagesOf([plain("Review your answers.")], answersOf(questions, answers, 3 * PAGE_CHARS)),
+    pages: pagesOf(
+      limits,
+      [plain("Review your answers.")],
+      answersOf(questions, answers, 3 * limits.pageChars),
+    ),
     rows: [
       ...Map.groupBy(edits, (_, index) => Math.floor(index / 4)).values(),
       [{ verb: "submit", label: "Submit" }],
@@ -100,15 +101,10 @@ function offersOf({ remembering }: Card): { buttons: Button[]; text: string } {
   };
 }
 
-/** Nobody may approve from an excerpt, nor from a call of which part is masked. */
-function approvalScreen(card: Card): Screen {
+function approvalScreen(card: Card, limits: Limits): Screen {
   const buttons = buttonsOf(card);
-  const call = sectionsText(card.sections.filter(({ type }) => type === "heading" || type === "call"));
-  const { text } = formatted(call);
-  const masked = maskCredentials(text);
-  const short = lengthOf(call) <= APPROVAL_PAGES * PAGE_CHARS;
-  const pages = short ? pagesOf(sectionsText(card.sections)) : [];
-  if (short && pages.length <= APPROVAL_PAGES && masked === text) {
+  const { pages, excerpted } = showCall(card, limits);
+  if (!excerpted) {
     const whole = pages.length > 1 ? `The call spans these ${pages.length} messages. Read them all. ` : "";
     const edit = actionNamed(card, "edit") ? " To edit the call, use the link." : "";
     const offers = offersOf(card);
@@ -119,22 +115,21 @@ function approvalScreen(card: Card): Screen {
       hint: `${whole}To add a comment or a reason, reply before you press.${edit}${offers.text}`,
     };
   }
-  const why = masked === text ? "is too long to show here" : "seems to hold a credential";
   return {
-    pages: [clipped([{ text: masked, style: "pre" }], PAGE_CHARS / 4)],
+    pages,
     rows: [buttons.filter(({ verb }) => verb !== "approve")],
     reply: "comment",
-    hint: `This is only an excerpt: the call ${why}. To approve it, read it whole on the web.`,
+    hint: excerpted,
   };
 }
 
 /** What an ask shows, and takes, from someone who may decide it. */
-function fullScreen(ask: Ask, card: Card, draft: Draft): Screen {
+function fullScreen(ask: Ask, card: Card, draft: Draft, limits: Limits): Screen {
   const question = card.steps[draft.step];
-  if (question) return questionScreen(card, question, draft);
-  if (card.steps.length > 0) return reviewScreen(card, draft);
-  if (ask.kind === "approval") return approvalScreen(card);
-  const pages = pagesOf(sectionsText(card.sections));
+  if (question) return questionScreen(card, question, draft, limits);
+  if (card.steps.length > 0) return reviewScreen(card, draft, limits);
+  if (ask.kind === "approval") return approvalScreen(card, limits);
+  const pages = pagesOf(limits, sectionsText(card.sections));
   if (actionNamed(card, "answer"))
     return {
       pages,
@@ -147,9 +142,9 @@ function fullScreen(ask: Ask, card: Card, draft: Draft): Screen {
   return { pages, rows: [buttonsOf(card)], reply: null, hint };
 }
 
-export function screenOf(ask: Ask, draft: Draft): Screen {
+export function screenOf(ask: Ask, draft: Draft, limits: Limits): Screen {
   const card = cardOf(ask, { now: Date.now() });
-  const screen = fullScreen(ask, card, draft);
+  const screen = fullScreen(ask, card, draft, limits);
   const decides =
     ask.kind === "secret" ||
     card.actions.some(({ name, opener }) => !opener && name !== "pass" && name !== "refuse");

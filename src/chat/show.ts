@@ -1,17 +1,10 @@
 import type { Ask } from "../contract/ask.ts";
 import type { Result } from "../delivery/channel.ts";
 import { fingerprint } from "../rules/ids.ts";
-import type { Card } from "./card/cards.ts";
-import {
-  linkMessage,
-  type Message,
-  NOT_YOURS,
-  openMessages,
-  placeholder,
-  settledMessage,
-} from "./card/messages.ts";
-import { type Chat, currentAsk, failureOf } from "./chat.ts";
-import { placeOf } from "./sender.ts";
+import { linkText, NOT_YOURS } from "./card/frame.ts";
+import { italic } from "./card/text.ts";
+import type { Card } from "./cards.ts";
+import { type Chat, currentAsk } from "./chat.ts";
 
 const SENT: Result = { kind: "sent" };
 const MORE: Result = { kind: "more" };
@@ -20,18 +13,10 @@ const SKIPPED: Result = { kind: "skipped" };
 /** No draft has this turn, so nothing answers a message that does. */
 const CLOSED = -1;
 
-const printOf = (message: Message) => fingerprint(JSON.stringify(message), 16);
+const printOf = (message: unknown) => fingerprint(JSON.stringify(message), 16);
 
-/** `refused` means that the message cannot be edited, as when the person has deleted it. */
-async function edit(chat: Chat, messageId: number, message: Message): Promise<Result> {
-  const place = { chat_id: chat.sender.chatId, message_id: messageId };
-  const reply = await chat.api("editMessageText", {
-    ...place,
-    reply_markup: { inline_keyboard: [] },
-    ...message,
-  });
-  return reply.ok || /not modified/i.test(reply.description) ? SENT : failureOf(chat, reply);
-}
+/** Stands in for an ask's words. */
+const placeholder = ({ wire }: Chat, text: string) => wire.textMessage([italic(text)]);
 
 const retired = (card: Card): Card => ({
   ...card,
@@ -44,24 +29,18 @@ async function sendNext(
   ask: Ask,
   card: Card,
   turn: number,
-  messages: Message[],
+  messages: unknown[],
 ): Promise<Result> {
   const sent = Math.min(card.progress?.turn === turn ? card.progress.sent : 0, messages.length - 1);
-  const message = messages[sent] ?? linkMessage(ask);
+  const message = messages[sent];
   const isLast = sent === messages.length - 1;
-  const quiet = !isLast || ask.kind === "note";
-  const reply = await chat.api("sendMessage", {
-    ...placeOf(chat.sender),
-    ...message,
-    disable_notification: quiet,
-  });
-  if (!reply.ok) {
-    const failure = await failureOf(chat, reply);
-    if (failure.kind !== "refused" || card.linkOnly) return failure;
+  const reply = await chat.wire.send(message, !isLast || ask.kind === "note");
+  if (!("messageId" in reply)) {
+    if (reply.kind !== "refused" || card.linkOnly) return reply;
     chat.cards.save({ ...card, linkOnly: true });
     return MORE;
   }
-  const messageId = reply.result.message_id;
+  const { messageId } = reply;
   chat.cards.noteMessage(ask.id, messageId);
   if (isLast)
     chat.cards.save({ ...card, progress: null, live: { messageId, turn, fingerprint: printOf(message) } });
@@ -73,13 +52,15 @@ async function sendNext(
 async function showOpen(chat: Chat, ask: Ask, card: Card): Promise<Result> {
   const draft = chat.cards.draft(ask.id);
   const { turn } = draft;
-  const messages = card.linkOnly ? [linkMessage(ask)] : openMessages(ask, draft);
+  const messages = card.linkOnly
+    ? [chat.wire.textMessage(linkText(ask))]
+    : chat.wire.openMessages(ask, draft);
   const last = messages.at(-1);
   const { live } = card;
   if (!live || !last) return sendNext(chat, ask, card, turn, messages);
   const inPlace = live.turn === turn || (messages.length === 1 && !draft.anew);
   if (inPlace && live.turn === turn && live.fingerprint === printOf(last)) return SKIPPED;
-  const result = await edit(chat, live.messageId, inPlace ? last : placeholder("Continued below."));
+  const result = await chat.wire.edit(live.messageId, inPlace ? last : placeholder(chat, "Continued below."));
   if (result.kind === "failed") return result;
   const done = inPlace && result.kind === "sent";
   chat.cards.save(done ? { ...card, live: { ...live, turn, fingerprint: printOf(last) } } : retired(card));
@@ -87,10 +68,10 @@ async function showOpen(chat: Chat, ask: Ask, card: Card): Promise<Result> {
 }
 
 /** Leaves the card's last message saying this, with no buttons. */
-async function close(chat: Chat, card: Card, message: Message): Promise<Result> {
+async function close(chat: Chat, card: Card, message: unknown): Promise<Result> {
   const messageId = card.live?.messageId ?? card.earlier.at(-1);
   if (messageId === undefined || card.live?.fingerprint === printOf(message)) return SKIPPED;
-  const result = await edit(chat, messageId, message);
+  const result = await chat.wire.edit(messageId, message);
   if (result.kind === "failed") return result;
   chat.cards.save({ ...card, live: { messageId, turn: CLOSED, fingerprint: printOf(message) } });
   return SENT;
@@ -103,7 +84,7 @@ export async function wipe(chat: Chat, askId: string): Promise<Result> {
   const card = known && retired(known);
   const messageId = card?.earlier.at(-1);
   if (!card || messageId === undefined) return SKIPPED;
-  const result = await edit(chat, messageId, placeholder("This ask has been erased."));
+  const result = await chat.wire.edit(messageId, placeholder(chat, "This ask has been erased."));
   if (result.kind === "failed") return result;
   chat.cards.save({ ...card, earlier: card.earlier.slice(0, -1) });
   return MORE;
@@ -114,14 +95,16 @@ export async function wipe(chat: Chat, askId: string): Promise<Result> {
  * come late, twice or in any order.
  */
 export async function show(chat: Chat, askId: string): Promise<Result> {
-  const ask = await currentAsk(chat, askId);
+  const ask = await currentAsk(chat.context, askId);
   const known = chat.cards.find(askId);
   if (!ask)
-    return known?.live && known.live.turn !== CLOSED ? close(chat, known, placeholder(NOT_YOURS)) : SKIPPED;
+    return known?.live && known.live.turn !== CLOSED
+      ? close(chat, known, placeholder(chat, NOT_YOURS))
+      : SKIPPED;
   if (ask.held === "ask") return SKIPPED;
   if (ask.redacted) return wipe(chat, askId);
   const card = known ?? { askId, live: null, earlier: [], progress: null, linkOnly: false };
   if (ask.status === "pending") return showOpen(chat, ask, card);
   chat.cards.dropDraft(askId);
-  return close(chat, card, settledMessage(ask));
+  return close(chat, card, chat.wire.settledMessage(ask));
 }

@@ -1,0 +1,41 @@
+import type { Context } from "../actions/context.ts";
+import { readAsk } from "../actions/read-asks.ts";
+import type { Ask } from "../contract/ask.ts";
+import { Problem } from "../contract/errors.ts";
+import type { Door } from "../contract/values.ts";
+import type { Recipient } from "../delivery/channel.ts";
+import { isDoorOpen } from "../rules/authority.ts";
+import { Cards } from "./cards.ts";
+import type { Wire } from "./service.ts";
+
+/** What a chat's courier is to do next. */
+export type Job = { show: string } | { say: string };
+
+/** One conversation, ready for use. */
+export interface Chat {
+  wire: Wire;
+  /** Its reader, coming by this door. */
+  context: Context;
+  cards: Cards;
+  queue(job: Job): void;
+}
+
+export function chatOf({ env, origin, identity, state, queue }: Recipient, via: Door, wire: Wire): Chat {
+  return { wire, context: { env, origin, via, ...identity }, cards: new Cards(state, wire.place), queue };
+}
+
+/** A closed door or a held answer takes everyone's actions away, so only otherwise does their lack tell. */
+export function concernsReader(context: Context, ask: Ask): boolean {
+  return ask.status !== "pending" || Boolean(ask.held || ask.actions?.length) || !isDoorOpen(context);
+}
+
+/** The ask as it is now, or null if it is gone or is not this member's to answer. */
+export async function currentAsk(context: Context, askId: string): Promise<Ask | null> {
+  try {
+    const ask = await readAsk(context, askId);
+    return concernsReader(context, ask) ? ask : null;
+  } catch (error) {
+    if (error instanceof Problem && error.code === "not_found") return null;
+    throw error;
+  }
+}
