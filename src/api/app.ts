@@ -1,5 +1,6 @@
 import { Hono } from "hono";
 import { cors } from "hono/cors";
+import { publicKeys } from "../actions/proof.ts";
 import { allowedOrigins } from "../actions/workspace.ts";
 import { Problem } from "../contract/errors.ts";
 import type { Http } from "../http/app.ts";
@@ -21,6 +22,10 @@ for (const { method, path, handle } of endpoints) api.on(method, path.replace(/\
 
 api.get("/openapi.json", (c) =>
   c.body(openApiJson(), 200, { "Content-Type": "application/json", "Cache-Control": "no-store" }),
+);
+
+api.get("/.well-known/jwks.json", async (c) =>
+  c.json(await publicKeys(c.env), 200, { "Cache-Control": "max-age=600" }),
 );
 
 export function noSuchRoute(method: string): Problem {

@@ -127,6 +127,11 @@ export class Asks {
     return this.#transport.send("POST", path`/v1/asks/${id}/reassign`, { ...options, body: { to } });
   }
 
+  /** A signed proof of an approved call, for the service that runs it to check with `verifyApproval`. */
+  async proof(id: string, options: CallOptions = {}): Promise<string> {
+    return (await this.#transport.send<{ jws: string }>("GET", path`/v1/asks/${id}/proof`, options)).jws;
+  }
+
   /** A provided secret's value. The first running session to ask for it owns it. */
   release(id: string, sessionId: string, options: CallOptions = {}): Promise<ReleasedSecret> {
     return this.#transport.send("POST", path`/v1/asks/${id}/release`, { ...options, body: { sessionId } });

@@ -2,7 +2,12 @@ import type { ErrorCode, ProblemBody } from "../contract/errors.ts";
 
 /** The server's codes, the SDK's own, and any that a newer server may add. */
 export type HoldpointErrorCode =
-  ErrorCode | "not_configured" | "unreachable" | "bad_webhook" | (string & Record<never, never>);
+  | ErrorCode
+  | "not_configured"
+  | "unreachable"
+  | "bad_webhook"
+  | "bad_proof"
+  | (string & Record<never, never>);
 
 export class HoldpointError extends Error {
   override readonly name = "HoldpointError";

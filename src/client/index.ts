@@ -3,6 +3,8 @@ export type { Answer, Ask, AskOf, AskStatus, CancelReason, Outcome } from "../co
 export type { AskInput, AskKind, Option, Question } from "../contract/ask-request.ts";
 export type { Decision } from "../contract/decision.ts";
 export type { ProblemBody } from "../contract/errors.ts";
+export type { ProofClaims } from "../contract/proof.ts";
+export type { Group, Route, Vote } from "../contract/route.ts";
 export type { Message, Session, SessionDetail, SessionEvent, StartInput } from "../contract/session.ts";
 export type { Offer, Remember, StandingApproval } from "../contract/standing-approval.ts";
 export type { DueResume, Listeners, Resume, RunFailure, Task } from "../contract/task.ts";
@@ -15,6 +17,7 @@ export type { Guarded, GuardOptions, GuardResult } from "./guard.ts";
 export { Holdpoint } from "./holdpoint.ts";
 export type { CallOptions, HoldpointOptions, KeyedOptions, Retry } from "./options.ts";
 export { everyItem } from "./pages.ts";
+export { type ApprovalToVerify, verifyApproval } from "./proofs.ts";
 export type { AskResult } from "./result.ts";
 export type { Run } from "./run.ts";
 export type { Allowed, ApprovalFields, Authorization, AuthorizeOptions, Call, Refused } from "./tools.ts";

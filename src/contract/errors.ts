@@ -17,6 +17,7 @@ export const errorTable = {
   already_resumed: { status: 409, title: "Already resumed" },
   digest_mismatch: { status: 409, title: "The digest does not match" },
   already_consumed: { status: 409, title: "Already consumed" },
+  not_approved: { status: 409, title: "The call is not approved" },
   approval_revoked: { status: 409, title: "The approval was revoked" },
   already_released: { status: 409, title: "Already released" },
   answer_held: { status: 409, title: "An answer is held for review" },

@@ -37,3 +37,19 @@ export async function readValue<Value>(db: Records, area: string, key: string): 
 export function writeSettings(db: Records, changes: Partial<Settings>): Write[] {
   return Object.entries(changes).map(([key, value]) => writeValue(db, WORKSPACE, key, value));
 }
+
+/** A value that is made on first need. If two requests race to make it, both get the one that was stored first. */
+export async function valueOrFirst<Value>(
+  db: Records,
+  area: string,
+  key: string,
+  make: () => Promise<Value>,
+): Promise<Value> {
+  const known = await readValue<Value>(db, area, key);
+  if (known) return known;
+  await db
+    .insert(settings)
+    .values({ area, key, value: JSON.stringify(await make()) })
+    .onConflictDoNothing();
+  return valueOrFirst(db, area, key, make);
+}

@@ -182,6 +182,11 @@ export const rows = {
       commentId: ok(await owner.post(`/v1/tasks/${task}/comments`, { text: "Private." })).id,
     }),
   ],
+  "GET /v1/asks/{id}/proof": [
+    [...entitled, ...own],
+    "read",
+    on((world) => settled(world, ({ agent }) => agent.ask(deployCall), { action: "approve" })),
+  ],
   "POST /v1/asks/{id}/undo": [entitled, "answer", on(question)],
   "POST /v1/asks/{id}/revoke": [
     entitled,

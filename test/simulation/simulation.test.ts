@@ -2,7 +2,7 @@ import { expect, it } from "vitest";
 import { simulate } from "./simulate.ts";
 
 it("keeps every guarantee through random operations and faults, and ends with D1 equal to the objects", async () => {
-  const counts = await simulate({ seed: 1, operations: 1200 });
+  const counts = await simulate({ seed: 1, operations: 1600 });
   // A run that never reached these would prove little.
   const reached = [
     "answer 200",
@@ -15,6 +15,12 @@ it("keeps every guarantee through random operations and faults, and ends with D1
     "call covered",
     "forget 200",
     "loseMaker 200",
+    "undo 200",
+    "revokeApproval 200",
+    "vote 200",
+    "vote 202",
+    "reassign 200",
+    "refund escalated",
     "fault d1",
     "fault crash",
     "alarm",

@@ -1,9 +1,11 @@
 import { askBack, revokeAsk, undoDecision } from "../../actions/decide-ask.ts";
 import { decideMany, listAlike } from "../../actions/decide-many.ts";
+import { readProof } from "../../actions/proof.ts";
 import { reassignAsk } from "../../actions/routing.ts";
 import { Ask } from "../../contract/ask.ts";
 import { AskBackInput } from "../../contract/decision.ts";
 import { DecisionResults, DecisionsInput } from "../../contract/decisions.ts";
+import { Proof } from "../../contract/proof.ts";
 import { ReassignInput } from "../../contract/route.ts";
 import { pageOf } from "../../contract/values.ts";
 import { endpoint } from "../endpoint.ts";
@@ -11,6 +13,16 @@ import { endpoint } from "../endpoint.ts";
 const deciders = "an entitled member, or one on its route (`answer`).";
 
 export const decidingRoutes = [
+  endpoint(
+    {
+      method: "get",
+      path: "/v1/asks/{id}/proof",
+      summary: "A signed proof that a call was approved",
+      access: "its agent, and members who may read it.",
+      reply: Proof,
+    },
+    (context, { params }) => readProof(context, params.id),
+  ),
   endpoint(
     {
       method: "post",

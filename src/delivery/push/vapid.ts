@@ -2,8 +2,7 @@ import { type PushSubscription, vapidHeaders } from "@block65/webcrypto-web-push
 import { seal, unseal } from "../../auth/sealing.ts";
 import type { Env } from "../../env.ts";
 import { atomically, recordsOf } from "../../records/database.ts";
-import { settings } from "../../records/schema/access.ts";
-import { readValue, writeValue } from "../../records/settings.ts";
+import { readValue, valueOrFirst, writeValue } from "../../records/settings.ts";
 import { HOUR } from "../../rules/time.ts";
 
 const PLACE = { area: "push", key: "vapid" };
@@ -31,18 +30,8 @@ async function generate(env: Env): Promise<StoredKeys> {
   };
 }
 
-/** Made on first need. If two requests race to make them, both get the pair that was stored first. */
-async function storedKeys(env: Env): Promise<StoredKeys> {
-  const db = recordsOf(env);
-  const known = await readValue<StoredKeys>(db, PLACE.area, PLACE.key);
-  if (known) return known;
-  const value = JSON.stringify(await generate(env));
-  await db
-    .insert(settings)
-    .values({ ...PLACE, value })
-    .onConflictDoNothing();
-  return storedKeys(env);
-}
+const storedKeys = (env: Env): Promise<StoredKeys> =>
+  valueOrFirst(recordsOf(env), PLACE.area, PLACE.key, () => generate(env));
 
 export async function vapidPublicKey(env: Env): Promise<string> {
   return (await storedKeys(env)).publicKey;

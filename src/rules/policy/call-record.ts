@@ -15,6 +15,9 @@ export interface CallRecord {
   preview: string;
 }
 
+export const argumentsHash = (value: unknown): string =>
+  createHash("sha256").update(canonicalJson(value)).digest("hex");
+
 function previewOf(call: ToolCall): string {
   const { pattern } = argumentsOf(call);
   const commands = commandKeys(call).flatMap((key) => argumentsOf(call)[key] ?? []);
@@ -27,7 +30,7 @@ function previewOf(call: ToolCall): string {
 /** Null for a call that goes to a person: its approval is its record. */
 export function callRecordOf(call: ToolCall, { verdict, rule, source }: Judgement): CallRecord | null {
   if (verdict === "ask" || !rule || !source) return null;
-  const argumentsSha256 = createHash("sha256").update(canonicalJson(call.arguments)).digest("hex");
+  const argumentsSha256 = argumentsHash(call.arguments);
   const type = verdict === "allow" ? "tool.allowed" : "tool.denied";
   return { type, facts: { tool: call.name, rule, source, argumentsSha256 }, preview: previewOf(call) };
 }

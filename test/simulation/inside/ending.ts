@@ -3,6 +3,8 @@ import { within } from "../../../src/storage/timing.ts";
 import { breaches } from "../../support/d1.ts";
 import { clock, world } from "./faults.ts";
 import { AUTHORITY, isBlocker, must } from "./model.ts";
+import { checkRoutes } from "./operations/routes.ts";
+import { checkSecondThoughts } from "./operations/second-thoughts.ts";
 import { checkStanding } from "./operations/standing.ts";
 
 const STRANDED = "No answer is stranded";
@@ -193,6 +195,8 @@ export async function checkEnding(run) {
   }
   await checkAudit(run, records.asks);
   await checkStanding(run, records.asks);
+  checkSecondThoughts(run, records.asks);
+  checkRoutes(run, records.asks);
   checkGates(run, records);
   checkResumes(run, records);
   await checkWaits(run);

@@ -68,6 +68,9 @@ export class Model {
   remembered = [];
   /** When a standing approval was revoked, by its id, or a member lost an agent, by "member agent". */
   stoppedAt = new Map();
+  /** The routed asks, which operations/routes.ts checks apart from the rest. */
+  refunds = [];
+  leftFinanceAt = new Map();
 
   intend(key, agent, body) {
     const entry = {
@@ -94,6 +97,7 @@ export class Model {
   }
 
   see(ask) {
+    if (ask.route) return;
     const entry = this.byKey.get(ask.metadata) ?? this.asks.find(({ id }) => id === ask.id);
     must(entry && (entry.id ?? ask.id) === ask.id, "Retrying is safe", ask.id, "is a second ask for one key");
     if (!entry.id) this.asks.push(entry);

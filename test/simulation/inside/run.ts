@@ -1,6 +1,7 @@
 import product from "../../../src/index.ts";
 import { clock, losesReply, world } from "./faults.ts";
 import { AUTHORITY, Model, must } from "./model.ts";
+import { refundRule } from "./operations/routes.ts";
 import { toolPolicy } from "./operations/standing.ts";
 import { UNWANTED } from "./operations/trespass.ts";
 
@@ -19,7 +20,7 @@ async function send(env, token, method, path, body, key) {
   return { status: response.status, text, body: JSON.parse(text) };
 }
 
-/** Ada is the owner, Ben and Cy respond for every agent, and Uma for none. */
+/** Ada is the owner, Ben and Cy respond for every agent, and the rest for none. */
 export async function signInPeople(env) {
   const post = async (token, path, body) => (await send(env, token, "POST", path, body)).body;
   const person = ({ member, token }) => ({ ...member, token });
@@ -28,7 +29,11 @@ export async function signInPeople(env) {
     const { signInUrl } = await post(ada.token, "/members", { name });
     return person(await post(null, "/sign-in", { code: signInUrl.split("/").at(-1), scope: "approve" }));
   }
-  return { ada, ben: await invite("Ben"), cy: await invite("Cy"), uma: await invite("Uma") };
+  const people = { ada };
+  for (const name of ["Ben", "Cy", "Uma", "Fay", "Finn", "Flo", "Lee"])
+    people[name.toLowerCase()] = await invite(name);
+  const members = [people.fay.id, people.finn.id, people.flo.id];
+  return { ...people, finance: await post(ada.token, "/groups", { name: "finance", members }) };
 }
 
 /** Ends an operation whose agent has been revoked. */
@@ -54,6 +59,7 @@ export class Run {
   static async begin(env, people) {
     const run = Object.assign(new Run(), { env, ...people });
     Object.assign(world, { fault: null, objects: new Map(), onStrike: (kind) => run.count(`fault ${kind}`) });
+    await run.call(null, run.ada, "PATCH", `/groups/${run.finance.id}`, { members: run.finance.members });
     for (const index of [0, 1]) await run.hire(index);
     return run;
   }
@@ -65,7 +71,7 @@ export class Run {
       name: `agent${index}`,
       review,
       responders: [this.ben.id, this.cy.id],
-      toolPolicy,
+      toolPolicy: [...toolPolicy, refundRule(this)],
     });
     if (status !== 201) return;
     this.agents[index] = { ...body.agent, token: body.key };

@@ -1,7 +1,9 @@
 import { clock, evict, world } from "./faults.ts";
 import { askOperations } from "./operations/asks.ts";
 import { among, recent } from "./operations/choosing.ts";
+import { routeOperations } from "./operations/routes.ts";
 import { runOperations } from "./operations/runs.ts";
+import { secondThoughts } from "./operations/second-thoughts.ts";
 import { standingOperations } from "./operations/standing.ts";
 import { trespassOperations } from "./operations/trespass.ts";
 import { LOCKED_OUT } from "./run.ts";
@@ -11,6 +13,8 @@ const operations = {
   ...runOperations,
   ...trespassOperations,
   ...standingOperations,
+  ...secondThoughts,
+  ...routeOperations,
   /** Time has passed already, in `runStep`, and every alarm is late until something rings it. */
   pass() {},
   ring: (run) => Promise.all([...world.objects.values()].slice(-8).map((object) => run.ring(object))),

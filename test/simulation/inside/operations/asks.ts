@@ -26,7 +26,7 @@ const bodies = [
   { kind: "note", text: "Halfway" },
 ];
 
-function decisionOn({ latest: { kind }, body }, comment, number) {
+export function decisionOn({ latest: { kind }, body }, comment, number) {
   const text = `Text of ${comment}`;
   const [status, fields] = among(
     {

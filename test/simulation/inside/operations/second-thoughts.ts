@@ -1,0 +1,84 @@
+import { clock } from "../faults.ts";
+import { must } from "../model.ts";
+import { decisionOn } from "./asks.ts";
+import { among, onAsk, recent } from "./choosing.ts";
+
+const AT_MOST_ONE = "Of a revoke and a claim, exactly one succeeds";
+
+export const secondThoughts = {
+  answerWithUndo: onAsk(async (run, entry, { b, c }) => {
+    const { sent, made } = decisionOn(entry, run.fresh("say"), b);
+    const decision = { ...made, by: run.ada.id };
+    entry.decisions.push(decision);
+    const body = { ...sent, undoSeconds: among([5, 30], c) };
+    const reply = await run.call(
+      "answerWithUndo",
+      run.ada,
+      "POST",
+      `/asks/${entry.id}/answer`,
+      body,
+      sent.comment,
+    );
+    // A replay shows the ask as it is now, when what waits may be another decision.
+    if (reply.status === 202 && reply.body.undoable && !reply.retried) decision.delayedAt = clock.now;
+  }),
+
+  /** What is undone is struck from the model, so an outcome that came from it would have no cause. */
+  async undo(run, { a }) {
+    const entry = recent(run.model.asks, a, ({ decisions }) => decisions.some(({ delayedAt }) => delayedAt));
+    if (!entry) return;
+    const earlier = entry.decisions.filter(({ delayedAt }) => delayedAt < clock.now);
+    entry.undoTried = true;
+    const { status } = await run.call("undo", run.ada, "POST", `/asks/${entry.id}/undo`);
+    if (status === 200) entry.decisions = entry.decisions.filter((made) => !earlier.includes(made));
+  },
+
+  /** The two are sent together, in either order. */
+  async revokeAgainstClaim(run, { a, b }) {
+    const entry = recent(
+      run.model.approved(({ delivery }) => delivery !== "consumed"),
+      a,
+    );
+    if (!entry) return;
+    const receipt = { digest: entry.latest.outcome.digest, claim: run.fresh("claim") };
+    const revoke = async () => {
+      const { status } = await run.call("revokeApproval", run.ben, "POST", `/asks/${entry.id}/revoke`);
+      if (status === 200) entry.stopped = true;
+    };
+    const claim = async () => {
+      const { status } = await run.call(
+        "consume",
+        entry.agent,
+        "POST",
+        `/asks/${entry.id}/consumed`,
+        receipt,
+      );
+      if (status === 200) run.model.claimed(entry, receipt.claim);
+    };
+    const { stopped } = entry;
+    entry.stopped = false;
+    await Promise.all((b % 2 ? [revoke, claim] : [claim, revoke]).map((send) => send()));
+    must(
+      !(entry.stopped && entry.claims.has(receipt.claim)),
+      AT_MOST_ONE,
+      entry.id,
+      "was revoked and claimed",
+    );
+    entry.stopped ||= stopped;
+  },
+};
+
+/** Once all is quiet, a decision that nobody undid has taken effect, unless the ask was closed first. */
+export function checkSecondThoughts({ model }, asks) {
+  for (const { id, decisions, undoTried } of model.asks) {
+    const { status, delivery, revokedAt } = asks.find((ask) => ask.id === id);
+    must(!(revokedAt && delivery === "consumed"), AT_MOST_ONE, id, "is revoked and claimed");
+    const owed = !undoTried && decisions.some(({ delayedAt }) => delayedAt);
+    must(
+      !owed || !["pending", "expired"].includes(status),
+      "Nothing acknowledged is lost",
+      id,
+      "lost a decision",
+    );
+  }
+}
