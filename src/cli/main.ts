@@ -16,6 +16,7 @@ import { registerList } from "./commands/list.ts";
 import { registerLogin } from "./commands/login.ts";
 import { registerMcp } from "./commands/mcp.ts";
 import { registerNote } from "./commands/note.ts";
+import { registerPolicy } from "./commands/policy.ts";
 import { registerRestore } from "./commands/restore.ts";
 import { registerRun } from "./commands/run.ts";
 import { registerRuns } from "./commands/runs.ts";
@@ -73,6 +74,7 @@ registerStart(program);
 registerSteer(program);
 registerStop(program);
 registerType(program);
+registerPolicy(program);
 
 program.commandsGroup("Hosting:");
 registerServe(program);

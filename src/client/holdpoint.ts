@@ -2,6 +2,7 @@ import type { Me } from "../contract/access.ts";
 import { Asker } from "./asker.ts";
 import { Groups } from "./groups.ts";
 import { type CallOptions, fromEnvironment, type HoldpointOptions } from "./options.ts";
+import { Policies } from "./policies.ts";
 import { Sessions } from "./sessions.ts";
 import { StandingApprovals } from "./standing-approvals.ts";
 import { Tasks } from "./tasks.ts";
@@ -15,6 +16,7 @@ export class Holdpoint extends Asker {
   readonly task: string | undefined;
   readonly sessions: Sessions;
   readonly tasks: Tasks;
+  readonly policies: Policies;
   readonly groups: Groups;
   readonly standingApprovals: StandingApprovals;
   readonly #transport: Transport;
@@ -32,6 +34,7 @@ export class Holdpoint extends Asker {
     this.tasks = new Tasks(transport);
     this.groups = new Groups(transport);
     this.standingApprovals = new StandingApprovals(transport);
+    this.policies = new Policies(transport);
     this.#transport = transport;
   }
 

@@ -3,11 +3,13 @@ export type { Answer, Ask, AskOf, AskStatus, CancelReason, Outcome } from "../co
 export type { AskInput, AskKind, Option, Question } from "../contract/ask-request.ts";
 export type { Decision } from "../contract/decision.ts";
 export type { ProblemBody } from "../contract/errors.ts";
+export type { Policy, PolicyChange, PolicyPreview, Replay, Trial } from "../contract/policy-editing.ts";
 export type { ProofClaims } from "../contract/proof.ts";
 export type { Group, Route, Vote } from "../contract/route.ts";
 export type { Message, Session, SessionDetail, SessionEvent, StartInput } from "../contract/session.ts";
 export type { Offer, Remember, StandingApproval } from "../contract/standing-approval.ts";
 export type { DueResume, Listeners, Resume, RunFailure, Task } from "../contract/task.ts";
+export type { ToolStatistics } from "../contract/tool-statistics.ts";
 export type { Json, Page } from "../contract/values.ts";
 export type { WebhookEvent } from "../contract/webhook.ts";
 export type { Asker, AskOptions, InputOf, SecretResult, WaitOptions } from "./asker.ts";

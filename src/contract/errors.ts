@@ -21,6 +21,7 @@ export const errorTable = {
   approval_revoked: { status: 409, title: "The approval was revoked" },
   already_released: { status: 409, title: "Already released" },
   answer_held: { status: 409, title: "An answer is held for review" },
+  policy_changed: { status: 409, title: "The policy has changed" },
   no_terminal: { status: 409, title: "No terminal is attached" },
   too_large: { status: 413, title: "The body is too large" },
   invalid: { status: 422, title: "Invalid input" },

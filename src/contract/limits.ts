@@ -52,6 +52,14 @@ export const limits = {
   commandNesting: 16,
   /** Live standing approvals for one agent. */
   standingApprovals: 500,
+  /** What a replay of past approvals reads: the characters are those of their records. */
+  replayedDays: 7,
+  replayedCalls: 1000,
+  replayedChars: 4096 * KiB,
+  /** What the statistics of tool calls read. */
+  statisticsDays: 30,
+  countedAsks: 10_000,
+  countedEventsPerDay: 20_000,
   terminalInputBytes: 16 * KiB,
   terminalWatchers: 20,
   /** The largest screen that watchers are shown, and the rows kept above it. */

@@ -11,7 +11,7 @@ export const Risk = z.enum(["secrets", "options", "settings"]);
 export type Risk = z.infer<typeof Risk>;
 
 const path = Name.meta({ description: "An argument's name. Dots lead into objects and lists." });
-const Folder = filled(limits.questionChars).refine(
+export const Folder = filled(limits.questionChars).refine(
   (folder) => /^(\/|[A-Za-z]:[\\/])/.test(folder),
   "Must be an absolute path, such as /repo/src.",
 );

@@ -11,6 +11,7 @@ import { errorPage } from "./errors.tsx";
 import { inboxRoutes } from "./inbox/routes.tsx";
 import { liveRoutes } from "./live.ts";
 import { onceOnly } from "./once.ts";
+import { policyRoutes } from "./policy/routes.ts";
 import { runRoutes } from "./runs/routes.ts";
 import { sessionRoutes } from "./sessions/routes.ts";
 import { settingsRoutes } from "./settings/routes.ts";
@@ -42,6 +43,8 @@ for (const path of ACTING_ONCE) pages.use(path, onceOnly);
 pages.route("/", assetRoutes);
 pages.route("/", signInRoutes);
 pages.route("/", setupRoutes);
+// Before the agents', where /agents/calls would pass for an id.
+pages.route("/", policyRoutes);
 pages.route("/", agentRoutes);
 pages.route("/", settingsRoutes);
 pages.route("/", liveRoutes);

@@ -10,7 +10,8 @@ import { badCursor } from "./paging.ts";
 import { events } from "./schema/records.ts";
 
 const padded = (value: number, width: number): string => value.toString(36).padStart(width, "0");
-const idFrom = (at: number): string => `evt_${padded(Math.max(at, 0), 10)}`;
+/** Every event at or after this time has an id that sorts after this one. */
+export const idFrom = (at: number): string => `evt_${padded(Math.max(at, 0), 10)}`;
 
 /** The same for the same event of the same object, so writing it twice leaves one row. */
 export function eventId(source: string, { at, seq }: { at: number; seq: number }): string {

@@ -16,6 +16,7 @@ const question = ({ agent }) => agent.ask({ ...shipIt, session: "table" });
 const session = ({ agent }) => agent.start();
 const theSession = ({ recorded }) => recorded.session;
 const theAgent = ({ agent }) => ({ id: agent.id });
+const theWorkspace = () => ({ id: "workspace" });
 const theTask = ({ task }) => ({ id: task });
 const newAgent = ({ operator, responder }, settings) =>
   operator.addAgent({ responders: [responder.id], ...settings });
@@ -249,6 +250,20 @@ export const rows = {
       id,
       keyId: ok(await owner.post(`/v1/agents/${id}/keys`)).credential.id,
     }),
+  ],
+  "GET /v1/policies/{id}": [[...entitled, ...own], "read", theAgent],
+  "GET /v1/policies/{id} of the workspace": [members, "read", on(theWorkspace)],
+  "PATCH /v1/policies/{id}": [managers, "admin", on(theAgent, { rules: [] })],
+  "PATCH /v1/policies/{id} of the workspace": [admins, "admin", on(theWorkspace, { rules: [] })],
+  "POST /v1/policies/{id}/preview": [entitled, "read", on(theAgent, { rules: [] })],
+  "POST /v1/policies/{id}/preview of the workspace": [admins, "read", on(theWorkspace, { rules: [] })],
+  "POST /v1/policies/{id}/try": [[...entitled, ...own], "read", on(theAgent, deployCall.tool)],
+  "POST /v1/policies/{id}/try of the workspace": [members, "read", on(theWorkspace, deployCall.tool)],
+  "GET /v1/tools/statistics": [members, "read"],
+  "GET /v1/tools/statistics of one agent": [
+    entitled,
+    "read",
+    ({ agent }) => ({ query: `?agentId=${agent.id}` }),
   ],
   "POST /v1/tools/classify": [agents, null, sending(deployCall.tool)],
   "GET /v1/standing-approvals": [members, "read"],

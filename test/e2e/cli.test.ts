@@ -6,6 +6,7 @@ import { buffer } from "node:stream/consumers";
 import { describe, expect, it } from "vitest";
 import { choose, clientFor, eventually } from "../support/people.ts";
 import { BIN, runCli, startCli, startProcess, startServer, tempFolder } from "../support/server.ts";
+import { describePolicyCommand } from "./cli-policy.ts";
 
 const server = await startServer();
 const agent = await server.addAgent();
@@ -364,3 +365,5 @@ describe.runIf(process.platform === "linux")("holdpoint inbox in a terminal", ()
     expect((await hp.asks.release(asks[5].id, asks[5].session.id)).value).toBe("open sesame");
   });
 });
+
+describePolicyCommand(server);

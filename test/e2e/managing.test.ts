@@ -136,24 +136,42 @@ describeInBrowser("managing a workspace in a browser", () => {
     expect(JSON.parse((await curl.exited).stdout).outcome.answers.q1.labels).toEqual(["Yes"]);
   });
 
-  it("refuses a rule in place, keeps what was typed, and then takes it", async () => {
-    const agent = await server.addAgent("guarded", { toolPolicy: [{ tool: "*", verdict: "deny" }] });
-    await page.goto(`${server.url}/agents/${agent.id}/policy`);
-    const form = page.locator("form", { has: button(page, "Add rule") });
-    await form.getByLabel("Tool").fill("Bash");
-    await form.getByLabel("Only with these arguments").fill("npm test");
-    await form.getByLabel("Allow").check();
-    await button(page, "Add rule").click();
-    await expect.poll(() => form.getByRole("alert").textContent()).toContain("Line 1 must read name = value");
-    expect(await form.getByLabel("Tool").inputValue()).toBe("Bash");
+  it("edits a policy on a phone: a fault, the replay, a move and a tried call, each in place", async () => {
+    const agent = await server.addAgent("guarded", {
+      toolPolicy: [{ tool: "Bash", arguments: { command: "git gc" }, verdict: "deny" }],
+    });
+    const tool = { name: "Bash", arguments: { command: "git push --force" } };
+    const ask = await must(agent, "POST", "/v1/asks", { kind: "approval", tool });
+    await must(server, "POST", `/v1/asks/${ask.id}/answer`, { action: "reject" });
+    await expect
+      .poll(async () => (await must(server, "GET", `/v1/asks?agentId=${agent.id}&status=rejected`)).items)
+      .toHaveLength(1);
+    const phone = await signedInPage(browser, server.owner, PHONE);
+    await phone.goto(`${server.url}/agents/${agent.id}/policy`);
+    await phone.getByRole("link", { name: "New rule" }).tap();
+    const value = phone.locator('[name="value0"]');
+    await phone.getByLabel("Tool", { exact: true }).fill("Bash");
+    await phone.locator('[name="path0"]').fill("command");
+    await button(phone, "Add rule").tap();
+    await expect.poll(() => value.getAttribute("aria-invalid")).toBe("true");
 
-    await form.getByLabel("Only with these arguments").fill("command = npm test");
-    await button(page, "Add rule").click();
-    await page.locator("summary", { hasText: "Bash" }).click();
-    await button(page, "Up").click();
-    await sees(page, "The rule is moved up.");
-    const call = { name: "Bash", arguments: { command: "npm test" } };
-    expect((await agent.request("POST", "/v1/tools/classify", call)).body.verdict).toBe("allow");
+    await value.fill("git *");
+    await button(phone, "Add rule").tap();
+    await sees(phone, "It would allow a Bash call that Ada rejected");
+    expect(await audit(phone)).toEqual([]);
+    await button(phone, "Save anyway").tap();
+    await button(phone, "Move rule 2 up").tap();
+    await sees(phone, "Rule 2 can never be reached");
+    expect(await audit(phone)).toEqual([]);
+    await button(phone, "Save anyway").tap();
+    await sees(phone, "The rule is moved up.");
+
+    await phone.getByLabel("Command or arguments").fill("git gc && rm -rf build");
+    await button(phone, "Try it").tap();
+    await expect
+      .poll(() => phone.locator("#trial").innerText())
+      .toMatch(/asked.*Allow.*git gc.*Rule 1.*Ask.*rm -rf build/s);
+    expect(await audit(phone)).toEqual([]);
   });
 
   it("puts a fault beside its field, and confirms a shorter retention in place", async () => {

@@ -1,5 +1,7 @@
 import { beforeAll, describe, expect, it } from "vitest";
-import { readArguments, writeArguments } from "../../src/pages/agents/rule-text.ts";
+import { readArguments, writeArguments } from "../../src/rules/policy/argument-text.ts";
+import "./topics/policy-editor.ts";
+import "./topics/tool-statistics.ts";
 import { secretOn, submit } from "../support/managing.ts";
 import { visitorFor } from "../support/visitor.ts";
 import { Agent, ok, shipIt, unique, workspace } from "../support/workspace.ts";
@@ -80,35 +82,6 @@ describe("the agents' pages, without script", () => {
     expect((await page.post("/agents", { name: " " })).text).toContain("Name: Must not be blank.");
   });
 
-  it("adds, edits, moves and removes tool rules, but never from a stale page", async () => {
-    const agent = await ada.addAgent();
-    const path = `/agents/${agent.id}/policy`;
-    const seen = async () => /name="seen" value="(\w+)"/.exec((await page.get(path)).html)[1];
-    await submit(page, path, { tool: "Bash", verdict: "deny" });
-    await submit(page, path, {
-      tool: "Bash",
-      arguments: "command = npm test\r\ntimeout = 60",
-      verdict: "ask",
-    });
-    await submit(page, `${path}/1`, {
-      seen: await seen(),
-      tool: "Bash",
-      arguments: "command = npm test",
-      verdict: "allow",
-    });
-    const stale = await seen();
-    await submit(page, `${path}/1`, { seen: stale, step: "up" });
-
-    const call = { name: "Bash", arguments: { command: "npm test" } };
-    expect(ok(await agent.post("/v1/tools/classify", call)).verdict).toBe("allow");
-    expect((await page.post(`${path}/1`, { seen: stale, step: "remove" })).text).toContain("has changed");
-    await submit(page, `${path}/0`, { seen: await seen(), step: "remove" });
-    expect((await stored(agent)).toolPolicy).toEqual([{ tool: "Bash", verdict: "deny" }]);
-    expect((await page.post(path, { tool: "Bash", arguments: "npm test", verdict: "allow" })).text).toContain(
-      "Line 1",
-    );
-  });
-
   it("reads back every argument as it was, so saving a rule never changes it", () => {
     for (const value of [
       "npm test",
@@ -160,7 +133,7 @@ describe("what each person may manage", () => {
     expect((await his.get("/settings/webhooks")).html).not.toMatch(new RegExp(`Every agent|${answered.id}`));
     const managed = ["connect", "policy", "settings"].map((tab) => `/agents/${answered.id}/${tab}`);
     for (const path of [
-      ...["members", `members/${ada.id}`, "workspace", "audit", "audit.jsonl", "health"].map(
+      ...["members", `members/${ada.id}`, "workspace", "policy", "audit", "audit.jsonl", "health"].map(
         (tab) => `/settings/${tab}`,
       ),
       ...managed,
@@ -168,11 +141,18 @@ describe("what each person may manage", () => {
       expect((await his.get(path)).status, path).toBe(403);
 
     const fields = { name: "x", tool: "*", verdict: "allow", doors: "web", review: "both" };
-    const posts = ["keys", "policy", "settings", "revoke"].map(
-      (action) => `/agents/${answered.id}/${action}`,
-    );
+    const posts = [
+      "keys",
+      "policy/rules/new",
+      "policy/json",
+      "policy/starter-sets/git",
+      "settings",
+      "revoke",
+    ].map((action) => `/agents/${answered.id}/${action}`);
     for (const path of [
-      ...["members", `members/${ada.id}/link`, "workspace", "export"].map((action) => `/settings/${action}`),
+      ...["members", `members/${ada.id}/link`, "workspace", "policy/rules/new", "export"].map(
+        (action) => `/settings/${action}`,
+      ),
       ...posts,
       `/agents/${own.id}/settings`,
     ])
@@ -194,7 +174,9 @@ describe("what each person may manage", () => {
       responders: [member.id],
       toolPolicy: [{ tool: MARKUP, arguments: { [MARKUP]: `</textarea>${MARKUP}` }, verdict: "deny" }],
     });
-    const paths = ["", "/connect", "/policy", "/settings"].map((tab) => `/agents/${agent.id}${tab}`);
+    const paths = ["", "/connect", "/policy", "/policy/json", "/settings"].map(
+      (tab) => `/agents/${agent.id}${tab}`,
+    );
     for (const path of [
       ...paths,
       "/agents",

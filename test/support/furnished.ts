@@ -19,6 +19,12 @@ export async function furnish(server, [agentName, memberName, otherName]) {
     { tool: "Bash", arguments: { command: "npm test" }, verdict: "allow" },
     { tool: `mcp__${agentName}__delete_*`, verdict: "deny" },
     { tool: "Read", verdict: "allow" },
+    {
+      name: otherName,
+      tool: "Bash",
+      when: [{ path: "command", op: "command", value: ["git push *", `${agentName} *`] }],
+      verdict: "ask",
+    },
   ];
   const agent = await server.addAgent(agentName, {
     responders: [ben.id],
@@ -52,12 +58,22 @@ export async function furnish(server, [agentName, memberName, otherName]) {
   };
   const ask = (await agent.request("POST", "/v1/asks", question)).body;
   await server.request("POST", `/v1/webhooks/${webhook.id}/test`);
+  for (const [index, command] of ["cargo build", "cargo build -q", "git push", "git push"].entries()) {
+    const tool = { name: "Bash", arguments: { command } };
+    const { id } = (await agent.request("POST", "/v1/asks", { kind: "approval", tool, session: `s${index}` }))
+      .body;
+    await server.request("POST", `/v1/asks/${id}/answer`, { action: "approve" });
+  }
+  await agent.request("POST", "/v1/tools/classify", { name: "Read", arguments: {}, record: true });
   const tabs = (base, names) => names.map((name) => [name, `${base}/${name}`]);
   const pages = Object.fromEntries([
     ["agents", "/agents"],
     ["agent", `/agents/${agent.id}`],
     ["idle", `/agents/${idle.id}`],
     ...tabs(`/agents/${agent.id}`, ["connect", "policy", "settings"]),
+    ...tabs(`/agents/${agent.id}`, ["policy/rules/new", "policy/json"]),
+    ["workspace policy", "/settings/policy"],
+    ["calls", "/agents/calls"],
     ["account", "/settings"],
     ...tabs("/settings", ["notifications", "webhooks", "members", "workspace", "audit", "health"]),
     ["webhook", `/settings/webhooks/${webhook.id}`],

@@ -8,6 +8,7 @@ import { memberRoutes } from "./members.ts";
 import { newsRoutes } from "./news.ts";
 import { passkeyRoutes } from "./passkeys.ts";
 import { policyRoutes } from "./policy.ts";
+import { policyEditingRoutes } from "./policy-editing.ts";
 import { pushRoutes } from "./push.ts";
 import { sessionRoutes } from "./sessions.ts";
 import { taskRoutes } from "./tasks.ts";
@@ -26,6 +27,7 @@ export const endpoints: Endpoint[] = [
   ...taskRoutes,
   ...agentRoutes,
   ...policyRoutes,
+  ...policyEditingRoutes,
   ...memberRoutes,
   ...passkeyRoutes,
   ...embedRoutes,

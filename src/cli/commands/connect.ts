@@ -1,6 +1,7 @@
 import { Argument, type Command, Option } from "commander";
 import type { ConnectFlags } from "../connect/connect.ts";
 import { duration, examples } from "../flags.ts";
+import { starterSets } from "./policy.ts";
 
 const DAY_SECONDS = 86_400;
 
@@ -14,6 +15,11 @@ export function registerConnect(program: Command): void {
       new Option("--timeout <time>", "how long a hook waits for a person")
         .argParser(duration)
         .default(DAY_SECONDS, "24h"),
+    )
+    .addOption(
+      new Option("--starter-sets <sets>", "allow these in this folder without asking: read, test, git")
+        .argParser(starterSets)
+        .conflicts("print"),
     )
     .option("--json", "print JSON")
     .addHelpText("after", examples("holdpoint connect claude", "holdpoint connect codex --print"))

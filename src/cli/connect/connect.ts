@@ -4,12 +4,13 @@ import { configPath, readConfig, saveConfig } from "../config.ts";
 import { settings } from "../connection.ts";
 import { isAway } from "../hook/away.ts";
 import { packagePath } from "../package.ts";
+import { type OfferFlags, offerStarterSets } from "../policy/offer.ts";
 import { print, printJson, progress } from "../terminal.ts";
 import { connectors } from "./clients/index.ts";
 import type { Plan } from "./entries.ts";
 import { write } from "./settings-file.ts";
 
-export interface ConnectFlags {
+export interface ConnectFlags extends OfferFlags {
   timeout: number;
   print?: boolean;
   json?: boolean;
@@ -57,4 +58,5 @@ export async function connect(client: keyof typeof connectors, flags: ConnectFla
   else
     await print(files.map(({ file, changed }) => `${changed ? "Wrote" : "Unchanged:"} ${file}`).join("\n"));
   progress([...notes, connector.next].join("\n"));
+  if (connector.hasHooks || flags.starterSets) await offerStarterSets(flags);
 }

@@ -8,6 +8,7 @@ import { done } from "../manage/flash.ts";
 import { byName, counted, whole } from "../manage/lists.tsx";
 import { Done } from "../manage/made.tsx";
 import { field, managePage, onSubmit, parseFields, useValues, type View } from "../manage/submission.tsx";
+import { STATISTICS_PATH } from "../policy/frame.tsx";
 import { Avatar, Badge } from "../ui/badge.tsx";
 import { Button, LinkButton } from "../ui/button.tsx";
 import { Field } from "../ui/field.tsx";
@@ -50,7 +51,10 @@ const view: View = async (c, refusal) => {
     refusal,
     <>
       <PageHeader title="Agents">
-        <LinkButton href={STANDING_PATH}>Standing approvals</LinkButton>
+        <div class="cluster">
+          {agents.length > 0 && <LinkButton href={STATISTICS_PATH}>Tool calls</LinkButton>}
+          <LinkButton href={STANDING_PATH}>Standing approvals</LinkButton>
+        </div>
       </PageHeader>
       <Done />
       <div class="columns">

@@ -12,6 +12,7 @@ const TABS = {
   webhooks: { href: "/settings/webhooks", label: "Webhooks", forAdmins: false },
   members: { href: "/settings/members", label: "Members", forAdmins: true },
   workspace: { href: "/settings/workspace", label: "Workspace", forAdmins: true },
+  policy: { href: "/settings/policy", label: "Tools", forAdmins: true },
   audit: { href: "/settings/audit", label: "Audit", forAdmins: true },
   health: { href: "/settings/health", label: "Health", forAdmins: true },
 };

@@ -18,7 +18,7 @@ export interface CallRecord {
 export const argumentsHash = (value: unknown): string =>
   createHash("sha256").update(canonicalJson(value)).digest("hex");
 
-function previewOf(call: ToolCall): string {
+export function previewOf(call: ToolCall): string {
   const { pattern } = argumentsOf(call);
   const commands = commandKeys(call).flatMap((key) => argumentsOf(call)[key] ?? []);
   const shown = commands.length > 0 ? commands : [pattern, ...pathArguments(call).map(([, path]) => path)];

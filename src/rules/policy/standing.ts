@@ -4,7 +4,7 @@ import type { Remember } from "../../contract/standing-approval.ts";
 import type { Author } from "../../contract/values.ts";
 import type { Caller } from "../access.ts";
 import { settle } from "../ask/lifecycle.ts";
-import type { AskContent, AskState, Remembered } from "../ask/state.ts";
+import type { AskContent, AskRecord, AskState, Remembered } from "../ask/state.ts";
 import { audienceOfAsk } from "../audience.ts";
 import { requireMayRemember } from "../authority.ts";
 import { fingerprint } from "../ids.ts";
@@ -30,7 +30,7 @@ export interface AgentRules {
 type Approval = Extract<AskContent, { kind: "approval" }>;
 
 /** The part of an approval that a standing approval may fill, or null if it must go to a person. */
-function gapIn({ content, route }: AskState, examination: Examination): Gap | null {
+export function gapIn({ content, route }: AskRecord, examination: Examination): Gap | null {
   return content.kind !== "approval" || content.allowRemember === false || route
     ? null
     : gapOf(content.tool, examination);

@@ -70,7 +70,7 @@ const guard = (name: string, tool: string, value: Risk): ToolRule => ({
 });
 
 /** They come before what the sets allow, and no standing approval passes them. */
-const GUARDS = [
+export const GUARDS = [
   guard("Commands that touch secrets", "@shell", "secrets"),
   guard("Risky options", "@shell", "options"),
   guard("Reading secrets", "@read", "secrets"),

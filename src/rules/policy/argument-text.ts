@@ -1,5 +1,7 @@
+import type { ToolCall } from "../../contract/ask-request.ts";
 import { invalid } from "../../contract/errors.ts";
 import type { Json } from "../../contract/values.ts";
+import { groupOf } from "./tools.ts";
 
 type Arguments = Record<string, Json>;
 
@@ -12,13 +14,19 @@ function asJson(text: string): Json | undefined {
 }
 
 /** Bare, if it would be read back as the same text. */
-function writeValue(value: Json): string {
+export function writeValue(value: Json): string {
   const bare =
     typeof value === "string" &&
     /^\S(.*\S)?$/.test(value) &&
     !/\p{Cc}/u.test(value) &&
     asJson(value) === undefined;
   return bare ? value : JSON.stringify(value);
+}
+
+/** A value that is not JSON is text. */
+export function readValue(text: string): Json {
+  const json = asJson(text);
+  return json === undefined ? text : json;
 }
 
 /** A line of `name = value` for each argument, since JSON is hard to type on a phone. */
@@ -28,7 +36,7 @@ export function writeArguments(given: Arguments = {}): string {
   return entries.map(([name, value]) => `${name} = ${writeValue(value)}`).join("\n");
 }
 
-/** Reads such lines, or one JSON object. A value that is not JSON is text. */
+/** Reads such lines, or one JSON object. */
 export function readArguments(text: string): Arguments {
   if (text.trimStart().startsWith("{")) {
     const object = asJson(text);
@@ -44,9 +52,15 @@ export function readArguments(text: string): Arguments {
     const fault = (what: string) => invalid("arguments", `Arguments: Line ${index + 1} ${what}`);
     if (name === "") throw fault("must read name = value, such as command = npm test.");
     if (found.has(name)) throw fault(`names ${name} again. Make a rule for each value.`);
-    const value = line.slice(at + 1).trim();
-    const json = asJson(value);
-    found.set(name, json === undefined ? value : json);
+    found.set(name, readValue(line.slice(at + 1).trim()));
   }
   return Object.fromEntries(found);
+}
+
+/** A call as a person types one to try it: a shell's command line as it is, or else its arguments. */
+export function readCall(name: string, text: string): ToolCall {
+  // A command line may start with a brace too, but never with a quoted key after it.
+  if (groupOf(name) !== "@shell" || /^\s*\{\s*"/.test(text)) return { name, arguments: readArguments(text) };
+  if (text.trim() === "") throw invalid("arguments", "Give a command to try, such as git status.");
+  return { name, arguments: { [name === "exec_command" ? "cmd" : "command"]: text } };
 }
