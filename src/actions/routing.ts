@@ -3,9 +3,10 @@ import type { Ask } from "../contract/ask.ts";
 import type { AskRequest } from "../contract/ask-request.ts";
 import type { ReassignInput, Route } from "../contract/route.ts";
 import { type Records, recordsOf } from "../records/database.ts";
-import { lookUpAddressees } from "../records/groups.ts";
-import { requireMember } from "../rules/access.ts";
+import { everyoneToRouteTo, lookUpAddressees } from "../records/groups.ts";
+import { requireMember, requireWholeWorkspace } from "../rules/access.ts";
 import {
+  type Addressee,
   combinedRoute,
   everyAddressee,
   normalized,
@@ -41,4 +42,10 @@ export async function routeFor(
 export function reassignAsk(context: Context, id: string, { to }: ReassignInput): Promise<Ask> {
   requireMember(context.actor, "answer");
   return sessionOfAsk(context.env, id).reassign(id, to, callerOf(context));
+}
+
+/** Any member may route to a group, so any may know its name. Who is in it is for admins. */
+export function listAddressees({ env, actor }: Context): Promise<Addressee[]> {
+  requireWholeWorkspace(requireMember(actor, "read"));
+  return everyoneToRouteTo(recordsOf(env));
 }

@@ -1,6 +1,7 @@
 import type { Ask, Task } from "../client/index.ts";
 import { cardOf } from "../rules/card/card.ts";
 import { headlineOf } from "../rules/card/headline.ts";
+import { routingLines } from "../rules/card/routing.ts";
 import type { Section, Step } from "../rules/card/sections.ts";
 import { oneLine, safeJson, safeText } from "./terminal.ts";
 
@@ -58,7 +59,10 @@ function sectionText(section: Section): string {
 
 /** Everything but the questions, which the inbox shows one at a time. Nothing is shortened. */
 export function cardHead(ask: Ask): string {
-  return [`${facts(ask)}\n${ask.url}`, ...modelOf(ask).sections.map(sectionText)].join("\n\n");
+  const { sections, routing } = modelOf(ask);
+  const head = [facts(ask), ask.url, ...routingLines(routing).map(oneLine)].join("\n");
+  const comments = (routing?.comments ?? []).map(({ label, text }) => `${oneLine(label)}:\n${quoted(text)}`);
+  return [head, ...sections.map(sectionText), ...comments].join("\n\n");
 }
 
 export function card(ask: Ask): string {

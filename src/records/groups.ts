@@ -1,7 +1,7 @@
 import { and, count, eq, inArray, not, or, type SQL, sql } from "drizzle-orm";
 import type { Group } from "../contract/route.ts";
 import type { Page, PageQuery } from "../contract/values.ts";
-import type { Directory, Memberships } from "../rules/ask/routing.ts";
+import type { Addressee, Directory, Memberships } from "../rules/ask/routing.ts";
 import { iso } from "../rules/time.ts";
 import { listOf, type Records, type Write } from "./database.ts";
 import { isPresent } from "./members.ts";
@@ -43,6 +43,23 @@ export async function pageOfGroups(db: Records, { cursor, limit }: PageQuery): P
 export function groupNames(db: Records) {
   const { id, name, handle } = groups;
   return db.select({ id, name, handle }).from(groups).where(sql`handle > ''`).orderBy(handle);
+}
+
+/** Every group and then every member, each in order of name. */
+export async function everyoneToRouteTo(db: Records): Promise<Addressee[]> {
+  const [teams, people] = await db.batch([
+    groupNames(db),
+    db
+      .select({ id: members.id, name: members.name })
+      .from(members)
+      .where(isPresent)
+      .orderBy(...newestFirst(members)),
+  ]);
+  people.sort((a, b) => a.name.localeCompare(b.name));
+  return [
+    ...teams.map(({ handle, name }) => ({ id: handle, name, isGroup: true })),
+    ...people.map((member) => ({ ...member, isGroup: false })),
+  ];
 }
 
 export function writeGroupMembers(db: Records, groupId: string, memberIds: string[]): Write[] {

@@ -4,7 +4,7 @@ import { print } from "../terminal.ts";
 import { interview } from "./interview.ts";
 import { Prompt, Quit } from "./prompt.ts";
 import { type Filters, findAsks, readAsks } from "./search.ts";
-import { HELD } from "./send.ts";
+import { whyPending } from "./send.ts";
 
 /** Oldest first, and then whatever arrived meanwhile. */
 export async function workThroughInbox(client: Holdpoint, filters: Filters): Promise<void> {
@@ -45,8 +45,8 @@ async function settle(client: Holdpoint, prompt: Prompt, ask: Ask): Promise<bool
     const decision = await interview(prompt, ask);
     if (decision === null) return false;
     try {
-      const { status } = await client.asks.answer(ask.id, decision);
-      await print(status === "pending" ? HELD : `✓ ${status}`);
+      const after = await client.asks.answer(ask.id, decision);
+      await print(after.status === "pending" ? whyPending(after) : `✓ ${after.status}`);
       return true;
     } catch (error) {
       if (!(error instanceof HoldpointError) || (error.status ?? 500) >= 500) throw error;

@@ -1,5 +1,6 @@
-import { type Decision, type Holdpoint, HoldpointError } from "../../client/index.ts";
+import { type Ask, type Decision, type Holdpoint, HoldpointError } from "../../client/index.ts";
 import { randomKey } from "../../client/options.ts";
+import { voteCounted } from "../../rules/card/routing.ts";
 import type { JsonFlag } from "../flags.ts";
 import { oneLine, print, printJson, progress } from "../terminal.ts";
 
@@ -8,7 +9,9 @@ export interface SendFlags extends JsonFlag {
   comment?: string;
 }
 
-export const HELD = "Your answer is held for an admin's review.";
+/** Why an ask is still open after a decision was taken. */
+export const whyPending = (ask: Ask): string =>
+  ask.held ? "Your answer is held for an admin's review." : voteCounted(ask);
 
 /** The key is printed first, so that a lost reply can be retried exactly. */
 export async function sendDecision(
@@ -27,7 +30,7 @@ export async function sendDecision(
     if (winner && error instanceof Error) error.message += `\n\n${winner.summary}`;
     throw error;
   });
-  await (flags.json ? printJson(ask) : print(ask.outcome?.summary ?? HELD));
+  await (flags.json ? printJson(ask) : print(ask.outcome?.summary ?? whyPending(ask)));
   const { remembered, grounds = "" } = ask.outcome ?? {};
   if (remembered)
     progress(`No longer asked: ${oneLine(grounds)}\nTo undo: holdpoint standing revoke ${remembered}`);

@@ -11,7 +11,7 @@ import { Card } from "../card/card.tsx";
 import { Cards } from "../card/list.tsx";
 import { page } from "../respond.tsx";
 import { Avatar } from "../ui/badge.tsx";
-import { Button, classes } from "../ui/button.tsx";
+import { Button, classes, LinkButton } from "../ui/button.tsx";
 import { Actions } from "../ui/form.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Disclosure, Live, PageHeader, Row, Rows, Section } from "../ui/panel.tsx";
@@ -121,6 +121,15 @@ export async function askPage(
               />
             )}
           </Related>
+          {ask.route && !frame && (
+            <Live id="reassign">
+              {ask.actions?.includes("reassign") && (
+                <div class="actions">
+                  <LinkButton href={`/asks/${ask.id}/reassign`}>Reassign</LinkButton>
+                </div>
+              )}
+            </Live>
+          )}
           {isAdmin(context.actor) && !frame && !ask.redacted && <Redact ask={ask} />}
         </div>
       </div>

@@ -12,6 +12,7 @@ import { Answers, Decided, Settled } from "./outcome.tsx";
 import { Prompt, QuestionForm } from "./questions.tsx";
 import { Reply } from "./reply.tsx";
 import { Request } from "./request.tsx";
+import { Routing } from "./routing.tsx";
 
 interface Props extends Omit<CardProps, "card"> {
   /** A word on what just happened to this person's reply. */
@@ -53,6 +54,7 @@ function Body({ ask, card, typed, brief, alone }: Props & CardProps) {
   return (
     <>
       <Request {...props} withoutSteps={stepping} />
+      <Routing {...props} />
       {notices}
       {stepping ? <QuestionForm {...props} /> : <Reply {...props} />}
       <Alternatives {...props} />
@@ -61,9 +63,18 @@ function Body({ ask, card, typed, brief, alone }: Props & CardProps) {
 }
 
 /** The script replaces a card only when this changes, so that a lesser change cannot disturb a draft. */
-function shapeOf({ status, held, heldAnswer, redacted, revokedAt, version, actions = [] }: Ask): string {
+function shapeOf({
+  status,
+  held,
+  heldAnswer,
+  redacted,
+  revokedAt,
+  version,
+  route,
+  actions = [],
+}: Ask): string {
   const marks = [status, held && version, heldAnswer?.state, redacted && "redacted", revokedAt && "revoked"];
-  return [...marks, ...actions].filter(Boolean).join(" ");
+  return [...marks, route && "routed", ...actions].filter(Boolean).join(" ");
 }
 
 export function Card(props: Props) {

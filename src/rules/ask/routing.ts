@@ -12,6 +12,13 @@ export interface Directory {
   people: number;
 }
 
+/** Someone whom a route can name. The `id` of a group is its handle, such as "group:finance". */
+export interface Addressee {
+  id: string;
+  name: string;
+  isGroup: boolean;
+}
+
 /** Members' groups as they are now, by member id. Null for a member who has been removed. */
 export type Memberships = Record<string, string[] | null>;
 

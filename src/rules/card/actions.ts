@@ -37,7 +37,9 @@ function buttonsFor(allowed: NonNullable<Ask["actions"]>[number], ask: Ask, word
     case "skip":
       return [{ name: allowed, label: words[several ? "skip.several" : "skip"] }];
     case "approve": {
-      const edit = ask.kind === "approval" && ask.allowEdit ? [folded("edit", "primary")] : [];
+      // Everyone in a quorum must approve the same call.
+      const editable = ask.kind === "approval" && ask.allowEdit && (ask.route?.quorum ?? 1) === 1;
+      const edit = editable ? [folded("edit", "primary")] : [];
       return [
         { name: allowed, label: words.approve, tone: "primary", field: words["approve.comment"] },
         ...edit,

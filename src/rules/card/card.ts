@@ -13,6 +13,7 @@ import {
   type Verdict,
   verdictOf,
 } from "./outcome.ts";
+import { hasVoted, type Routing, routingOf } from "./routing.ts";
 import { type Section, type Step, sectionsOf, stepsOf } from "./sections.ts";
 import { relativeTime } from "./time.ts";
 import { fill, WORDS, type Words } from "./words.ts";
@@ -39,6 +40,8 @@ export interface Card {
   sections: Section[];
   /** Its questions, which follow the sections. */
   steps: Step[];
+  /** Null unless it is open and has a route. */
+  routing: Routing | null;
   notices: CardNotice[];
   /** Only what the server says that this reader may do, the main button first. */
   actions: Action[];
@@ -69,6 +72,7 @@ function noticesOf(ask: Ask, actions: Action[], words: Words, readerId?: string)
   }
   if (held === "ask") tell("notice.heldAsk");
   else if (held === "answer" && !heldAnswer) tell("notice.heldAnswer");
+  else if (hasVoted(ask, readerId)) notices.push({ tone: "good", text: words["route.counted"], said: [] });
   else if (ask.redacted && ask.outcome) tell("notice.redacted");
   else if (!held && !ask.outcome && ask.actions && actions.every(({ opener }) => opener))
     tell("notice.readOnly");
@@ -92,6 +96,7 @@ export function cardOf(ask: Ask, { now, readerId, withoutRemarks, words = WORDS 
     verdict: verdictOf(ask, words),
     sections: ask.redacted ? [] : sectionsOf(ask, words),
     steps: ask.redacted ? [] : stepsOf(ask, words),
+    routing: routingOf(ask, now, words),
     notices: noticesOf(ask, actions, words, readerId),
     actions,
     remembering: rememberingOf(ask, words),

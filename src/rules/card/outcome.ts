@@ -1,6 +1,7 @@
 import type { Answer, Ask, Outcome } from "../../contract/ask.ts";
 import type { Json } from "../../contract/values.ts";
 import { clip, isFollowUp, nameOf } from "./headline.ts";
+import { approversInWords, voteComments } from "./routing.ts";
 import { fill, WORDS, type Words } from "./words.ts";
 
 export type Tone = "good" | "info" | "warn" | "danger";
@@ -32,12 +33,14 @@ export interface CardOutcome {
 }
 
 type Ending = Pick<Ask, "status" | "kind" | "revokedAt"> & {
-  outcome: Pick<Outcome, "by" | "edited" | "reason" | "rule" | "standing"> | null;
+  outcome: Pick<Outcome, "by" | "edited" | "reason" | "rule" | "standing" | "approvers"> | null;
 };
 
 export function verdictOf(ending: Ending, words = WORDS): Verdict {
   const { status, kind, outcome, revokedAt } = ending;
-  const who = nameOf(outcome?.by ?? null, words);
+  const who = outcome?.approvers
+    ? approversInWords(outcome.approvers, words)
+    : nameOf(outcome?.by ?? null, words);
   const verdict = (word: keyof Words, did: keyof Words, icon: Verdict["icon"], tone?: Tone): Verdict => ({
     word: words[word],
     sentence: fill(words[did] ?? words[word], { who }),
@@ -122,7 +125,9 @@ export function outcomeOf(ask: Ask, words = WORDS): CardOutcome | null {
   return {
     at: outcome.at,
     via: outcome.via && outcome.via !== "web" ? fill(words.via, { door: doorName(outcome.via) }) : null,
-    said: ask.redacted ? [] : [...saidIn(ask, outcome, words), ...groundsOf(outcome, words)],
+    said: ask.redacted
+      ? []
+      : [...voteComments(ask, words), ...saidIn(ask, outcome, words), ...groundsOf(outcome, words)],
     edited: outcome.edited ? outcome.arguments : undefined,
     delivery: ask.kind === "note" ? null : fill(words[deliveryOf(ask)], { agent: ask.agent.name }),
   };

@@ -1,36 +1,10 @@
 import { evictDurableObject } from "cloudflare:test";
 import { describe, expect, it } from "vitest";
+import { over, refund, team } from "../../support/finance.ts";
 import { advanceClock, drain, sessionObject, silence } from "../../support/objects.ts";
-import { ok, shipIt, unique, verdict, withSettings, workspace } from "../../support/workspace.ts";
+import { ok, shipIt, unique, verdict, withSettings } from "../../support/workspace.ts";
 
 const approve = { action: "approve" };
-const refund = (cents, more) => ({
-  kind: "approval",
-  allowEdit: true,
-  session: "run",
-  tool: { name: "refund", arguments: { cents } },
-  ...more,
-});
-const over = (cents, more) => ({
-  tool: "refund",
-  when: [{ path: "cents", op: "gt", value: cents }],
-  verdict: "ask",
-  ...more,
-});
-
-/** Fay, Finn and Flo are in finance, and Lee leads. Only Ray responds for the agent. */
-async function team(routeOf = ({ finance }) => ({ to: [finance], quorum: 2 })) {
-  const { ada } = await workspace();
-  const [fay, finn, flo, lee, ray] = await Promise.all(
-    ["Fay", "Finn", "Flo", "Lee", "Ray"].map((name) => ada.addMember(name)),
-  );
-  const group = ok(
-    await ada.post("/v1/groups", { name: unique("Finance"), members: [fay.id, finn.id, flo.id] }),
-  );
-  const people = { ada, fay, finn, flo, lee, ray, group, finance: `group:${group.name}` };
-  const toolPolicy = [over(900_000, { verdict: "deny" }), over(10_000, { route: routeOf(people) })];
-  return { ...people, agent: await ada.addAgent({ responders: [ray.id], toolPolicy }) };
-}
 
 const reassign = (who, ask, to) => who.post(`/v1/asks/${ask.id}/reassign`, { to });
 
