@@ -1,9 +1,9 @@
-import { and, eq, getTableColumns, gt, gte, inArray, isNull, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, getTableColumns, gt, gte, inArray, isNull, lt, or, type SQL, sql } from "drizzle-orm";
 import type { StandingApproval, StandingApprovalQuery } from "../contract/standing-approval.ts";
 import type { Page } from "../contract/values.ts";
 import type { AskRecord } from "../rules/ask/state.ts";
 import { labelOf } from "../rules/policy/offers.ts";
-import type { Standing } from "../rules/policy/standing.ts";
+import { type Standing, standingIdOf } from "../rules/policy/standing.ts";
 import { iso } from "../rules/time.ts";
 import { inChunks, listOf, type Records, type Write } from "./database.ts";
 import { newestFirst, olderThan, paged } from "./paging.ts";
@@ -129,19 +129,37 @@ export function writeStanding(db: Records, asks: AskRecord[]): Write[] {
   const inserts = inChunks(made).map((rows) =>
     db.insert(standing).values(rows).onConflictDoUpdate({ target: standing.id, set }),
   );
+  // What a standing approval covers repeats part of the call, so it goes when that is redacted.
+  const redacted = asks
+    .filter((ask) => ask.redacted && ask.settlement?.status === "approved")
+    .map(standingIdOf);
+  const erasures =
+    redacted.length > 0 ? [db.delete(standing).where(inArray(standing.id, listOf(redacted)))] : [];
   const used = asks.flatMap(
     ({ id, settlement }) => settlement?.coveredBy?.map((one) => [one.id, id] as const) ?? [],
   );
-  if (used.length === 0) return inserts;
+  if (used.length === 0) return [...inserts, ...erasures];
   // An ask whose row is already approved has been counted, so a batch that is sent again adds nothing.
   const uses = sql`${standing.uses} + (select count(*) from json_each(${JSON.stringify(used)})
     where value ->> 0 = standing_approvals.id
     and not exists (select 1 from asks where asks.id = value ->> 1 and +asks.status = 'approved'))`;
   return [
     ...inserts,
+    ...erasures,
     db
       .update(standing)
       .set({ uses })
       .where(inArray(standing.id, listOf(used.map(([id]) => id)))),
   ];
+}
+
+/** Retention: erases those that were made before the cutoff, and can never cover a call again. */
+export async function deleteSpentStanding(db: Records, cutoff: number): Promise<void> {
+  const sessionOver = sql`${standing.sessionId} is not null
+    and not exists (select 1 from sessions where sessions.id = ${standing.sessionId} and ended_at is null)`;
+  const spent = or(lt(standing.expiresAt, cutoff), sessionOver);
+  await db.batch([
+    db.delete(standing).where(lt(standing.revokedAt, cutoff)),
+    db.delete(standing).where(and(isNull(standing.revokedAt), lt(standing.createdAt, cutoff), spent)),
+  ]);
 }

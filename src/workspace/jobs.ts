@@ -6,6 +6,7 @@ import { atomically, recordsOf } from "../records/database.ts";
 import { cursorAt } from "../records/paging.ts";
 import { agents, credentials } from "../records/schema/access.ts";
 import { storedSettings } from "../records/settings.ts";
+import { deleteSpentStanding } from "../records/standing-approvals.ts";
 import {
   asksPastRetention,
   deleteAsks,
@@ -91,6 +92,7 @@ const retention: Step<"retention"> = async (env, job) => {
   await deleteSessions(db, erased.flat(), cutoff);
   const lastSession = sessions[STRIDE - 1];
   if (lastSession) return next({ ...job, asksFrom: cutoff, sessionsAfter: lastSession.endedAt ?? cutoff });
+  await deleteSpentStanding(db, cutoff);
   return next(freshRetention, Math.min(Math.max(Math.round(kept / 10), SECOND), HOUR));
 };
 

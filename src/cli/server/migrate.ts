@@ -19,14 +19,14 @@ const CREATE_LEDGER = `CREATE TABLE IF NOT EXISTS d1_migrations (
   applied_at TIMESTAMP DEFAULT CURRENT_TIMESTAMP NOT NULL
 )`;
 
-/** Applies each migration that the database lacks, in one transaction with its entry in the ledger. */
+/** Applies each migration that the database lacks, in one transaction with its row in `d1_migrations`. */
 export async function migrate(db: Database, directory: string): Promise<void> {
   const known = readdirSync(directory)
     .filter((name) => name.endsWith(".sql"))
     .sort();
   await db.prepare(CREATE_LEDGER).all();
-  const ledger = await db.prepare("SELECT name FROM d1_migrations").all();
-  const applied = ledger.results.map((row) => String(row.name));
+  const rows = await db.prepare("SELECT name FROM d1_migrations").all();
+  const applied = rows.results.map((row) => String(row.name));
 
   const unknown = applied.find((name) => !known.includes(name));
   if (unknown) {

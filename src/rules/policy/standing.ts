@@ -105,6 +105,10 @@ export function requireSameRoute(
   );
 }
 
+/** An ask is approved once, so a standing approval that is written twice is still one. */
+export const standingIdOf = ({ id, createdAt }: AskRecord): string =>
+  `sta_${fingerprint(`${id}:${createdAt}`, 20)}`;
+
 /** The standing approval that a person makes as they approve, or the reason why they cannot. */
 export function remember(
   ask: AskState,
@@ -137,8 +141,7 @@ export function remember(
     );
   }
   return {
-    // An ask is approved once, so a standing approval that is written twice is still one.
-    id: `sta_${fingerprint(`${ask.id}:${ask.createdAt}`, 20)}`,
+    id: standingIdOf(ask),
     coverage,
     sessionId: choice.for === "session" ? ask.session.id : null,
     expiresAt: typeof choice.for === "number" ? now + Math.round(choice.for * SECOND) : null,

@@ -9,6 +9,7 @@ import {
   taskObject,
   workspaceObject,
 } from "../../support/objects.ts";
+import { bash, remembering } from "../../support/policy.ts";
 import {
   deployCall,
   npmToken,
@@ -84,6 +85,26 @@ describe("the settings", () => {
     ]).toEqual([404, 404]);
     expect(await everythingStored(sessionObject(old.session.id))).not.toContain("ocelot");
     for (const kept of [onTask, pending, recent]) expect((await ada.read(kept)).status).toBe(kept.status);
+  });
+
+  it("erase a standing approval that has ended once it is past retention, or its call is redacted", async () => {
+    const { ada, agent } = await workspace();
+    const made = [];
+    for (const [line, duration] of [
+      ["npm test", 60],
+      ["npm run lint", "always"],
+      ["npm run build", "always"],
+    ]) {
+      const ask = await agent.ask({ ...bash(line), task: unique(), session: line });
+      made.push(ok(await ada.decide(ask, remembering("command", duration))));
+    }
+    ok(await ada.post(`/v1/asks/${made[1].id}/redact`));
+    await drain(sessionObject(made[1].session.id));
+    advanceClock(2 * DAY);
+    await withSettings(ada, { retentionDays: 1 });
+    const kept = async () =>
+      (await ring(workspaceObject()).then(records)).standing_approvals.map(({ id }) => id);
+    await expect.poll(kept).toEqual([made[2].outcome.remembered]);
   });
 });
 
