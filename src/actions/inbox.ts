@@ -6,7 +6,9 @@ import {
   asksById,
   countOpen,
   type OpenFilter,
+  type OpenGroup,
   openAsks,
+  openGroups,
   recentlySettled,
   type Tally,
   tally,
@@ -26,6 +28,8 @@ const TAKEN_UP_SHOWN = 10;
 
 export interface OpenAsks {
   items: Ask[];
+  /** How many come before these. */
+  from: number;
   /** Whether others follow these. */
   more: boolean;
 }
@@ -44,11 +48,17 @@ export async function tallyInbox({ env, actor }: Context): Promise<Tally & { wai
   return { ...asks, waitingSessions };
 }
 
-/** A page of what is waiting for the caller, the most pressing first. */
+/** A page of what is waiting for the caller, the most pressing first. Past the end, it is the last page. */
 export async function listOpenAsks(context: Context, filter: OpenFilter = {}, from = 0): Promise<OpenAsks> {
-  const range = { from, limit: OPEN_PER_PAGE };
-  const { items, more } = await openAsks(recordsOf(context.env), context.actor, filter, range);
-  return { items: items.map((ask) => viewAsk(ask, context)), more };
+  const db = recordsOf(context.env);
+  const { items, more } = await openAsks(db, context.actor, filter, { from, limit: OPEN_PER_PAGE });
+  if (items.length > 0 || from === 0) return { items: items.map((ask) => viewAsk(ask, context)), from, more };
+  const last = Math.min(await countOpen(db, context.actor, filter), from) - 1;
+  return listOpenAsks(context, filter, Math.max(last - (last % OPEN_PER_PAGE), 0));
+}
+
+export function groupOpenAsks({ env, actor }: Context, filter: OpenFilter): Promise<OpenGroup[]> {
+  return openGroups(recordsOf(env), actor, filter);
 }
 
 export async function listRecentOutcomes(context: Context): Promise<Ask[]> {
@@ -92,7 +102,7 @@ export async function viewSessionPage(
   });
   // The list can be a moment behind the session's own timeline, which puts it right.
   const open = new Map(listed.items.map((ask) => [ask.id, ask]));
-  const whole = from === 0 && !listed.more && last === session.lastSeq;
+  const whole = listed.from === 0 && !listed.more && last === session.lastSeq;
   for (const { type, data } of items) {
     if (type === "ask.created" && whole) open.set(data.id, data);
     if (type === "ask.settled") open.delete(data.id);

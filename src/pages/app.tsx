@@ -24,6 +24,7 @@ const FOR_ANYONE = ["/sign-in/*", "/sign-out", "/setup", "/embed/*"];
 const FOR_MEMBERS = [
   "/",
   "/live",
+  "/inbox/*",
   "/asks/*",
   "/runs/*",
   "/sessions/*",

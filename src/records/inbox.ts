@@ -1,35 +1,64 @@
 import { and, count, desc, eq, inArray, isNotNull, min, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
+import type { AskKind } from "../contract/ask-request.ts";
 import type { Actor } from "../rules/access.ts";
 import type { AskRecord } from "../rules/ask/state.ts";
 import { readableBy, unindexed } from "./asks.ts";
 import { listOf, type Records } from "./database.ts";
 import { listedColumns, withRecords } from "./large-rows.ts";
 import { newestFirst } from "./paging.ts";
+import { agents } from "./schema/access.ts";
 import { asks, tasks } from "./schema/records.ts";
 
 /** How many of the newest outcomes are searched for a member's own, so that the cost never grows. */
 const OUTCOMES_SEARCHED = 200;
+const MOST_GROUPS = 500;
 
 export interface OpenFilter {
   agentId?: string;
   sessionId?: string;
+  kind?: AskKind;
+  task?: string;
 }
 
 /** Always by the status index, which holds the open asks apart from the settled ones. */
-function openFor(actor: Actor, { agentId, sessionId }: OpenFilter = {}): SQL | undefined {
+function openFor(actor: Actor, { agentId, sessionId, kind, task }: OpenFilter = {}): SQL | undefined {
   return and(
     eq(asks.status, "pending"),
     agentId === undefined ? undefined : eq(unindexed(asks.agentId), agentId),
     sessionId === undefined ? undefined : eq(unindexed(asks.sessionId), sessionId),
+    kind === undefined ? undefined : eq(asks.kind, kind),
+    task === undefined ? undefined : eq(unindexed(asks.task), task),
     readableBy(actor),
   );
 }
 
 const byNeed = [asks.urgency, sql`${asks.expiresAt} nulls last`, asks.createdAt, asks.id];
 
-export async function countOpen(db: Records, actor: Actor): Promise<number> {
-  return (await db.select({ open: count() }).from(asks).where(openFor(actor)).get())?.open ?? 0;
+export async function countOpen(db: Records, actor: Actor, filter?: OpenFilter): Promise<number> {
+  return (await db.select({ open: count() }).from(asks).where(openFor(actor, filter)).get())?.open ?? 0;
+}
+
+/** The open asks that are of one kind, from one agent, on one task. */
+export interface OpenGroup {
+  kind: AskKind;
+  agentId: string;
+  agentName: string;
+  task: string | null;
+  open: number;
+}
+
+/** The largest groups among the open asks. */
+export function openGroups(db: Records, actor: Actor, filter: OpenFilter): Promise<OpenGroup[]> {
+  const { kind, agentId, task } = asks;
+  const agentName = sql<string>`(select name from ${agents} where agents.id = asks.agent_id)`;
+  return db
+    .select({ kind, agentId, agentName, task, open: count() })
+    .from(asks)
+    .where(openFor(actor, filter))
+    .groupBy(kind, unindexed(agentId), unindexed(task))
+    .orderBy(desc(count()))
+    .limit(MOST_GROUPS);
 }
 
 export interface Tally {

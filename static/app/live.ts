@@ -1,10 +1,11 @@
 // The socket says only that something changed. The page then fetches itself, and takes in what differs.
-import { cardsShown, lingeringIds, updateCards } from "./cards.ts";
+import { cardsShown, lingeringPaths, updateCards } from "./cards.ts";
 import { tick } from "./clock.ts";
 import { updateRegions } from "./htmx.ts";
 import { holdingStill, untilReleased } from "./steady.ts";
 
-const { source, base } = document.body.dataset;
+const { base } = document.body.dataset;
+let { source } = document.body.dataset;
 const BETWEEN_REFRESHES_MS = 300;
 /** A socket can die unnoticed, and an agent that stops listening rings no bell. */
 const HEARTBEAT_MS = 30_000;
@@ -31,20 +32,33 @@ async function load(path: string): Promise<Document | null> {
   return response.ok ? new DOMParser().parseFromString(await response.text(), "text/html") : null;
 }
 
+/** A page of asks that has emptied is served as the one before it. The address follows, or a new ask would bring it back. */
+function followPaging(page: Document): void {
+  const from = page.getElementById("cards")?.dataset.from;
+  const url = new URL(source ?? "", location.href);
+  if (!from || from === (url.searchParams.get("from") ?? "0")) return;
+  url.searchParams.set("from", from);
+  source = url.pathname + url.search;
+  history.replaceState(null, "", source);
+}
+
 async function catchUp(path: string): Promise<void> {
   const page = await load(path);
   if (!page) return;
   await untilReleased();
-  const strays = await Promise.all(lingeringIds(page).map((id) => load(`${base}/asks/${id}/card`)));
+  const strays = await Promise.all(lingeringPaths(page).map(load));
   await untilReleased();
   holdingStill(() => {
-    updateRegions([...page.querySelectorAll("[data-live]")].filter((region) => !region.closest(".card")));
+    updateRegions(
+      [...page.querySelectorAll("[data-live]")].filter((region) => !region.closest("#cards, .card")),
+    );
     updateCards(
       page,
-      strays.flatMap((stray) => stray?.querySelector<HTMLElement>(".card") ?? []),
+      strays.flatMap((stray) => stray?.querySelector<HTMLElement>(".ask-row, .card") ?? []),
     );
     tick();
   });
+  followPaging(page);
   document.title = page.title;
   showCount();
 }

@@ -10,12 +10,13 @@ interface Exchange {
   target: Element;
   fetch?: (url: string, request: RequestInit) => Promise<Response>;
   response?: Response;
+  text?: string;
 }
 
 const ATTEMPT_MS = 15_000;
 const LONGEST_PAUSE_MS = 5000;
 
-function onForm(
+export function onForm(
   name: string,
   handle: (form: HTMLFormElement, exchange: Exchange, event: Event) => void,
 ): void {

@@ -1,8 +1,8 @@
 // A tap must not land on something that it was not aimed at. On every page, a control ignores taps for a
-// moment after it appears, moves, changes its meaning or is pressed. The keyboard is never held up.
+// moment after it appears, moves, changes its meaning or is pressed. The keyboard is not held up.
 
 /** A terminal's key is meant to be pressed again and again. */
-const CONTROLS = "button:not([data-terminal-key]), summary, .choice";
+const CONTROLS = "button:not([data-terminal-key]), summary, .choice, .select";
 /** Outlasts a double tap. */
 const OWN_CHANGE_MS = 500;
 /** A change that the person did not cause takes longer to notice, and their finger is already on its way. */
@@ -54,6 +54,12 @@ function survey(scrolled = false): void {
   if (Number.isFinite(soonest)) timer = setTimeout(survey, soonest + 1);
 }
 
+/** Guards a control that has not changed, for as long as one that has just been pressed. */
+export function guardBriefly(control: Element): void {
+  guard(control, OWN_CHANGE_MS);
+  survey();
+}
+
 /** Says that the page is about to take in what someone else did. htmx finishes its part a little later. */
 export function expectOthersChange(): void {
   othersChangingUntil = performance.now() + 100;
@@ -73,9 +79,7 @@ addEventListener("input", () => survey());
 for (const name of ["scroll", "resize"]) addEventListener(name, () => survey(true), true);
 addEventListener("click", ({ target }) => {
   const pressed = (target as Element).closest("button, summary");
-  if (!pressed) return;
-  guard(pressed, OWN_CHANGE_MS);
-  survey();
+  if (pressed) guardBriefly(pressed);
 });
 // The second half of a double tap can arrive after the next page has.
 survey();

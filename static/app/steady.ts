@@ -9,8 +9,11 @@ let pressedUntil = 0;
 let activeAt = Date.now();
 let touched: { form: Element | null; at: number } = { form: null, at: 0 };
 
-const formOf = (element: EventTarget | null) =>
-  (element as Element | null)?.closest(".card.open, form") ?? null;
+/** A card with its row, or alone. */
+const ITEM = ".ask-row, .card:not(.ask-row *)";
+const OPEN = ".card.open, .ask-row:has(.card.open)";
+
+const formOf = (element: EventTarget | null) => (element as Element | null)?.closest(`${OPEN}, form`) ?? null;
 
 addEventListener("pointerdown", ({ target }) => {
   pressedUntil = Date.now() + LONGEST_PRESS_MS;
@@ -34,24 +37,24 @@ export function isOnScreen(element: Element): boolean {
   return bottom > 0 && top < innerHeight;
 }
 
-/** The card or form that the person is working in, if any. */
+/** The row, card or form that the person is working in, if any. */
 export function workingIn(): Element | null {
   const recent = Date.now() - touched.at < AT_WORK_FOR_MS && touched.form?.isConnected ? touched.form : null;
   const form = formOf(document.activeElement) ?? recent;
-  return form?.closest(".card") ?? form;
+  return form?.closest(ITEM) ?? form;
 }
 
 /** Whether a card's leaving would pull an open one up under someone who may be about to tap it. */
 export function holdsPlace(card: Element): boolean {
   if (document.hidden || Date.now() - activeAt > AT_WORK_FOR_MS || !isOnScreen(card)) return false;
-  return [...document.querySelectorAll(`#${card.id} ~ .open`)].some(isOnScreen);
+  return [...document.querySelectorAll(`#${card.id} ~ :is(${OPEN})`)].some(isOnScreen);
 }
 
 /** Makes a change, then scrolls so that what the person was looking at has not moved. */
 export function holdingStill(change: () => void): void {
   const topOf = (element: Element) => element.getBoundingClientRect().top;
   const working = workingIn();
-  const inView = scrollY > 0 ? [...document.querySelectorAll(".card")].filter(isOnScreen) : [];
+  const inView = scrollY > 0 ? [...document.querySelectorAll(ITEM)].filter(isOnScreen) : [];
   const anchors = (working ? [working, ...inView] : inView).map((element) => ({
     element,
     top: topOf(element),

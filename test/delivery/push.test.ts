@@ -92,7 +92,7 @@ describe("a push", () => {
     expect(await shown()).toMatchObject([{ url: open.url }]);
   });
 
-  it("holds no credential and no tool argument, and stays under 3 KB", async () => {
+  it("holds no credential and no command, and stays under 3 KB", async () => {
     const { agent, service, shown, courier } = await subscribed();
     const token = `ghp_${crypto.randomUUID().replaceAll("-", "")}abcd`;
     const bodies = [
@@ -105,6 +105,13 @@ describe("a push", () => {
     expect(pushes).toHaveLength(3);
     expect(JSON.stringify(pushes)).not.toMatch(/ghp_|production/);
     for (const { body } of service.requests) expect(body.byteLength).toBeLessThan(3000);
+  });
+
+  it("names the file of an edit, and nothing else of it", async () => {
+    const { agent, shown, courier } = await subscribed();
+    const args = { file_path: "/home/ada/shop/retry.ts", old_string: "three", new_string: "five" };
+    await handOver(await agent.ask({ kind: "approval", tool: { name: "Edit", arguments: args } }), courier);
+    expect(await shown()).toMatchObject([{ body: "It wants to run Edit on retry.ts." }]);
   });
 
   it("tells admins of what is held, and an author that their answer was refused or lapsed", async () => {

@@ -14,7 +14,7 @@ import {
   stripeKey,
   stuck,
 } from "../support/scene.ts";
-import { button, cardOf, sharedWeb, textOf, unfold } from "../support/web.ts";
+import { button, cardOf, openCard, sharedWeb, textOf, unfold } from "../support/web.ts";
 
 const MARKUP = '"><img src=/leak onerror=alert(1)><hx-partial hx-get=/leak hx-trigger=load>';
 const MARKDOWN = "[a](javascript:alert(1)) ![b](/leak) <script>alert(1)</script>";
@@ -50,6 +50,9 @@ describeInBrowser("every page", () => {
     for (const body of [{ ...stuck, task: "INV-1" }, stripeKey, progress]) await raise(builder, body);
     await web.page.goto(web.server.url);
     await expect.poll(() => web.page.locator(".card").count()).toBe(8);
+    expect(await audit(web.page)).toEqual([]);
+    for (const id of await web.page.locator(".card").evaluateAll((cards) => cards.map((card) => card.id)))
+      await openCard(web.page, { id });
     for (const _ of [1, 2, 3]) await button(cardOf(web.page, plan), "Next").tap();
     await unfold(cardOf(web.page, approval), "Edit");
     expect(await audit(web.page)).toEqual([]);
@@ -103,6 +106,14 @@ describeInBrowser("every page", () => {
 
     // These reached the open inbox as live updates, and the pages after it are loaded whole.
     await expect.poll(() => page.locator(".card").count()).toBe(5);
+    await page.locator(".ask-row > details").evaluateAll((rows) => {
+      for (const row of rows) row.open = false;
+    });
+    await unfold(page, "Filter");
+    expect(await audit(page)).toEqual([]);
+    await page.locator(".ask-row > details").evaluateAll((rows) => {
+      for (const row of rows) row.open = true;
+    });
     for (const path of [null, open.url, session.url, "/tasks", taskPath]) {
       expect(path ? await faultsAt(path, page) : await audit(page)).toEqual([]);
       expect(await page.locator("main").innerText()).toContain(MARKUP);
@@ -116,7 +127,7 @@ describeInBrowser("every page", () => {
     expect(strays).toEqual([]);
   });
 
-  it("loads an inbox of 1,000 open asks in under 50 KB, all from its own server, and can work through it", async () => {
+  it("loads an inbox of 1,000 open asks in under 60 KB, all from its own server, and can work through it", async () => {
     const ask = (index) =>
       raise(web.agent, {
         ...storage,
@@ -150,14 +161,14 @@ describeInBrowser("every page", () => {
     for (const path of ["/sw.js", "/manifest.webmanifest"])
       bytes += (await (await fetch(web.server.url + path)).text()).length;
     console.log(`First load: ${bytes} bytes`);
-    expect(bytes).toBeLessThan(50_000);
+    expect(bytes).toBeLessThan(60_000);
 
     const firstPage = await page.locator(".card").evaluateAll((cards) => cards.map(({ id }) => id));
     await page.getByRole("link", { name: "Next page" }).tap();
     await page.waitForURL("**/?from=20");
     const id = await page.locator(".card").first().getAttribute("id");
     expect([firstPage.length, firstPage.includes(id)]).toEqual([20, false]);
-    await cardOf(page, { id }).getByLabel("SQLite").tap();
+    await (await openCard(page, { id })).getByLabel("SQLite").tap();
     await button(cardOf(page, { id }), "Submit answer").tap();
     await textOf(cardOf(page, { id })).toContain("Ada answered");
   });

@@ -2,6 +2,7 @@ import { expect, it } from "vitest";
 import { describeInBrowser, PHONE } from "../support/browser.ts";
 import { decide, firstOption, must, progress, raise, shellCall, storage } from "../support/scene.ts";
 import { button, cardOf, sharedWeb, textOf } from "../support/web.ts";
+import { inboxTests } from "./web-inbox.ts";
 import { runTests } from "./web-runs.ts";
 
 const why = { question: "Why?" };
@@ -159,6 +160,7 @@ describeInBrowser("live pages", () => {
   });
 
   runTests(web);
+  inboxTests(web);
 
   it("sends a removed member to sign in", async () => {
     const { member, page } = await web.freshInbox();

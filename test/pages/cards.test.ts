@@ -4,6 +4,7 @@ import { scansIn, statements } from "../support/d1.ts";
 import { confirm, submit } from "../support/managing.ts";
 import { advanceClock } from "../support/objects.ts";
 import { signInPath, Visitor, visitorFor } from "../support/visitor.ts";
+import "./topics/inbox.ts";
 import { deployCall, ok, shipIt, stuck, taskPath, unique, workspace } from "../support/workspace.ts";
 
 let ada;
@@ -305,7 +306,7 @@ describe("the surfaces", () => {
     const { bens, own } = await responder();
     const command = `${"echo ok; ".repeat(3000)}rm -rf data`;
     const ask = await own.ask({ kind: "approval", tool: { name: "Bash", arguments: { command } } });
-    await textAt(bens, "/").toMatch(/^(?!.*Approve).*Read it in full/);
+    await textAt(bens, "/").toMatch(/^(?!.*Approve.*Read it in full).*Read it in full Selected/);
     expect(await shown(bens, ask)).toMatch(/rm -rf data.*Approve/);
   });
 

@@ -31,6 +31,27 @@ describe("the card model", () => {
     });
   });
 
+  it.each([
+    ["Edit", { file_path: "src/retry.ts", old_string: "a", new_string: "b" }, "Edit: src/retry.ts"],
+    [
+      "Write",
+      { file_path: `/home/ada/${"deep/".repeat(40)}billing/retry.ts` },
+      "Write: …/deep/deep/deep/billing/retry.ts",
+    ],
+    ["Edit", { file_path: `C:\\shop\\${"n".repeat(40)}.ts` }, `Edit: …\\${"n".repeat(40)}.ts`],
+    [
+      "apply_patch",
+      {
+        command: "*** Begin Patch\n*** Update File: a.ts\n@@\n-1\n+2\n*** Add File: b.ts\n+3\n*** End Patch",
+      },
+      "apply_patch: a.ts (and 1 more)",
+    ],
+    ["Bash", { command: "rm -r a", path: "harmless.txt" }, "Bash: rm -r a"],
+    ["ExitPlanMode", { plan: "\n# Issue tokens\n\n1. Add the table" }, "Plan: Issue tokens"],
+  ])("names what a call of %s is about in its headline", (name, args, headline) => {
+    expect(cardOf({ ...call, tool: { name, arguments: args } }, { now }).headline).toBe(headline);
+  });
+
   it("says where a coding agent works, and folds what was last said, except the message that a reply answers", () => {
     const about = {
       workplace: { repository: "acme/shop", branch: "main", folder: "/src/shop" },

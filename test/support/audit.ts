@@ -11,7 +11,11 @@ function layoutFaults() {
   const faults = scrollWidth > clientWidth ? [`the page is ${scrollWidth} px wide`] : [];
   for (const element of document.querySelectorAll("body *")) {
     const { overflowX } = getComputedStyle(element);
-    if (/auto|scroll/.test(overflowX) && element.scrollWidth > element.clientWidth + 1)
+    if (
+      /auto|scroll/.test(overflowX) &&
+      !element.matches(".prose .table") &&
+      element.scrollWidth > element.clientWidth + 1
+    )
       faults.push(`${name(element)} scrolls sideways`);
   }
   for (const control of document.querySelectorAll("a[href], button, input, select, textarea, summary")) {
@@ -25,8 +29,8 @@ function layoutFaults() {
 }
 
 /**
- * What is wrong with the page as it stands: axe-core's violations in both themes, anything that scrolls
- * sideways at 320 px or 1280 px, and targets under 44 px. Use it as `expect(await audit(page)).toEqual([])`.
+ * What is wrong with the page as it stands: axe-core's violations in both themes, anything but a table
+ * that scrolls sideways at 320 px or 1280 px, and targets under 44 px. Use it as `expect(await audit(page)).toEqual([])`.
  */
 export async function audit(page) {
   const viewport = page.viewportSize();

@@ -41,6 +41,15 @@ export function sharedWeb(serverOptions) {
 }
 
 export const cardOf = (page, ask) => page.locator(`#${ask.id}`);
+export const rowOf = (page, ask) => page.locator(`#row-${ask.id}`);
+
+/** An ask's card in the inbox, where its row may be folded. */
+export async function openCard(page, ask) {
+  const folds = rowOf(page, ask).locator("> details");
+  if (!(await folds.evaluate(({ open }) => open))) await folds.locator("> summary").click();
+  return cardOf(page, ask);
+}
+
 export const button = (within, name) => within.getByRole("button", { name, exact: true });
 export const unfold = (within, name) => within.locator("summary").getByText(name).click();
 export const textOf = (locator) => expect.poll(() => locator.innerText());

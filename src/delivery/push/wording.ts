@@ -2,6 +2,7 @@ import type { PushPayload } from "../../contract/push.ts";
 import type { Actor } from "../../rules/access.ts";
 import { headlineOf, reviewNews } from "../../rules/ask/headline.ts";
 import type { AskRecord } from "../../rules/ask/state.ts";
+import { filesOf } from "../../rules/card/call.ts";
 import { findCredential } from "../../rules/credentials/check.ts";
 import { maskCredentials } from "../../rules/credentials/mask.ts";
 import type { Notice } from "../../rules/notice.ts";
@@ -10,13 +11,17 @@ type Words = Pick<PushPayload, "title" | "body">;
 
 const BODY_CHARS = 240;
 
-/** A lock screen is read by whoever is near, so an approval shows its tool's name and no arguments. */
+/** A lock screen is read by whoever is near, so an approval shows only the names of its tool and its file. */
 function gistOf({ content }: AskRecord): string {
   switch (content.kind) {
     case "question":
       return content.questions[0]?.question ?? "";
-    case "approval":
-      return `It wants to run ${content.tool.name}.`;
+    case "approval": {
+      const names = filesOf(content.tool.arguments).map(
+        (path) => path.split(/[\\/]/).findLast(Boolean) ?? path,
+      );
+      return `It wants to run ${content.tool.name}${names.length > 0 ? ` on ${names.join(", ")}` : ""}.`;
+    }
     case "assist":
       return content.needs;
     case "secret":

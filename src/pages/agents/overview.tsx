@@ -66,7 +66,7 @@ overviewRoutes.get("/:id", async (c) => {
   const content = (
     <div class="columns">
       <Section title="Open">
-        <OpenCards open={open} from={from}>
+        <OpenCards open={open}>
           <NothingOpen agent={agent} toConnect={unused && mayChange(c, agent)} />
         </OpenCards>
       </Section>

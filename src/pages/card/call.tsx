@@ -1,8 +1,8 @@
 import { raw } from "hono/html";
 import type { Json } from "../../contract/values.ts";
-import { type Argument, argumentsOf } from "../../rules/card/call.ts";
+import { type Argument, argumentsOf, planOf } from "../../rules/card/call.ts";
 import { diffBlock, hasInvisible, patchBlock, readableJson } from "../text/code.ts";
-import { Code, Exact } from "../text/prose.tsx";
+import { Code, Exact, Markdown } from "../text/prose.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Disclosure } from "../ui/panel.tsx";
 
@@ -54,7 +54,7 @@ const Row = ({ argument }: { argument: Argument }) => (
   </div>
 );
 
-function Arguments({ value }: { value: Json }) {
+export function Arguments({ value }: { value: Json }) {
   const laidOut = argumentsOf(value);
   if (!laidOut) return <Code text={readableJson(value)} />;
   if (laidOut.length === 0) return <p class="hint">No arguments.</p>;
@@ -67,20 +67,35 @@ function Arguments({ value }: { value: Json }) {
   );
 }
 
-function holdsInvisible(value: Json): boolean {
+export function holdsInvisible(value: Json): boolean {
   if (typeof value === "string") return hasInvisible(value);
   if (typeof value !== "object" || value === null) return false;
   return Object.entries(value).some(([name, inner]) => hasInvisible(name) || holdsInvisible(inner));
 }
 
+function Plan({ text, args }: { text: string; args: Json }) {
+  const others = Object.entries(args ?? {}).filter(([name]) => name !== "plan");
+  return (
+    <>
+      <div class="plan">
+        <Markdown text={text} />
+      </div>
+      {others.length > 0 && <Arguments value={Object.fromEntries(others)} />}
+    </>
+  );
+}
+
 /** A tool call's whole arguments, laid out for reading. */
-export function Call({ args }: { args: Json }) {
+export function Call({ args, tool = "" }: { args: Json; tool?: string }) {
+  const invisible = holdsInvisible(args);
+  // A document would hide them.
+  const plan = invisible ? undefined : planOf({ name: tool, arguments: args });
   return (
     <div class="call">
-      {holdsInvisible(args) && (
+      {invisible && (
         <Notice tone="warn">This call holds invisible characters. Each is shown by its code.</Notice>
       )}
-      <Arguments value={args} />
+      {plan ? <Plan text={plan} args={args} /> : <Arguments value={args} />}
       <Disclosure summary="Raw JSON">
         <Code text={readableJson(args)} />
       </Disclosure>

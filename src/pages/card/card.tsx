@@ -97,6 +97,7 @@ export function Card(props: Props) {
       tabindex={-1}
       data-kind={ask.kind}
       data-version={ask.version}
+      data-brief={props.brief || undefined}
       data-shape={shapeOf(ask)}
     >
       <Heading ask={ask} card={card} inRecord={inRecord} />

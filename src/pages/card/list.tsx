@@ -1,7 +1,8 @@
 import type { PropsWithChildren } from "hono/jsx";
 import { OPEN_PER_PAGE, type OpenAsks } from "../../actions/inbox.ts";
 import type { Ask } from "../../contract/ask.ts";
-import { LinkButton, Snippet } from "../ui/button.tsx";
+import { Snippet } from "../ui/button.tsx";
+import { PageLinks } from "../ui/page-links.tsx";
 import { Live } from "../ui/panel.tsx";
 import type { WebContext } from "../web.ts";
 import { Card } from "./card.tsx";
@@ -18,9 +19,9 @@ export const KeptDraft = ({ text }: { text: string }) => (
 );
 
 /** Cards that the script keeps up to date one by one. A page has one such list. */
-export const Cards = ({ children }: PropsWithChildren) => (
+export const Cards = ({ from, children }: PropsWithChildren<{ from?: number }>) => (
   <>
-    <div id="cards" class="stack live">
+    <div id="cards" class="stack live" data-from={from}>
       {children}
     </div>
     <template id="kept-draft">
@@ -29,15 +30,25 @@ export const Cards = ({ children }: PropsWithChildren) => (
   </>
 );
 
-export function CardList({ asks, inRecord }: { asks: Ask[]; inRecord?: boolean }) {
+/** Each ask, and whether the list has room only for its headline. */
+export function withinBudget(asks: Ask[]): { ask: Ask; brief: boolean }[] {
   let room = ALL_CARDS;
-  const cards = asks.map((ask) => {
+  return asks.map((ask) => {
     const size = JSON.stringify(ask).length;
     const brief = size > Math.min(ONE_CARD, room);
     if (!brief) room -= size;
-    return <Card ask={ask} brief={brief} inRecord={inRecord} />;
+    return { ask, brief };
   });
-  return <Cards>{cards}</Cards>;
+}
+
+export function CardList({ asks, inRecord, from }: { asks: Ask[]; inRecord?: boolean; from?: number }) {
+  return (
+    <Cards from={from}>
+      {withinBudget(asks).map((card) => (
+        <Card {...card} inRecord={inRecord} />
+      ))}
+    </Cards>
+  );
 }
 
 /** How many open asks the address says to pass over. */
@@ -46,26 +57,21 @@ export function offsetOf(c: WebContext): number {
   return Number.isSafeInteger(from) && from > 0 ? from : 0;
 }
 
-/** A page of open asks, with links to the pages on either side. Its children show when there are none. */
-export function OpenCards({
-  open,
-  from = 0,
-  children,
-}: PropsWithChildren<{ open: OpenAsks; from?: number }>) {
+/** What follows a page of open asks: links to the pages on either side, or its children if there are no asks. */
+export function AfterCards({ open: { items, from, more }, children }: PropsWithChildren<{ open: OpenAsks }>) {
+  return (
+    <Live id="after-cards">
+      {items.length === 0 && children}
+      <PageLinks from={from} size={OPEN_PER_PAGE} next={more ? from + items.length : null} />
+    </Live>
+  );
+}
+
+export function OpenCards({ open, children }: PropsWithChildren<{ open: OpenAsks }>) {
   return (
     <>
-      <CardList asks={open.items} />
-      <Live id="after-cards">
-        {open.items.length === 0 && from === 0 && children}
-        {(from > 0 || open.more) && (
-          <div class="actions">
-            {from > 0 && (
-              <LinkButton href={`?from=${Math.max(from - OPEN_PER_PAGE, 0)}`}>Previous page</LinkButton>
-            )}
-            {open.more && <LinkButton href={`?from=${from + open.items.length}`}>Next page</LinkButton>}
-          </div>
-        )}
-      </Live>
+      <CardList asks={open.items} from={open.from} />
+      <AfterCards open={open}>{children}</AfterCards>
     </>
   );
 }

@@ -1,3 +1,4 @@
+import type { Ask } from "../../contract/ask.ts";
 import type { Section, Step } from "../../rules/card/sections.ts";
 import { Code, Exact, Markdown, Written } from "../text/prose.tsx";
 import { Badge } from "../ui/badge.tsx";
@@ -6,7 +7,7 @@ import { Call } from "./call.tsx";
 import type { CardProps } from "./card-form.tsx";
 import { Prompt } from "./questions.tsx";
 
-function Part({ section, askId }: { section: Section; askId: string }) {
+function Part({ section, ask }: { section: Section; ask: Ask }) {
   switch (section.type) {
     case "markdown":
       return <Markdown text={section.text} />;
@@ -48,7 +49,7 @@ function Part({ section, askId }: { section: Section; askId: string }) {
         </Disclosure>
       );
     case "call":
-      return <Call args={section.arguments} />;
+      return <Call args={section.arguments} tool={ask.kind === "approval" ? ask.tool.name : undefined} />;
     case "tried":
       return (
         <div class="tried">
@@ -61,7 +62,7 @@ function Part({ section, askId }: { section: Section; askId: string }) {
       );
     case "work":
       return (
-        <Live id={`${askId}-work`}>
+        <Live id={`${ask.id}-work`}>
           <p class="cluster hint">
             <Badge tone={section.tone}>{section.text}</Badge>
             {section.branch && (
@@ -97,7 +98,7 @@ export function Request({ ask, card, withoutSteps }: CardProps & { withoutSteps?
   return (
     <>
       {card.sections.map((section) => (
-        <Part section={section} askId={ask.id} />
+        <Part section={section} ask={ask} />
       ))}
       {!withoutSteps && card.steps.map((step) => <Asked {...step} />)}
     </>

@@ -1,20 +1,25 @@
 import { Hono } from "hono";
 import type { PropsWithChildren } from "hono/jsx";
-import { listOpenAsks, listRecentOutcomes, tallyInbox } from "../../actions/inbox.ts";
+import { groupOpenAsks, listOpenAsks, listRecentOutcomes, tallyInbox } from "../../actions/inbox.ts";
+import { readAsk } from "../../actions/read-asks.ts";
 import type { Ask } from "../../contract/ask.ts";
-import { headlineOf } from "../../rules/card/headline.ts";
 import { outcomeLine, verdictOf } from "../../rules/card/outcome.ts";
-import { OpenCards, offsetOf } from "../card/list.tsx";
+import { AfterCards, offsetOf } from "../card/list.tsx";
 import { VerdictMark } from "../card/outcome.tsx";
-import { page } from "../respond.tsx";
+import { fragment, page } from "../respond.tsx";
 import { PushOffer } from "../settings/push.tsx";
-import { Written } from "../text/prose.tsx";
+import { Headline } from "../text/prose.tsx";
 import { classes } from "../ui/button.tsx";
 import { Empty } from "../ui/notice.tsx";
 import { Live, PageHeader, Row, Rows, Section } from "../ui/panel.tsx";
 import { Time } from "../ui/time.tsx";
 import type { Web } from "../web.ts";
+import { decisionRoutes } from "./decisions.tsx";
+import { filterOf, isFiltered } from "./filters.tsx";
 import { FirstAgent } from "./first-agent.tsx";
+import { AskRow, AskRows, FEW } from "./rows.tsx";
+import { Selection } from "./selection.tsx";
+import { Tools } from "./tools.tsx";
 
 function Tile({
   label,
@@ -40,7 +45,7 @@ function Outcomes({ asks }: { asks: Ask[] }) {
             lead={<VerdictMark {...verdictOf(ask)} />}
             title={
               <span class="one-line">
-                <Written text={headlineOf(ask)} />
+                <Headline ask={ask} />
               </span>
             }
             detail={
@@ -59,12 +64,13 @@ export const inboxRoutes = new Hono<Web>();
 
 inboxRoutes.get("/", async (c) => {
   const { context } = c.var;
-  const from = offsetOf(c);
+  const filter = filterOf(c);
   const [tally, open, outcomes] = await Promise.all([
     tallyInbox(context),
-    listOpenAsks(context, {}, from),
+    listOpenAsks(context, filter, offsetOf(c)),
     listRecentOutcomes(context),
   ]);
+  const groups = tally.open > FEW || isFiltered(filter) ? await groupOpenAsks(context, filter) : null;
   return page(
     c,
     { title: "Inbox", section: "inbox", count: tally.open, assets: ["push.js"] },
@@ -85,16 +91,21 @@ inboxRoutes.get("/", async (c) => {
         </Tile>
       </div>
       <div class="columns">
-        <div class="close">
-          <OpenCards open={open} from={from}>
-            {outcomes.length > 0 ? (
+        <div class="close triage">
+          <Tools filter={filter} groups={groups} />
+          <AskRows open={open} />
+          <AfterCards open={open}>
+            {isFiltered(filter) ? (
+              <Empty title="Nothing matches">No open ask matches these filters.</Empty>
+            ) : outcomes.length > 0 ? (
               <Empty title="All clear">
                 No agent is waiting on you. New asks appear here as they arrive.
               </Empty>
             ) : (
               <FirstAgent origin={context.origin} />
             )}
-          </OpenCards>
+          </AfterCards>
+          <Selection />
         </div>
         <div>
           <PushOffer />
@@ -104,3 +115,9 @@ inboxRoutes.get("/", async (c) => {
     </>,
   );
 });
+
+inboxRoutes.get("/inbox/rows/:id", async (c) =>
+  fragment(c, <AskRow ask={await readAsk(c.var.context, c.req.param("id"))} />),
+);
+
+inboxRoutes.route("/", decisionRoutes);

@@ -1,10 +1,10 @@
 import type { RunView } from "../../actions/runs.ts";
 import { audienceOfSession } from "../../rules/audience.ts";
 import { denialOf, effects } from "../../rules/authority.ts";
-import { clip, headlineOf, sessionLabel } from "../../rules/card/headline.ts";
+import { clip, sessionLabel } from "../../rules/card/headline.ts";
 import { taskUrl } from "../../rules/links.ts";
 import { MessageForm } from "../sessions/message-box.tsx";
-import { Written } from "../text/prose.tsx";
+import { Headline } from "../text/prose.tsx";
 import { Avatar } from "../ui/badge.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { useMember } from "../web.ts";
@@ -21,7 +21,7 @@ function WaitsOn({ session, open, inReview }: RunView) {
         <a class="run-link" href={`/asks/${ask.id}`}>
           <Icon name={ask.kind} />
           <span class="one-line" dir="auto">
-            <Written text={headlineOf(ask)} />
+            <Headline ask={ask} />
           </span>
         </a>
       ))}

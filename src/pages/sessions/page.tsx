@@ -94,7 +94,7 @@ export async function sessionPage(c: WebContext, id: string, refused: Refused = 
       <div class="columns">
         <div>
           <Section title="Waiting on">
-            <OpenCards open={open} from={from}>
+            <OpenCards open={open}>
               <p class="panel muted" dir="auto">
                 {session.activityDetail ?? NOTHING_OPEN[session.activity]}
               </p>

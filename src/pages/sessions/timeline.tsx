@@ -1,10 +1,10 @@
 import type { Ask } from "../../contract/ask.ts";
 import type { Message, SessionEvent } from "../../contract/session.ts";
-import { headlineOf, nameOf } from "../../rules/card/headline.ts";
+import { nameOf } from "../../rules/card/headline.ts";
 import { outcomeLine, verdictOf } from "../../rules/card/outcome.ts";
 import { ruleTitle } from "../../rules/policy/sentence.ts";
 import { stateOf } from "../../rules/session/board.ts";
-import { Written } from "../text/prose.tsx";
+import { Headline, Written } from "../text/prose.tsx";
 import { Bubble, Feed, FeedItem } from "../ui/feed.tsx";
 import { useViewer } from "../web.ts";
 
@@ -20,7 +20,7 @@ export function AskLink({ ask }: { ask: Ask }) {
   return (
     <p class="muted" dir="auto">
       <a href={`${useViewer().base}/asks/${ask.id}`}>
-        <Written text={headlineOf(ask)} />
+        <Headline ask={ask} />
       </a>
     </p>
   );

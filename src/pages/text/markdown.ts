@@ -31,6 +31,9 @@ function createParser() {
   // An agent's heading must not join the page's outline, where it could pass for Holdpoint's own.
   rules.heading_open = () => '<p class="heading" dir="auto">';
   rules.heading_close = () => "</p>";
+  // A wide table scrolls in this box, which takes the focus so that a keyboard can scroll it too.
+  rules.table_open = () => '<div class="table" role="group" aria-label="Table" tabindex="0"><table>';
+  rules.table_close = () => "</table></div>";
   // The page's policy refuses the inline style by which cells are usually aligned.
   for (const tag of ["th", "td"]) {
     rules[`${tag}_open`] = (tokens, index) => {
@@ -43,12 +46,32 @@ function createParser() {
 
 let parser: ReturnType<typeof createParser> | undefined;
 
-/** HTML in which nothing runs, loads or leads anywhere but to another site. */
-export function renderMarkdown(text: string): string {
+function parserFor(text: string) {
   const lines = text.split(/\r\n?|\n/);
   const widest = lines.reduce((most, line) => Math.max(most, line.split("|").length), 0);
   parser ??= createParser();
   if (widest * lines.length > MOST_CELLS) parser.disable("table");
   else parser.enable("table");
-  return parser.render(text);
+  return parser;
+}
+
+/** HTML in which nothing runs, loads or leads anywhere but to another site. */
+export const renderMarkdown = (text: string): string => parserFor(text).render(text);
+
+/** More than a headline has room for, even if most of it is markup. */
+const OPENING_CHARS = 1000;
+
+/** The words with which a text opens, without their markup. Code keeps its backticks. */
+export function plainOpening(text: string): string {
+  const opening = text.slice(0, OPENING_CHARS);
+  const words = parserFor(opening)
+    .parse(opening, {})
+    .flatMap((block) => [
+      ...(block.children ?? [block]).map(({ type, content }) => {
+        if (type === "code_inline") return `\`${content}\``;
+        return type.endsWith("break") ? " " : content;
+      }),
+      " ",
+    ]);
+  return words.join("").replace(/\s+/g, " ").trim() || opening;
 }

@@ -1,6 +1,9 @@
 import { raw } from "hono/html";
+import type { Ask } from "../../contract/ask.ts";
+import { headlineOf } from "../../rules/card/headline.ts";
+import { WORDS } from "../../rules/card/words.ts";
 import { codeBlock, revealed } from "./code.ts";
-import { renderMarkdown } from "./markdown.ts";
+import { plainOpening, renderMarkdown } from "./markdown.ts";
 
 export const Markdown = ({ text }: { text: string }) => <div class="prose">{raw(renderMarkdown(text))}</div>;
 
@@ -16,3 +19,6 @@ export function Written({ text }: { text: string }) {
     <span class="written">{parts.map((part, index) => (index % 2 ? <Exact text={part} /> : part))}</span>
   );
 }
+
+/** What an ask is about, for a list. */
+export const Headline = ({ ask }: { ask: Ask }) => <Written text={headlineOf(ask, WORDS, plainOpening)} />;

@@ -3,7 +3,7 @@ import type { Json } from "../../contract/values.ts";
 type Fields = Record<string, Json>;
 
 const COMMAND_KEYS = ["command", "cmd", "script"];
-const PATH_KEYS = ["file_path", "filePath", "notebook_path", "path", "url"];
+const PATH_KEYS = ["file_path", "filePath", "notebook_path", "path"];
 const EDIT_KEYS = [
   ["old_string", "new_string"],
   ["oldString", "newString"],
@@ -33,14 +33,34 @@ function asCommand(value: Json | undefined): string | undefined {
   return isWords ? value.map(shellWord).join(" ") : undefined;
 }
 
-/** The command that a call runs, or else the file or address that it names. */
+const isPatch = (value: Json | undefined): value is string =>
+  typeof value === "string" && value.startsWith("*** Begin Patch");
+
+/** The command that a call runs, or else the address that it names. */
 export function subjectOf(args: Json): string | undefined {
   if (!isFields(args)) return undefined;
-  return [...COMMAND_KEYS, ...PATH_KEYS].map((key) => asCommand(args[key])).find(Boolean);
+  return [...COMMAND_KEYS, "url"].map((key) => asCommand(args[key])).find(Boolean);
+}
+
+/** The files that a call is about. Codex names them only inside its patch, which it sends as `command`. */
+export function filesOf(args: Json): string[] {
+  if (!isFields(args) || COMMAND_KEYS.some((key) => args[key] && !isPatch(args[key]))) return [];
+  const patched = Object.values(args)
+    .filter(isPatch)
+    .flatMap((patch) => [...patch.matchAll(/^\*\*\* (?:Add|Update|Delete) File: (.+)$/gm)])
+    .map(([, path]) => path);
+  const paths = [...patched, ...PATH_KEYS.map((key) => args[key])];
+  return [...new Set(paths.flatMap((path) => (typeof path === "string" && path ? path : [])))];
+}
+
+/** The Markdown that Claude Code asks to have approved before it starts work. */
+export function planOf(tool: { name: string; arguments: Json }): string | undefined {
+  const plan = tool.name === "ExitPlanMode" && isFields(tool.arguments) && tool.arguments.plan;
+  return typeof plan === "string" && plan ? plan : undefined;
 }
 
 function argumentOf(name: string, value: Json): Argument {
-  const command = COMMAND_KEYS.includes(name) && asCommand(value);
+  const command = COMMAND_KEYS.includes(name) && !isPatch(value) && asCommand(value);
   if (command) return { name, type: "command", text: command };
   if (typeof value === "string" && value !== "")
     return {

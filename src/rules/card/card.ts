@@ -79,11 +79,15 @@ function noticesOf(ask: Ask, actions: Action[], words: Words, readerId?: string)
   return notices;
 }
 
+export function blocksTask(ask: Ask): boolean {
+  const blocking = ask.kind === "question" ? ask.blocking : ask.kind === "assist" || ask.kind === "secret";
+  return ask.status === "pending" && blocking && ask.task !== null;
+}
+
 export function cardOf(ask: Ask, { now, readerId, withoutRemarks, words = WORDS }: CardOptions): Card {
   const open = ask.status === "pending";
   const kind = kindOf(ask, words);
   const actions = actionsOf(ask, words).flatMap((action) => (withoutRemarks ? unremarked(action) : action));
-  const blocking = ask.kind === "question" ? ask.blocking : ask.kind === "assist" || ask.kind === "secret";
   const when = open && ask.expiresAt && relativeTime(Date.parse(ask.expiresAt), now, true, words);
   return {
     title: fill(words.title, { kind, agent: ask.agent.name }),
@@ -92,7 +96,7 @@ export function cardOf(ask: Ask, { now, readerId, withoutRemarks, words = WORDS 
     session: sessionLabel(ask.session, words),
     age: relativeTime(Date.parse(ask.createdAt), now, false, words),
     expires: when ? fill(words.expires, { when }) : null,
-    blocks: open && blocking && ask.task !== null,
+    blocks: blocksTask(ask),
     verdict: verdictOf(ask, words),
     sections: ask.redacted ? [] : sectionsOf(ask, words),
     steps: ask.redacted ? [] : stepsOf(ask, words),

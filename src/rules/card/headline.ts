@@ -1,7 +1,7 @@
-import type { Ask } from "../../contract/ask.ts";
+import type { Ask, AskOf } from "../../contract/ask.ts";
 import type { Author } from "../../contract/values.ts";
-import { subjectOf } from "./call.ts";
-import { fill, WORDS } from "./words.ts";
+import { filesOf, planOf, subjectOf } from "./call.ts";
+import { fill, WORDS, type Words } from "./words.ts";
 
 /** One line for a list, short enough that no row can be large. */
 export function clip(text: string, most = 140): string {
@@ -31,25 +31,47 @@ export function sessionLabel({ title, name }: Ask["session"], words = WORDS): st
   return title ?? (id ? fill(words.run, { id }) : name);
 }
 
-/** What an ask is about, in one line. Of an edited call, it is what was approved. */
-export function headlineOf(ask: Ask, words = WORDS): string {
+/** As much of a path as fits a phone's line. A list cuts a line's end, which is where the file's name is. */
+const PATH_CHARS = 32;
+
+function shortPath(path: string): string {
+  if (path.length <= PATH_CHARS) return path;
+  const folder = path.slice(-PATH_CHARS).search(/[\\/]/);
+  const from = folder < 0 ? path.search(/[\\/][^\\/]*$/) : path.length - PATH_CHARS + folder;
+  return from > 0 ? `…${path.slice(from)}` : path;
+}
+
+function callHeadline(ask: AskOf<"approval">, words: Words, plain: (markdown: string) => string): string {
+  const { name } = ask.tool;
+  const args = ask.outcome?.edited ? (ask.outcome.arguments ?? null) : ask.tool.arguments;
+  const plan = planOf({ name, arguments: args });
+  if (plan) return clip(fill(words["headline.plan"], { title: plain(/[^\s#].*/.exec(plan)?.[0] ?? "") }));
+  const [file, ...others] = filesOf(args);
+  const subject = file ? shortPath(file) : subjectOf(args);
+  const first = clip(subject ? `${name}: ${subject}` : name);
+  return others.length > 0 ? fill(words["headline.more"], { first, count: others.length }) : first;
+}
+
+/**
+ * What an ask is about, in one line. Of an edited call, it is what was approved.
+ * `plain` turns Markdown into text, where the caller has a parser.
+ */
+export function headlineOf(ask: Ask, words = WORDS, plain = (markdown: string) => markdown): string {
   if (ask.redacted) return fill(words["headline.redacted"], { kind: kindOf(ask, words) });
   switch (ask.kind) {
     case "question": {
-      if (ask.followUp && ask.conversation?.lastMessage) return clip(ask.conversation.lastMessage);
+      if (ask.followUp && ask.conversation?.lastMessage) return clip(plain(ask.conversation.lastMessage));
       const [first, count] = [clip(ask.questions[0]?.question ?? ""), ask.questions.length - 1];
       return count > 0 ? fill(words["headline.more"], { first, count }) : first;
     }
-    case "approval": {
-      const subject = subjectOf(ask.outcome?.edited ? (ask.outcome.arguments ?? null) : ask.tool.arguments);
-      return clip(subject ? `${ask.tool.name}: ${subject}` : ask.tool.name);
-    }
+    case "approval":
+      return callHeadline(ask, words, plain);
     case "assist":
       return clip(ask.needs);
     case "secret":
       return clip(`${ask.name}: ${ask.needs}`);
     case "note":
-      return clip(ask.text);
+      return clip(plain(ask.text));
     default:
       return words["headline.unknown"];
   }

@@ -12,6 +12,7 @@ export const WORDS = {
   title: "{kind} from {agent}",
   "headline.redacted": "{kind} (redacted)",
   "headline.more": "{first} (and {count} more)",
+  "headline.plan": "Plan: {title}",
   "headline.unknown": "An ask of a newer kind. Open its page.",
   run: "Run {id}",
   agent: "{name} (an agent)",
