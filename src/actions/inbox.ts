@@ -35,7 +35,7 @@ export interface OpenAsks {
 }
 
 export function countOpenAsks({ env, actor }: Context): Promise<number> {
-  return countOpen(recordsOf(env), actor);
+  return countOpen(recordsOf(env), actor, { whose: "mine" });
 }
 
 export async function tallyInbox({ env, actor }: Context): Promise<Tally & { waitingSessions: number }> {

@@ -45,7 +45,7 @@ export async function viewTaskPage(
     listenersOf(context, [...new Set(awaited.map((agent) => agent.id))]),
     taskOf(env, task.id).allowedMoves(callerOf(context)),
   ]);
-  const asks = { ...listed, items: listed.items.map((ask) => viewAsk(ask, context)) };
+  const asks = { ...listed, from, items: listed.items.map((ask) => viewAsk(ask, context)) };
   const blockerIds = task.blockedBy.slice(0, BLOCKERS_NAMED);
   const subjects = activity.items.flatMap(({ type, subject }) => (type.startsWith("ask.") ? subject : []));
   const missing = [...blockerIds, ...subjects].filter((askId) => !asks.items.some((ask) => ask.id === askId));

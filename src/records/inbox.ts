@@ -1,9 +1,9 @@
-import { and, count, desc, eq, inArray, isNotNull, min, type SQL, sql } from "drizzle-orm";
+import { and, count, desc, eq, inArray, isNotNull, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import type { AskKind } from "../contract/ask-request.ts";
 import type { Actor } from "../rules/access.ts";
 import type { AskRecord } from "../rules/ask/state.ts";
-import { readableBy, unindexed } from "./asks.ts";
+import { awaiting, readableBy, unindexed } from "./asks.ts";
 import { listOf, type Records } from "./database.ts";
 import { listedColumns, withRecords } from "./large-rows.ts";
 import { newestFirst } from "./paging.ts";
@@ -19,16 +19,21 @@ export interface OpenFilter {
   sessionId?: string;
   kind?: AskKind;
   task?: string;
+  /** Whether they are the reader's to decide, or routed to other people. */
+  whose?: "mine" | "others";
 }
 
+const isMine = (actor: Actor): SQL => sql`(${awaiting(actor) ?? sql`true`}) is true`;
+
 /** Always by the status index, which holds the open asks apart from the settled ones. */
-function openFor(actor: Actor, { agentId, sessionId, kind, task }: OpenFilter = {}): SQL | undefined {
+function openFor(actor: Actor, { agentId, sessionId, kind, task, whose }: OpenFilter = {}): SQL | undefined {
   return and(
     eq(asks.status, "pending"),
     agentId === undefined ? undefined : eq(unindexed(asks.agentId), agentId),
     sessionId === undefined ? undefined : eq(unindexed(asks.sessionId), sessionId),
     kind === undefined ? undefined : eq(asks.kind, kind),
     task === undefined ? undefined : eq(unindexed(asks.task), task),
+    whose && (whose === "mine" ? isMine(actor) : sql`not (${isMine(actor)})`),
     readableBy(actor),
   );
 }
@@ -62,7 +67,9 @@ export function openGroups(db: Records, actor: Actor, filter: OpenFilter): Promi
 }
 
 export interface Tally {
+  /** Those that are the reader's to decide. */
   open: number;
+  routedToOthers: number;
   blockedTasks: number;
   nextDeadline: number | null;
 }
@@ -70,13 +77,14 @@ export interface Tally {
 export async function tally(db: Records, actor: Actor): Promise<Tally> {
   const [row] = await db
     .select({
-      open: count(),
+      open: sql<number>`count(*) filter (where ${isMine(actor)})`,
+      routedToOthers: sql<number>`count(*) filter (where not (${isMine(actor)}))`,
       blockedTasks: db.$count(tasks, eq(tasks.status, "blocked")),
-      nextDeadline: min(asks.expiresAt),
+      nextDeadline: sql<number | null>`min(${asks.expiresAt}) filter (where ${isMine(actor)})`,
     })
     .from(asks)
     .where(openFor(actor));
-  return row ?? { open: 0, blockedTasks: 0, nextDeadline: null };
+  return row ?? { open: 0, routedToOthers: 0, blockedTasks: 0, nextDeadline: null };
 }
 
 interface Range {

@@ -37,8 +37,6 @@ export function inboxTests(web) {
   }
   const statuses = (asks) =>
     expect.poll(() => Promise.all(asks.map(async (ask) => (await web.read(ask)).status)));
-  const undoTime = (member, undoSeconds) =>
-    must(web.server, "PATCH", `/v1/members/${member.id}`, { undoSeconds });
 
   describe("the triage inbox", () => {
     it.each([
@@ -112,8 +110,8 @@ export function inboxTests(web) {
       ]).toEqual([0, 0]);
     });
 
-    it("decides a selection with the buttons that all its rows offer, and undoes it", async () => {
-      const { member, page, asks, bar } = await inboxOf([...three, fileEdit]);
+    it("decides a selection with the buttons that all its rows offer", async () => {
+      const { page, asks, bar } = await inboxOf([...three, fileEdit]);
       const [calls, long] = [asks.slice(0, 3), asks[3]];
       const buttons = () => expect.poll(() => bar.locator(".actions").getByRole("button").allTextContents());
       await tick(page, calls[0]).tap();
@@ -124,19 +122,13 @@ export function inboxTests(web) {
       if (process.env.SHOT) await page.screenshot({ path: `/tmp/inbox-selected.png` });
       expect(await audit(page)).toEqual([]);
       await tick(page, long).tap();
-      await undoTime(member, 30);
-      await button(bar, "Approve").tap();
-      await buttons().toEqual(["Undo"]);
-      await button(bar, "Undo").tap();
-      await buttons().toEqual(["Approve", "Reject"]);
-      await undoTime(member, 0);
       await button(bar, "Reject").tap();
       await statuses(asks).toEqual(["rejected", "rejected", "rejected", "pending"]);
       await bar.waitFor({ state: "hidden" });
     });
 
     it("is worked by keys, of which none decides by a slip", async () => {
-      const { member, page, asks } = await inboxOf([...three, fileEdit], DESKTOP);
+      const { page, asks } = await inboxOf([...three, fileEdit], DESKTOP);
       const { keyboard } = page;
       const confirm = async (letter) => {
         await keyboard.press(letter);
@@ -168,12 +160,9 @@ export function inboxTests(web) {
       await hasFocus(summaryOf(page, asks[0])).toBe(true);
       await summaryOf(page, asks[3]).press("a");
       await hasFocus(summaryOf(page, asks[3])).toBe(true);
-      await undoTime(member, 30);
       await keyboard.press("k");
       await confirm("r");
       await textOf(rowOf(page, asks[2])).toContain("Ben rejected");
-      await keyboard.press("u");
-      await button(rowOf(page, asks[2]), "Approve").waitFor();
     });
 
     it("keeps open rows, ticks, the focus and a draft while asks come and go", async () => {

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { AskQuery } from "../../contract/ask.ts";
 import { parse } from "../../contract/errors.ts";
 import type { OpenFilter, OpenGroup } from "../../records/inbox.ts";
@@ -6,11 +7,11 @@ import { Icon } from "../ui/icon.tsx";
 import type { WebContext } from "../web.ts";
 
 interface Filter {
-  /** Its query parameter, as in `GET /v1/asks`. */
-  name: keyof OpenFilter & keyof AskQuery;
+  /** Its query parameter. */
+  name: keyof OpenFilter;
   title: string;
-  /** The value that finds these asks, and what to call it. */
-  choiceFor: (group: OpenGroup) => { value: string; label: string } | null;
+  /** The value that finds these asks, and what to call it. A filter without this is only on or off. */
+  choiceFor?: (group: OpenGroup) => { value: string; label: string } | null;
 }
 
 const FILTERS: Filter[] = [
@@ -25,16 +26,17 @@ const FILTERS: Filter[] = [
     title: "Task",
     choiceFor: ({ task }) => (task === null ? null : { value: task, label: task }),
   },
+  { name: "whose", title: "Routed to others" },
 ];
 
 const MOST_CHOICES = 12;
 
+const Query = AskQuery.extend({ whose: z.literal("others").optional() });
+
 export function filterOf(c: WebContext): OpenFilter {
-  const query = parse(
-    AskQuery,
-    Object.fromEntries(FILTERS.map(({ name }) => [name, c.req.query(name) || undefined])),
-  );
-  return Object.fromEntries(FILTERS.map(({ name }) => [name, query[name]]));
+  const given = Object.fromEntries(FILTERS.map(({ name }) => [name, c.req.query(name) || undefined]));
+  const query = parse(Query, given);
+  return Object.fromEntries(FILTERS.flatMap(({ name }) => (query[name] ? [[name, query[name]]] : [])));
 }
 
 export const isFiltered = (filter: OpenFilter): boolean =>
@@ -51,7 +53,7 @@ function pathOf(filter: OpenFilter, changed: Filter["name"], value?: string): st
 function choicesOf({ choiceFor }: Filter, groups: OpenGroup[]) {
   const choices = new Map<string, { value: string; label: string; open: number }>();
   for (const group of groups) {
-    const choice = choiceFor(group);
+    const choice = choiceFor?.(group);
     if (choice)
       choices.set(choice.value, { ...choice, open: group.open + (choices.get(choice.value)?.open ?? 0) });
   }
@@ -86,6 +88,16 @@ export function Choices({ filter, groups }: FilterProps) {
   );
 }
 
+/** Outside the other filters, which a short inbox does not show. */
+export function OthersLink({ filter, count }: { filter: OpenFilter; count: number }) {
+  if (count === 0 || filter.whose) return null;
+  return (
+    <a class="button chip" href={pathOf({}, "whose", "others")}>
+      Routed to others <span class="muted">{count}</span>
+    </a>
+  );
+}
+
 /** The filters that are on, each as a link that turns it off. */
 export function Chosen({ filter, groups }: FilterProps) {
   return (
@@ -95,9 +107,7 @@ export function Chosen({ filter, groups }: FilterProps) {
         return (
           <a class="button chip" href={pathOf(filter, each.name)}>
             <span class="visually-hidden">Remove the filter</span>
-            <bdi class="one-line">
-              {each.title}: {label}
-            </bdi>
+            <bdi class="one-line">{each.choiceFor ? `${each.title}: ${label}` : each.title}</bdi>
             <Icon name="cross" />
           </a>
         );

@@ -65,12 +65,13 @@ export const inboxRoutes = new Hono<Web>();
 inboxRoutes.get("/", async (c) => {
   const { context } = c.var;
   const filter = filterOf(c);
+  const wanted = { whose: "mine" as const, ...filter };
   const [tally, open, outcomes] = await Promise.all([
     tallyInbox(context),
-    listOpenAsks(context, filter, offsetOf(c)),
+    listOpenAsks(context, wanted, offsetOf(c)),
     listRecentOutcomes(context),
   ]);
-  const groups = tally.open > FEW || isFiltered(filter) ? await groupOpenAsks(context, filter) : null;
+  const groups = tally.open > FEW || isFiltered(filter) ? await groupOpenAsks(context, wanted) : null;
   return page(
     c,
     { title: "Inbox", section: "inbox", count: tally.open, assets: ["push.js"] },
@@ -92,12 +93,12 @@ inboxRoutes.get("/", async (c) => {
       </div>
       <div class="columns">
         <div class="close triage">
-          <Tools filter={filter} groups={groups} />
+          <Tools filter={filter} groups={groups} routedToOthers={tally.routedToOthers} />
           <AskRows open={open} />
           <AfterCards open={open}>
             {isFiltered(filter) ? (
               <Empty title="Nothing matches">No open ask matches these filters.</Empty>
-            ) : outcomes.length > 0 ? (
+            ) : outcomes.length > 0 || tally.routedToOthers > 0 ? (
               <Empty title="All clear">
                 No agent is waiting on you. New asks appear here as they arrive.
               </Empty>

@@ -42,6 +42,11 @@ function Facts({ ask }: { ask: Ask }) {
     <>
       <span class="badge info if-draft">Draft</span>
       {ask.held && <Badge tone="info">{WORDS.inReview}</Badge>}
+      {ask.route && ask.route.quorum > 1 && (
+        <Badge tone="info">
+          {ask.votes?.length ?? 0} of {ask.route.quorum} approved
+        </Badge>
+      )}
       {blocksTask(ask) && (
         <Badge tone="warn">
           <span class="one-line">
@@ -55,7 +60,8 @@ function Facts({ ask }: { ask: Ask }) {
         </span>
       ) : (
         <span>
-          {kindOf(ask)} · <Time at={ask.createdAt} />
+          {!fitsRow(ask) && `${kindOf(ask)} · `}
+          <Time at={ask.createdAt} />
         </span>
       )}
     </>
@@ -82,7 +88,8 @@ export function AskRow({ ask, brief, open, follows, refusal }: Props) {
   const id = `row-${ask.id}`;
   // The page that asks for an update already has this one, and needs only its place.
   if (useViewer().shown.includes(`${ask.id}.${ask.version}`)) return <div id={id} />;
-  const [actions, whole] = [rowActions(ask), fitsRow(ask)];
+  const whole = fitsRow(ask) ? ask.tool : undefined;
+  const actions = rowActions(ask);
   const buttons = buttonsAmong(actions);
   return (
     <div id={id} class="ask-row" data-run={ask.session.id} data-version={ask.version}>
@@ -106,7 +113,7 @@ export function AskRow({ ask, brief, open, follows, refusal }: Props) {
           <span id={`${id}-gist`} class="gist" data-row-part>
             <VerdictMark {...verdictIn(ask)} />
             <span class={whole ? "label" : "label clipped"} dir="auto">
-              {whole ? <Exact text={ask.tool.name} /> : <Headline ask={ask} />}
+              {whole ? <Exact text={whole.name} /> : <Headline ask={ask} />}
             </span>
             <span class="cluster hint">
               <Facts ask={ask} />
@@ -116,7 +123,7 @@ export function AskRow({ ask, brief, open, follows, refusal }: Props) {
         <Card ask={ask} brief={brief} />
       </details>
       <div id={`${id}-quick`} class="quick" data-row-part>
-        {whole && <Arguments value={ask.tool.arguments} />}
+        {whole && <Arguments value={whole.arguments} />}
         {buttons.length > 0 && (
           <DecisionForm actions={buttons}>
             <input type="hidden" name="ask" value={ask.id} />

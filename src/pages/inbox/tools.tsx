@@ -1,6 +1,6 @@
 import type { OpenFilter, OpenGroup } from "../../records/inbox.ts";
 import { Disclosure, Live } from "../ui/panel.tsx";
-import { Choices, Chosen } from "./filters.tsx";
+import { Choices, Chosen, OthersLink } from "./filters.tsx";
 
 const KEYS: [keys: string[], does: string][] = [
   [["j", "k"], "Next row, previous row"],
@@ -13,32 +13,42 @@ const KEYS: [keys: string[], does: string][] = [
   [["?"], "Show or hide these keys"],
 ];
 
-/** The filters and the list of keys. With no `groups`, the inbox is too short to need either. */
-export function Tools({ filter, groups }: { filter: OpenFilter; groups: OpenGroup[] | null }) {
+interface Props {
+  filter: OpenFilter;
+  /** Null if the inbox is too short to need filters or a list of keys. */
+  groups: OpenGroup[] | null;
+  routedToOthers: number;
+}
+
+export function Tools({ filter, groups, routedToOthers }: Props) {
+  if (!groups && routedToOthers === 0) return <Live id="tools" />;
   return (
     <Live id="tools">
-      {groups && (
-        <div class="cluster tools">
-          <Chosen filter={filter} groups={groups} />
-          <Disclosure id="filters" summary="Filter">
-            <Choices filter={filter} groups={groups} />
-          </Disclosure>
-          <Disclosure id="keys" summary="Keys">
-            <dl>
-              {KEYS.map(([keys, does]) => (
-                <>
-                  <dt>
-                    {keys.map((key) => (
-                      <kbd>{key}</kbd>
-                    ))}
-                  </dt>
-                  <dd>{does}</dd>
-                </>
-              ))}
-            </dl>
-          </Disclosure>
-        </div>
-      )}
+      <div class="cluster tools">
+        <OthersLink filter={filter} count={routedToOthers} />
+        {groups && (
+          <>
+            <Chosen filter={filter} groups={groups} />
+            <Disclosure id="filters" summary="Filter">
+              <Choices filter={filter} groups={groups} />
+            </Disclosure>
+            <Disclosure id="keys" summary="Keys">
+              <dl>
+                {KEYS.map(([keys, does]) => (
+                  <>
+                    <dt>
+                      {keys.map((key) => (
+                        <kbd>{key}</kbd>
+                      ))}
+                    </dt>
+                    <dd>{does}</dd>
+                  </>
+                ))}
+              </dl>
+            </Disclosure>
+          </>
+        )}
+      </div>
     </Live>
   );
 }

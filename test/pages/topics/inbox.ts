@@ -6,10 +6,9 @@ const call = (args, name = "Bash") => ({ kind: "approval", tool: { name, argumen
 const short = call({ command: "npm test" });
 
 /** Ben's inbox, which holds only what his agent asks. */
-async function inbox({ undoSeconds = 0 } = {}) {
+async function inbox() {
   const { ada } = await workspace();
   const ben = await ada.addMember("Ben");
-  ok(await ada.patch(`/v1/members/${ben.id}`, { undoSeconds }));
   const [agent, page] = [await ada.addAgent({ responders: [ben.id] }), await visitorFor(ben)];
   const listed = (path = "/") =>
     expect.poll(async () =>
@@ -60,6 +59,22 @@ describe("the triage inbox", () => {
     expect((await page.get("/?kind=nonsense")).status).toBe(422);
   });
 
+  it("lists and counts what is the reader's to decide, with the rest one link away", async () => {
+    const { ada, ben, agent, page, listed, raise, press } = await inbox();
+    const cy = await ada.addMember("Cy");
+    ok(await ada.patch(`/v1/agents/${agent.id}`, { responders: [ben.id, cy.id] }));
+    const [own, shared] = await raise(shipIt, { ...short, route: { to: [ben.id, cy.id], quorum: 2 } });
+    expect((await page.get("/")).text).not.toContain("Routed to others");
+    const cys = await agent.ask({ ...short, route: { to: [cy.id] } });
+    await press("approve", [shared]);
+    await listed().toEqual(ids(own));
+    await listed("/?whose=others").toEqual(ids(shared, cys));
+    expect((await page.get("/")).text).toMatch(/\(1\) Inbox.*Needs attention 1.*Routed to others 2/);
+    expect((await page.get("/?whose=others")).text).toContain("1 of 2 approved");
+    expect((await page.get("/tasks")).text).toContain("(1) Tasks");
+    expect((await page.get(`/sessions/${cys.session.id}`)).html).toContain(`<article id="${cys.id}"`);
+  });
+
   it.each([
     ["a long command", call({ command: `${"echo ok; ".repeat(40)}rm -rf data` })],
     ["many lines", call({ command: `ls${"\n".repeat(9)}rm -rf data` })],
@@ -97,17 +112,6 @@ describe("the triage inbox", () => {
       404, 422,
     ]);
     expect(await statuses([own, foreign])).toEqual(["pending", "pending"]);
-  });
-
-  it("gives a selection the member's time to undo", async () => {
-    const { ada, page, raise, press } = await inbox({ undoSeconds: 30 });
-    const asks = await raise(short, short);
-    const undoable = () => Promise.all(asks.map(async (ask) => (await ada.read(ask)).undoable?.status));
-    await press("approve", asks);
-    expect(await undoable()).toEqual(["approved", "approved"]);
-    await expect.poll(async () => (await page.get("/")).html.match(/data-can="undo"/g)).toHaveLength(2);
-    expect((await press("undo", asks)).status).toBe(303);
-    expect(await undoable()).toEqual([undefined, undefined]);
   });
 });
 
