@@ -60,6 +60,8 @@ function onKey(event: KeyboardEvent): void {
     target.focus();
     if (key === "Escape") return;
   }
+  // It would submit the selection.
+  if (key === "Enter" && target.matches(".select input")) event.preventDefault();
   const isTyping = target.matches("input:not(.select *), textarea, select");
   const act = KEYS[key];
   if (!act || (isTyping && key !== "Escape") || (repeat && key !== "j" && key !== "k")) return;

@@ -65,8 +65,7 @@ export function inboxTests(web) {
         await page.locator(".ask-row").nth(7).boundingBox(),
         await page.locator(".rail").boundingBox(),
       ];
-      if (process.env.SHOT)
-        await page.screenshot({ path: `/tmp/inbox-${bodies[0].kind}.png`, fullPage: true });
+      expect(await page.locator("#keys").isVisible()).toBe(false);
       expect(last.y + last.height).toBeLessThanOrEqual(2 * navigation.y);
     });
 
@@ -119,7 +118,6 @@ export function inboxTests(web) {
       await textOf(bar).toContain("3 selected");
       await tick(page, long).tap();
       await buttons().toEqual(["Reject"]);
-      if (process.env.SHOT) await page.screenshot({ path: `/tmp/inbox-selected.png` });
       expect(await audit(page)).toEqual([]);
       await tick(page, long).tap();
       await button(bar, "Reject").tap();
@@ -154,7 +152,6 @@ export function inboxTests(web) {
       expect(await page.evaluate(() => delete performance.now && window.submits)).toBe(0);
 
       await summaryOf(page, asks[1]).press("x");
-      if (process.env.SHOT) await page.screenshot({ path: `/tmp/inbox-desktop.png` });
       await confirm("a");
       await statuses(asks).toEqual(["approved", "approved", "pending", "pending"]);
       await hasFocus(summaryOf(page, asks[0])).toBe(true);
@@ -192,13 +189,14 @@ export function inboxTests(web) {
       await summaryOf(page, asks[3]).tap();
       await cardOf(page, asks[3]).getByLabel("SQLite").waitFor();
       await unfold(page, "Filter");
-      if (process.env.SHOT) await page.screenshot({ path: `/tmp/inbox-filter.png`, fullPage: true });
       await page.getByRole("link", { name: "Approval 3" }).tap();
       await page.waitForURL("**/?kind=approval");
       for (const ask of asks.slice(0, 2)) {
         await summaryOf(page, ask).tap();
         await tick(page, ask).tap();
+        await tick(page, ask).press("Enter");
       }
+      expect(await page.getByRole("checkbox", { checked: true }).count()).toBe(2);
       await button(bar, "Approve").tap();
       await statuses(asks).toEqual(["approved", "approved", "pending", "pending"]);
     });
@@ -243,7 +241,6 @@ export function inboxTests(web) {
         word.selectNodeContents(it.querySelector("th"));
         return [it.scrollWidth > 2 * it.clientWidth, word.getClientRects().length];
       });
-      if (process.env.SHOT) await page.screenshot({ path: `/tmp/inbox-table.png` });
       expect([measures, await audit(page)]).toEqual([[true, 1], []]);
     });
   });

@@ -306,7 +306,8 @@ describe("the surfaces", () => {
     const { bens, own } = await responder();
     const command = `${"echo ok; ".repeat(3000)}rm -rf data`;
     const ask = await own.ask({ kind: "approval", tool: { name: "Bash", arguments: { command } } });
-    await textAt(bens, "/").toMatch(/^(?!.*Approve.*Read it in full).*Read it in full Selected/);
+    await textAt(bens, "/").toMatch(/^(?!.*Approve.*Selected).*Read it in full.*Selected/);
+    expect((await bens.get("/")).html).toContain('data-can="reject"');
     expect(await shown(bens, ask)).toMatch(/rm -rf data.*Approve/);
   });
 

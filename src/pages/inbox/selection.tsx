@@ -42,8 +42,8 @@ export function DecisionForm({ id, actions, children }: PropsWithChildren<Props>
 export function Selection() {
   return (
     <DecisionForm id={SELECTION} actions={ROW_ACTIONS}>
-      {/* Enter on a checkbox presses its form's first button, unless that is disabled. */}
-      <button type="submit" disabled hidden />
+      {/* Enter on a checkbox presses its form's first button, so that one does nothing. */}
+      <button type="submit" formmethod="dialog" hidden />
       <p class="label" role="status" data-count>
         Selected
       </p>
