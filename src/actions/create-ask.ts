@@ -7,6 +7,7 @@ import type { Replayable } from "../rules/idempotency.ts";
 import { askIdOf, fingerprint, sessionIdOf } from "../rules/ids.ts";
 import type { Policies } from "../rules/policy/judge.ts";
 import { repairAsk } from "../rules/repair/ask.ts";
+import { withoutToolDetails } from "../rules/repair/tool-call.ts";
 import { requireRoom } from "../storage/capacity.ts";
 import { sessionOf } from "../stubs.ts";
 import { attemptOf, deferred } from "./attempts.ts";
@@ -43,7 +44,7 @@ async function storeAsk(context: Context, body: unknown, key?: string): Promise<
   const agent = callingAgent(context);
   requireRoom(context.env, "new");
   const { request, warnings } = repairAsk(body);
-  const attempt = attemptOf(key, body);
+  const attempt = attemptOf(key, withoutToolDetails(body));
   const name = request.session ?? `ask-${fingerprint(attempt.key, 20)}`;
   const id = sessionIdOf(agent.id, name);
   const admission = await requireWelcome(context, agent, request)

@@ -47,7 +47,7 @@ export async function inviteMember(
 ): Promise<{ member: Member; signInUrl: string }> {
   requireAdmin(context.actor, "admin");
   const db = recordsOf(context.env);
-  const row = { ...input, id: newId("mem"), createdAt: Date.now(), removedAt: null };
+  const row = { ...input, id: newId("mem"), createdAt: Date.now(), removedAt: null, undoSeconds: null };
   const link = mintLink(db, row.id, INVITATION_LIFETIME);
   await administer(context, { type: "member.invited", subject: row.id, data: input }, [
     db.insert(members).values(row),
@@ -56,12 +56,22 @@ export async function inviteMember(
   return { member: viewMember(row), signInUrl: signInUrl(context.origin, link.code) };
 }
 
-export async function changeMember(context: Context, id: string, change: MemberChange): Promise<Member> {
+export async function changeMember(
+  context: Context,
+  id: string,
+  { undoSeconds, ...change }: MemberChange,
+): Promise<Member> {
   const member = await managedMember(context, id);
   const { name = member.name, role = member.role } = change;
   if (role !== member.role) {
     requireAdmin(context.actor, "admin");
     if (member.role === "owner") throw new Problem("forbidden", "The owner's role cannot change.");
+  }
+  if (undoSeconds !== undefined) {
+    // A preference gives nobody any access, so it is not in the audit log.
+    await recordsOf(context.env).update(members).set({ undoSeconds }).where(eq(members.id, id));
+    member.undoSeconds = undoSeconds;
+    if (Object.keys(change).length === 0) return member;
   }
   const changes = changesTo(member, change);
   const changed = { ...(changes.name && { name }), ...(changes.role && { role }) };

@@ -21,6 +21,8 @@ export interface Identity {
   agent: Agent | null;
   /** The agent may have a standing approval for all of its sessions. Without one, no call looks for any. */
   hasStanding?: boolean;
+  /** A member's own time to undo a decision on the pages, if they have chosen one. */
+  undoSeconds?: number | null;
   settings: Settings;
   reviewedAgentIds: string[];
   /** Null for a member who is known some other way, as by a paired chat. */
@@ -45,6 +47,7 @@ const memberColumns = {
   id: members.id,
   name: members.name,
   role: members.role,
+  undoSeconds: members.undoSeconds,
   agentIds: agentIdsOfMember,
   groups: groupsOfMember,
   ...workspaceColumns,
@@ -89,7 +92,7 @@ function workspaceOf(row: { settings: string; reviewed: string }) {
   return { settings: settingsFrom(row.settings), reviewedAgentIds: JSON.parse(row.reviewed) as string[] };
 }
 
-type MemberRow = Pick<typeof members.$inferSelect, "id" | "name" | "role"> & {
+type MemberRow = Pick<typeof members.$inferSelect, "id" | "name" | "role" | "undoSeconds"> & {
   agentIds: string;
   groups: string;
   settings: string;
@@ -115,6 +118,7 @@ function memberIdentity(
   return {
     actor: onlySession ? { ...actor, onlySession } : actor,
     agent: null,
+    undoSeconds: row.undoSeconds,
     credential,
     ...workspaceOf(row),
   };

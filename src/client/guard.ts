@@ -1,4 +1,5 @@
 import type { AskOf } from "../contract/ask.ts";
+import type { ToolDetails } from "./tool-details.ts";
 import type { AuthorizeOptions, Refused, Tools } from "./tools.ts";
 
 export type GuardResult<Output> = { ask: AskOf<"approval"> | null } & (
@@ -17,16 +18,19 @@ export type Guarded<Arguments, Output> = (
 ) => Promise<GuardResult<Output>>;
 
 /** A key stands for one call, so it cannot be set for all of a tool's calls. */
-export type GuardOptions = Omit<AuthorizeOptions, "key">;
+export type GuardOptions = Omit<AuthorizeOptions, "key"> & ToolDetails;
 
 export function guard<Arguments, Output>(
   tools: Tools,
   name: string,
   run: (args: Arguments) => Output | Promise<Output>,
-  shared: GuardOptions,
+  { title, schema, ...shared }: GuardOptions,
 ): Guarded<Arguments, Output> {
   return async (args, options) => {
-    const verdict = await tools.authorize({ name, arguments: args }, { ...shared, ...options });
+    const verdict = await tools.authorize(
+      { name, arguments: args, title, schema },
+      { ...shared, ...options },
+    );
     const { ask } = verdict;
     if (!verdict.allowed) return { ran: false, reason: verdict.reason, message: verdict.message, ask };
     return { ran: true, output: await run(verdict.arguments as Arguments), message: verdict.message, ask };

@@ -22,5 +22,6 @@ export { everyItem } from "./pages.ts";
 export { type ApprovalToVerify, verifyApproval } from "./proofs.ts";
 export type { AskResult } from "./result.ts";
 export type { Run } from "./run.ts";
+export type { ToolDetails } from "./tool-details.ts";
 export type { Allowed, ApprovalFields, Authorization, AuthorizeOptions, Call, Refused } from "./tools.ts";
 export { type VerifiedWebhook, verifyWebhook, type WebhookToVerify } from "./webhooks.ts";

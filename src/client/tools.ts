@@ -6,10 +6,11 @@ import type { Asks } from "./asks.ts";
 import { hasCode } from "./errors.ts";
 import type { CallOptions, KeyedOptions } from "./options.ts";
 import { snapshot } from "./snapshot.ts";
+import { sendableDetails, type ToolDetails } from "./tool-details.ts";
 import type { Transport } from "./transport.ts";
 import { untilSettled, type WaitingOptions } from "./waiting.ts";
 
-export interface Call {
+export interface Call extends ToolDetails {
   name: string;
   arguments: unknown;
 }
@@ -85,7 +86,7 @@ export class Tools {
     if (ruled) return ruled;
     const remembering = alwaysAsk ? { allowRemember: false } : {};
     return this.#asks.create(
-      { ...fields, ...remembering, kind: "approval", tool },
+      { ...fields, ...remembering, kind: "approval", tool: { ...tool, ...sendableDetails(call) } },
       { key, signal, patient: true },
     );
   }

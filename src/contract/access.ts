@@ -10,8 +10,24 @@ export type Role = z.infer<typeof Role>;
 export const Scope = z.enum(["read", "answer", "approve", "admin"]);
 export type Scope = z.infer<typeof Scope>;
 
+export const DEFAULT_UNDO_SECONDS = 3;
+
+const UndoTime = z
+  .number()
+  .int()
+  .min(0)
+  .max(30)
+  .meta({ description: "How long the pages let them undo a decision. 0 turns that off." });
+
 export const Member = z
-  .object({ id: z.string(), name: z.string(), role: Role, createdAt: Time, removedAt: Time.nullable() })
+  .object({
+    id: z.string(),
+    name: z.string(),
+    role: Role,
+    undoSeconds: UndoTime,
+    createdAt: Time,
+    removedAt: Time.nullable(),
+  })
   .meta({ id: "Member" });
 export type Member = z.infer<typeof Member>;
 
@@ -23,7 +39,11 @@ const GivenRole = Role.exclude(["owner"]);
 export const MemberInput = z.strictObject({ name: DisplayName, role: GivenRole.default("member") });
 export type MemberInput = z.infer<typeof MemberInput>;
 
-export const MemberChange = z.strictObject({ name: DisplayName.optional(), role: GivenRole.optional() });
+export const MemberChange = z.strictObject({
+  name: DisplayName.optional(),
+  role: GivenRole.optional(),
+  undoSeconds: UndoTime.optional(),
+});
 export type MemberChange = z.infer<typeof MemberChange>;
 
 export const MemberRemoval = z.object({

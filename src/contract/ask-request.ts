@@ -29,7 +29,14 @@ export const Question = z
   .meta({ id: "Question" });
 export type Question = z.infer<typeof Question>;
 
-export const ToolCall = z.object({ name: Name, arguments: jsonWithin(limits.argumentsBytes) });
+export const ToolCall = z.object({
+  name: Name,
+  arguments: jsonWithin(limits.argumentsBytes),
+  title: filled(limits.labelChars).optional().meta({ description: "For people, beside the real name." }),
+  schema: jsonWithin(limits.schemaBytes)
+    .optional()
+    .meta({ description: "The JSON Schema of the arguments. It gives an edit its fields, and checks it." }),
+});
 export type ToolCall = z.infer<typeof ToolCall>;
 
 export const TriedCommand = z.object({

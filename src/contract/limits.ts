@@ -14,6 +14,7 @@ export const limits = {
   headerChars: 128,
   contextBytes: 64 * KiB,
   argumentsBytes: 512 * KiB,
+  schemaBytes: 64 * KiB,
   metadataBytes: 16 * KiB,
   personTextChars: 16_384,
   secretBytes: 32 * KiB,

@@ -1,5 +1,5 @@
 import { and, eq, inArray, isNull, ne, notExists, or, sql } from "drizzle-orm";
-import type { Member, MemberQuery } from "../contract/access.ts";
+import { DEFAULT_UNDO_SECONDS, type Member, type MemberQuery } from "../contract/access.ts";
 import type { Named, Page } from "../contract/values.ts";
 import { iso } from "../rules/time.ts";
 import { listOf, type Records } from "./database.ts";
@@ -14,8 +14,10 @@ export const agentIdsOfMember = sql<string>`(select json_group_array(id) from (
 
 export const isPresent = isNull(members.removedAt);
 
-export function viewMember({ id, name, role, createdAt, removedAt }: typeof members.$inferSelect): Member {
-  return { id, name, role, createdAt: iso(createdAt), removedAt: iso(removedAt) };
+export function viewMember(row: typeof members.$inferSelect): Member {
+  const { id, name, role, createdAt, removedAt } = row;
+  const undoSeconds = row.undoSeconds ?? DEFAULT_UNDO_SECONDS;
+  return { id, name, role, undoSeconds, createdAt: iso(createdAt), removedAt: iso(removedAt) };
 }
 
 export async function findMember(db: Records, id: string): Promise<Member | null> {

@@ -1,6 +1,6 @@
 import { type JSONPath, visit } from "jsonc-parser";
 import { invalid } from "../contract/errors.ts";
-import { carriesVerbatimJson, shownKey } from "./repair/spellings.ts";
+import { carriesVerbatimJson, isInToolSchema, shownKey } from "./repair/spellings.ts";
 
 const PATH_CHARS = 256;
 
@@ -18,7 +18,8 @@ export function refuseChangedNumbers(
     const inDocument = pathOf();
     if (!bodyAt.every((key, index) => inDocument[index] === key)) return;
     const path = [...field, ...inDocument.slice(bodyAt.length)].map((key) => shownKey(String(key)));
-    if (!carriesVerbatimJson(path[0] ?? "")) return;
+    // Schemas often give the largest 64-bit integer as a bound, and nobody approves a bound.
+    if (!carriesVerbatimJson(path[0] ?? "") || isInToolSchema(path)) return;
     throw invalid(
       path.join(".").slice(0, PATH_CHARS).toWellFormed(),
       "This number is too large or too precise to be read from JSON unchanged. Send it as a string.",

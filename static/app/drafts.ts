@@ -1,5 +1,13 @@
 type Entry = [name: string, value: string];
 
+export type Box = HTMLTextAreaElement | HTMLInputElement | HTMLSelectElement;
+
+/** What the server put in a box. */
+export const defaultOf = (box: Box): string =>
+  "defaultValue" in box
+    ? box.defaultValue
+    : (box.querySelector<HTMLOptionElement>("[selected]")?.value ?? "");
+
 interface Draft {
   at: number;
   typed: Entry[];
@@ -29,7 +37,7 @@ stored((storage) => {
 });
 
 export const keyField = (form: HTMLFormElement) => form.querySelector<HTMLInputElement>('input[name="key"]');
-const boxes = (form: HTMLFormElement) => [...form.querySelectorAll("textarea")];
+const boxes = (form: HTMLFormElement) => [...form.querySelectorAll<Box>("textarea, [data-argument]")];
 const ticks = (form: HTMLFormElement) => [...form.querySelectorAll<HTMLInputElement>(".choice input")];
 
 function drop(name: string): void {
@@ -41,7 +49,7 @@ const refusedTexts = new WeakMap<Element, string>();
 const TELLING_RUN = 6;
 
 /** The server does not say where in a text its credential is, so any run of that text may be part of it. */
-function mayHoldCredential(box: HTMLTextAreaElement): boolean {
+function mayHoldCredential(box: Box): boolean {
   const refused = refusedTexts.get(box) ?? "";
   for (let at = 0; at + TELLING_RUN <= refused.length; at++)
     if (box.value.includes(refused.slice(at, at + TELLING_RUN))) return true;
@@ -49,8 +57,11 @@ function mayHoldCredential(box: HTMLTextAreaElement): boolean {
 }
 
 /** Marks the boxes in which the server found a credential, or all if it named none, and keeps them out of storage. */
-export function refuseBoxes(form: HTMLFormElement, names?: string[]): HTMLTextAreaElement[] {
-  const refused = boxes(form).filter(({ name }) => names?.includes(name) ?? true);
+export function refuseBoxes(form: HTMLFormElement, names?: string[]): Box[] {
+  const refused = boxes(form).filter(
+    (box) =>
+      (names?.includes(box.name) ?? true) && !("argument" in box.dataset && box.value === defaultOf(box)),
+  );
   for (const box of refused) {
     refusedTexts.set(box, box.value);
     box.setAttribute("aria-invalid", "true");
@@ -64,7 +75,7 @@ export function saveDraft(form: HTMLFormElement): void {
   if (!name) return;
   const entry = ({ name, value }: { name: string; value: string }): Entry => [name, value];
   const typed = boxes(form)
-    .filter((box) => box.value !== box.defaultValue && !mayHoldCredential(box))
+    .filter((box) => box.value !== defaultOf(box) && !mayHoldCredential(box))
     .map(entry);
   const ticked = ticks(form)
     .filter((tick) => tick.checked)
@@ -88,7 +99,8 @@ export function restoreDraft(form: HTMLFormElement): void {
     const text = draft.typed.find(([name]) => name === box.name)?.[1];
     if (text === undefined) continue;
     box.value = text;
-    box.closest("details")?.setAttribute("open", "");
+    for (const fold of form.querySelectorAll("details")) fold.open ||= fold.contains(box);
+    form.closest("details")?.setAttribute("open", "");
   }
   const key = keyField(form);
   if (key && draft.key) key.value = draft.key;

@@ -1,13 +1,15 @@
 // The editor of a call's arguments. Approve sends an edit even while it is folded away, and so says that it will.
+import { type Box, defaultOf } from "./drafts.ts";
+
+const boxesIn = (editor: Element) => [...editor.querySelectorAll<Box>("[data-argument]")];
 
 export function updateEditor(form: HTMLFormElement): void {
-  const box = form.querySelector<HTMLTextAreaElement>("[data-approves]");
+  const editor = form.querySelector<HTMLDetailsElement>("[data-approves]");
   const approve = form.querySelector<HTMLElement>('[value="approve"]');
-  if (!box || !approve) return;
-  const edited = box.value !== box.defaultValue;
+  if (!editor || !approve) return;
+  const edited = boxesIn(editor).some((box) => box.value !== defaultOf(box));
   approve.dataset.label ??= approve.textContent ?? "";
-  approve.textContent =
-    (edited || box.closest("[open]") ? box.dataset.approves : approve.dataset.label) ?? "";
+  approve.textContent = (edited || editor.open ? editor.dataset.approves : approve.dataset.label) ?? "";
   form.querySelector("[data-revert]")?.toggleAttribute("hidden", !edited);
 }
 
@@ -21,10 +23,11 @@ new MutationObserver((changes) => {
 
 document.addEventListener("click", ({ target }) => {
   const editor = (target as Element).closest("[data-revert]")?.closest("details");
-  const box = editor?.querySelector("textarea");
-  if (!editor || !box) return;
-  box.value = box.defaultValue;
-  box.dispatchEvent(new Event("input", { bubbles: true }));
+  if (!editor) return;
+  for (const box of boxesIn(editor)) {
+    box.value = defaultOf(box);
+    box.dispatchEvent(new Event("input", { bubbles: true }));
+  }
   editor.open = false;
   editor.querySelector("summary")?.focus();
 });

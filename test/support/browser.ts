@@ -36,8 +36,9 @@ export function launchBrowser({ args = [], ...options } = {}) {
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic", ...args], ...options });
 }
 
-/** A page in a browser of its own, signed in as this member of a `startServer()`. A phone, unless told otherwise. */
+/** A page in a browser of its own, signed in as this member of a `startServer()`. A phone, unless told otherwise. Their undo time is turned off. */
 export async function signedInPage(browser, member, options = PHONE) {
+  await member.turnUndoOff?.();
   const page = await (await browser.newContext(options)).newPage();
   await page.goto(await member.signInUrl());
   await page.getByRole("button", { name: "Sign in", exact: true }).click();

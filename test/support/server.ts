@@ -46,6 +46,8 @@ export async function startServer({ flags = [], env = {}, data = tempFolder() } 
     token,
     request: requestAs(token),
     env: { HOLDPOINT_URL: url, HOLDPOINT_TOKEN: token },
+    /** Their decisions on the pages then take effect at once. */
+    turnUndoOff: () => send(owner.token, "PATCH", `/v1/members/${member.id}`, { undoSeconds: 0 }),
     /** A fresh one-time link, for a browser or `holdpoint login`. */
     signInUrl: async () => (await create(owner.token, `/v1/members/${member.id}/sign-in-links`)).signInUrl,
   });

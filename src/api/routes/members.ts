@@ -84,7 +84,7 @@ export const memberRoutes = [
     {
       method: "patch",
       path: "/v1/members/{id}",
-      summary: "Change a name or a role",
+      summary: "Change a name, a role or the time to undo",
       access: `${selfOrAdmin} Only an admin changes a role.`,
       body: MemberChange,
       reply: Member,

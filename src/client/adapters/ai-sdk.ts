@@ -1,4 +1,4 @@
-import { jsonSchema, type ModelMessage, type Tool, type ToolContent } from "ai";
+import { asSchema, jsonSchema, type ModelMessage, type Tool, type ToolContent, type ToolSet } from "ai";
 import { askTool, questionFrom } from "./shared/ask-tool.ts";
 import { type AdapterOptions, Decider, type Halt, type Interruption, type Verdict } from "./shared/decide.ts";
 
@@ -14,6 +14,11 @@ export type Outcome<Result> = { messages: ModelMessage[] } & ({ status: "done"; 
 export interface Step {
   messages: ModelMessage[];
   prepareStep: typeof withRemarks;
+}
+
+export interface AiSdkOptions extends AdapterOptions {
+  /** The tools that the model is given. Their titles and schemas then go on the cards. */
+  tools?: ToolSet;
 }
 
 interface Stop extends Interruption {
@@ -45,6 +50,13 @@ function stopsIn(messages: ModelMessage[]): Stop[] {
       return [{ ...stop, identity: ["ai-sdk", toolCallId, at], question: questionFrom(input) }];
     return request ? [{ ...stop, identity: ["ai-sdk", approvalId], approvalId, about: request.reason }] : [];
   });
+}
+
+async function withDetails(stop: Stop, tools: ToolSet = {}): Promise<Stop> {
+  const tool = tools[stop.call.name];
+  return tool
+    ? { ...stop, details: { title: tool.title, schema: await asSchema(tool.inputSchema).jsonSchema } }
+    : stop;
 }
 
 function responseTo(
@@ -82,7 +94,7 @@ export function withRemarks({ messages }: { messages: ModelMessage[] }): { messa
 }
 
 /** Generates until the model is done, and sends each approval request and question to people. */
-export function holdpoint(options: AdapterOptions = {}) {
+export function holdpoint({ tools, ...options }: AiSdkOptions = {}) {
   const decider = new Decider(options);
   return {
     async run<Result extends Generated>(
@@ -92,7 +104,9 @@ export function holdpoint(options: AdapterOptions = {}) {
       let messages: ModelMessage[] =
         typeof prompt === "string" ? [{ role: "user", content: prompt }] : prompt;
       for (;;) {
-        const decided = await decider.decide(stopsIn(messages));
+        const decided = await decider.decide(
+          await Promise.all(stopsIn(messages).map((stop) => withDetails(stop, tools))),
+        );
         if (decided.status !== "decided") return { ...decided, messages };
         const content = decided.verdicts.map(([stop, verdict]) => responseTo(stop, verdict));
         if (content.length > 0) messages = [...messages, { role: "tool", content }];

@@ -18,7 +18,7 @@ export interface ClaudeOptions extends AdapterOptions {
 const DEFERRED = "AskUserQuestion|Bash|Edit|Write|NotebookEdit";
 
 async function permissionFor(
-  { alwaysAsk, ...options }: AdapterOptions & { alwaysAsk?: boolean },
+  { alwaysAsk, title, ...options }: AdapterOptions & { alwaysAsk?: boolean; title?: string },
   toolUseId: string,
   name: string,
   input: unknown,
@@ -28,6 +28,7 @@ async function permissionFor(
     const interruption = {
       identity: ["claude", toolUseId],
       call: { name, arguments: input },
+      details: { title: title === name ? undefined : title },
       question,
       allowEdit: true,
       alwaysAsk,
@@ -61,7 +62,7 @@ export function holdpoint({ defer = DEFERRED, ...given }: ClaudeOptions = {}): {
   const canUseTool: CanUseTool = async (
     name,
     input,
-    { toolUseID, signal, matchedAskRule, autoModeUnchecked },
+    { toolUseID, signal, matchedAskRule, autoModeUnchecked, displayName },
   ) => {
     const approved = approvedInHook.get(toolUseID);
     approvedInHook.delete(toolUseID);
@@ -71,6 +72,7 @@ export function holdpoint({ defer = DEFERRED, ...given }: ClaudeOptions = {}): {
     const waiting = {
       ...options,
       alwaysAsk,
+      title: displayName,
       wait: true,
       ifTaken: "continue",
       signal: until(signal),

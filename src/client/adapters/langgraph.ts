@@ -1,10 +1,12 @@
 import { ToolMessage } from "@langchain/core/messages";
 import type { RunnableConfig } from "@langchain/core/runnables";
-import { type StructuredToolInterface, tool } from "@langchain/core/tools";
+import { isStructuredTool, type StructuredToolInterface, tool } from "@langchain/core/tools";
+import { toJsonSchema } from "@langchain/core/utils/json_schema";
 import { Command, getConfig } from "@langchain/langgraph";
 import type { AgentMiddleware } from "langchain";
 import type { Answer } from "../../contract/ask.ts";
 import { snapshot } from "../snapshot.ts";
+import type { ToolDetails } from "../tool-details.ts";
 import type { Authorization, Call } from "../tools.ts";
 import { type ApprovalRef, type Interrupt, translate, translateOne } from "./langgraph/interrupts.ts";
 import { type AskInPlace, CHANGED, currentRun } from "./langgraph/parallel.ts";
@@ -55,6 +57,15 @@ function withRemark<Result>(result: Result, remark: string | null | undefined): 
   return result;
 }
 
+function schemaOf({ schema }: StructuredToolInterface): object | undefined {
+  try {
+    return toJsonSchema(schema);
+  } catch {
+    // It has a type that JSON Schema cannot say. The call can be approved without it.
+    return undefined;
+  }
+}
+
 /** Runs a graph, and sends each of its interrupts to people. */
 export function holdpoint(options: AdapterOptions = {}) {
   const decider = new Decider(options);
@@ -62,16 +73,28 @@ export function holdpoint(options: AdapterOptions = {}) {
   const remarks = new Map<string, string>();
   const remarkKey = (thread: unknown, { name, arguments: args }: Call) => canonical([thread, name, args]);
 
+  /** By tool name. They stay out of the checkpoints, where a reworded schema would read as a changed call. */
+  const details = new Map<string, () => ToolDetails>();
+  const describe = (needs: Interruption[]) => {
+    for (const need of needs) need.details ??= details.get(need.call.name)?.();
+    return needs;
+  };
+  const learn = (tool: unknown) => {
+    const known = tool as StructuredToolInterface | undefined;
+    if (isStructuredTool(known)) details.set(known.name, () => ({ schema: schemaOf(known) }));
+  };
+
   const askInPlace: AskInPlace = async (value, id) => {
     const { needs, resume } = translateOne({ id, value }, getConfig().configurable?.thread_id);
     const waiting = new Decider({ ...options, holdpoint: decider.client, ifTaken: "continue" });
-    const decided = (await waiting.decide(needs)) as Decided<Interruption>;
+    const decided = (await waiting.decide(describe(needs))) as Decided<Interruption>;
     await decided.confirm();
     return resume(decided.verdicts.map(([, verdict]) => verdict));
   };
 
   /** Call it in a node just before a tool runs. However often the node reruns, it allows the call once. */
-  async function approve({ name, arguments: given }: Call): Promise<Authorization> {
+  async function approve({ name, arguments: given, title, schema }: Call): Promise<Authorization> {
+    if (title || schema) details.set(name, () => ({ title, schema }));
     const args = snapshot(given);
     const run = currentRun();
     const reply = (await run.ask({ holdpoint: "approval", name, args })) as ApprovalRef | typeof CHANGED;
@@ -85,7 +108,8 @@ export function holdpoint(options: AdapterOptions = {}) {
     if (options.wait !== false) run.askInPlace = askInPlace;
     if (!("askId" in reply)) return (await tools.byPolicy({ name, arguments: args })) ?? changed;
     const ask = await asks.get(reply.askId);
-    const same = ask.kind === "approval" && canonical(ask.tool) === canonical({ name, arguments: args });
+    const same =
+      ask.kind === "approval" && canonical([ask.tool.name, ask.tool.arguments]) === canonical([name, args]);
     return same ? tools.claim(ask) : changed;
   }
 
@@ -93,7 +117,12 @@ export function holdpoint(options: AdapterOptions = {}) {
   function middleware(needApproval: string[] = []): AgentMiddleware {
     return {
       name: "Holdpoint",
+      wrapModelCall(request, handler) {
+        for (const offered of request.tools) learn(offered);
+        return handler(request);
+      },
       async wrapToolCall(request, handler) {
+        learn(request.tool);
         const { name, args, id = "" } = request.toolCall;
         const call = { name, arguments: args };
         if (!needApproval.includes(name)) {
@@ -125,7 +154,7 @@ export function holdpoint(options: AdapterOptions = {}) {
       if (result !== undefined) interrupts = stopsOf(result);
       if (interrupts.length === 0) return { status: "done", result: result as Result };
       const stops = interrupts.map((each) => translate(each, thread));
-      const decided = await decider.decide(stops.flatMap(({ needs }) => needs));
+      const decided = await decider.decide(describe(stops.flatMap(({ needs }) => needs)));
       if (decided.status !== "decided") return decided;
       const verdicts = new Map(decided.verdicts);
       const resume = stops.map(({ id, needs, resume }) => [

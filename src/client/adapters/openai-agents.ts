@@ -45,7 +45,9 @@ function interruptionOf(
   const question = call.name === askTool.name ? questionFrom(call.arguments) : undefined;
   // Some providers number their calls from one again in every reply.
   const identity = ["openai-agents", item.agent.name, callId, state.usage.requests];
-  return { identity, call, question, item, callId };
+  const called = item.agent.tools.find(({ name }) => name === call.name);
+  const details = { schema: called?.type === "function" ? called.parameters : undefined };
+  return { identity, call, details, question, item, callId };
 }
 
 /** An approval has no room for a comment, so it goes in before the model's next turn, if there is one. */

@@ -25,7 +25,8 @@ async function byPolicy(call: Call): Promise<Reply | null> {
   const { request, warnings } = repairAsk(call.askBody("approval"));
   if (request.kind !== "approval") return null;
   const { verdict, rule } = await classifyCall(call.context, {
-    ...request.tool,
+    name: request.tool.name,
+    arguments: request.tool.arguments,
     session: request.session,
     record: true,
   });
@@ -67,7 +68,7 @@ export const askingTools: Tool[] = [
       "sending. Give the whole call as it will run. This tool runs nothing. Run the call only when a result " +
       "tells you to, once, and with the arguments in that result, which a person may have edited.",
     input: {
-      tool: ToolCall.extend({
+      tool: ToolCall.pick({ name: true }).extend({
         arguments: described(
           z.record(z.string(), z.unknown()),
           "All of them. Write a long number as a string.",

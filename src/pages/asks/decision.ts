@@ -3,9 +3,9 @@ import type { Question } from "../../contract/ask-request.ts";
 import { type AnswerInput, Decision } from "../../contract/decision.ts";
 import { invalid, type Problem, parse } from "../../contract/errors.ts";
 import { isBlank } from "../../contract/values.ts";
-import { parseJsonText } from "../../rules/json.ts";
 import { explain } from "../errors.tsx";
 import { readableJson } from "../text/code.ts";
+import { editIn, fieldsOf } from "./fields.ts";
 
 function answerFrom(form: URLSearchParams, question: Question, index: number): AnswerInput {
   const picks = form.getAll(`pick-${index}`);
@@ -21,8 +21,7 @@ function answerFrom(form: URLSearchParams, question: Question, index: number): A
   };
 }
 
-const isUnedited = (text: string, ask: Ask) =>
-  ask.kind === "approval" && text === readableJson(ask.tool.arguments);
+const argumentFields = (ask: Ask) => (ask.kind === "approval" ? fieldsOf(ask.tool) : []);
 
 /** The button of an offer approves too. */
 export const actionIn = (form: URLSearchParams) => (form.has("remember") ? "approve" : form.get("action"));
@@ -43,11 +42,8 @@ function fieldsFrom(form: URLSearchParams, ask: Ask): object {
       return { answers: Object.fromEntries(answers) };
     }
     case "approve": {
-      const edited = form.get("arguments");
-      // The editor is part of the form whether or not anyone opened it.
-      if (edited === null || isUnedited(edited, ask)) return {};
-      if (isBlank(edited)) throw invalid("arguments", "The arguments cannot be blank.");
-      return { arguments: parseJsonText(edited, { field: ["arguments"] }) };
+      const edited = ask.kind === "approval" ? editIn(form, ask.tool) : undefined;
+      return edited === undefined ? {} : { arguments: edited };
     }
     case "provide": {
       const [value = "", second] = [form.get("value"), form.get("lines")].filter(Boolean);
@@ -94,22 +90,25 @@ export function explainOnCard(problem: Problem, ask: Ask): string {
 const FIELDS_BY_PATH = new Map([
   ["comment", ["comment", "reason"]],
   ["text", ["text", "message"]],
-  ["arguments", ["arguments"]],
 ]);
 
 /** The names of the card's fields in which a credential was found. */
 export function fieldsWithCredentials(problem: Problem, ask: Ask): string[] {
   if (problem.code !== "credential_in_text") return [];
+  const editor = ["arguments", ...argumentFields(ask).map(({ name }) => name)];
+  const fieldsAt = (path: string) => (path === "arguments" ? editor : (FIELDS_BY_PATH.get(path) ?? []));
   return [
-    ...(problem.body.errors ?? []).flatMap(({ path }) => FIELDS_BY_PATH.get(path) ?? []),
+    ...(problem.body.errors ?? []).flatMap(({ path }) => fieldsAt(path)),
     ...questionsNamed(problem, ask, ".text").map((number) => `text-${number - 1}`),
   ];
 }
 
 /** What a person wrote in a card's form, never with a secret's value. */
 export function writtenIn(form: URLSearchParams, ask: Ask): string {
+  const originals = new Map(argumentFields(ask).map(({ name, original }) => [name, original]));
+  if (ask.kind === "approval") originals.set("arguments", readableJson(ask.tool.arguments));
   return [...form]
-    .filter(([name]) => /^(comment|reason|message|arguments|text(-\d+)?)$/.test(name))
-    .flatMap(([, text]) => (isBlank(text) || isUnedited(text, ask) ? [] : text))
+    .filter(([name]) => originals.has(name) || /^(comment|reason|message|text(-\d+)?)$/.test(name))
+    .flatMap(([name, text]) => (isBlank(text) || text === originals.get(name) ? [] : text))
     .join("\n\n");
 }

@@ -57,9 +57,7 @@ async function refuse(
   );
   if (isHtmx(c)) return fragment(c, <Card ask={ask} notice={notice} />, status);
   // Without script, what was typed goes back into its form or, if the card has no box for it, beside it.
-  const typed = new URLSearchParams(
-    [...form].map(([name, text]) => [name, withCredentials.includes(name) ? "" : text]),
-  );
+  const typed = new URLSearchParams([...form].filter(([name]) => !withCredentials.includes(name)));
   const action = to === "answer" ? actionIn(form) : to;
   const fits = problem.code !== "forbidden" && ask.actions?.some((allowed) => allowed === action);
   const orphaned = fits ? "" : writtenIn(typed, ask);

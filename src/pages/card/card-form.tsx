@@ -14,6 +14,8 @@ export interface CardProps {
   typed?: URLSearchParams;
 }
 
+export const UNREMEMBERED = { autocomplete: "off", autocapitalize: "none", spellcheck: false } as const;
+
 interface Props {
   ask: Ask;
   to: "answer" | "steer" | "cancel" | "review";

@@ -1,15 +1,11 @@
-import type { Json } from "../../contract/values.ts";
 import type { Action } from "../../rules/card/actions.ts";
 import { actionNamed } from "../../rules/card/card.ts";
-import { readableJson } from "../text/code.ts";
-import { Button } from "../ui/button.tsx";
 import { Field, TextArea } from "../ui/field.tsx";
 import { Actions } from "../ui/form.tsx";
 import { Disclosure } from "../ui/panel.tsx";
-import { ActionButton, CardForm, type CardProps, Line } from "./card-form.tsx";
+import { ActionButton, CardForm, type CardProps, Line, UNREMEMBERED } from "./card-form.tsx";
+import { Editor } from "./editor.tsx";
 import { Offers } from "./offers.tsx";
-
-const UNREMEMBERED = { autocomplete: "off", autocapitalize: "none", spellcheck: false } as const;
 
 function Secret({ action }: { action: Action }) {
   return (
@@ -20,31 +16,6 @@ function Secret({ action }: { action: Action }) {
         <TextArea label="All of its lines" name="lines" class="masked" {...UNREMEMBERED} />
       </Disclosure>
     </div>
-  );
-}
-
-/** In the same form as Approve, so an edit is sent whether or not it is folded away, and with the comment. */
-function Editor({ action, args, typed }: Pick<CardProps, "typed"> & { action: Action; args: Json }) {
-  const original = readableJson(args);
-  const value = typed?.get("arguments") || original;
-  return (
-    <details class="disclosure editor" open={value !== original}>
-      <summary>{action.opener}</summary>
-      <TextArea
-        label={action.field}
-        hint={action.hint}
-        name="arguments"
-        class="mono"
-        dir="ltr"
-        rows={6}
-        value={value}
-        data-approves={action.label}
-        {...UNREMEMBERED}
-      />
-      <Button type="button" tone="quiet" data-revert hidden>
-        Discard the edit
-      </Button>
-    </details>
   );
 }
 
@@ -62,7 +33,7 @@ export function Reply({ ask, card, typed }: CardProps) {
         <TextArea label={answer.field} name="text" value={typed?.get("text") ?? undefined} required />
       )}
       {provide && <Secret action={provide} />}
-      {edit && ask.kind === "approval" && <Editor action={edit} args={ask.tool.arguments} typed={typed} />}
+      {edit && ask.kind === "approval" && <Editor action={edit} tool={ask.tool} typed={typed} />}
       {approve?.field && <Line name="comment" label={approve.field} typed={typed} />}
       <Actions>
         {buttons.map((action) => (

@@ -11,6 +11,7 @@ export const members = sqliteTable(
     role: text("role").$type<Role>().notNull(),
     createdAt: integer("created_at").notNull(),
     removedAt: integer("removed_at"),
+    undoSeconds: integer("undo_seconds"),
   },
   (table) => [
     uniqueIndex("members_one_owner").on(table.role).where(sql`role = 'owner'`),

@@ -3,6 +3,7 @@ import type { AnswerInput, Decision } from "../../contract/decision.ts";
 import { type FieldError, invalid, invalidFields } from "../../contract/errors.ts";
 import { isBlank } from "../../contract/values.ts";
 import { canonicalJson } from "../json.ts";
+import { schemaFaults } from "../schema/check.ts";
 import type { AskContent, GivenAnswer, Resolution } from "./state.ts";
 
 /** A blank comment or remark counts as absent. */
@@ -101,6 +102,8 @@ function resolveApproval(content: AskContent, edit: Extract<Decision, { action: 
       `The edited arguments must be a JSON ${shape(original)}, as the agent's were.`,
     );
   }
+  const faults = content.tool.schema ? schemaFaults(edit.arguments, content.tool.schema) : [];
+  if (faults.length > 0) throw invalidFields(faults);
   return { status: "approved", editedArguments: edit.arguments };
 }
 

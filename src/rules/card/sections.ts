@@ -74,6 +74,9 @@ function requestSections(ask: Ask, words: Words): Section[] {
     case "approval":
       return [
         heading(words["approval.heading"], ask.tool.name),
+        ...(ask.tool.title
+          ? [{ type: "quote" as const, label: words["approval.title"], text: ask.tool.title }]
+          : []),
         { type: "call", arguments: ask.tool.arguments },
       ];
     case "assist":

@@ -21,6 +21,7 @@ export const WORDS = {
   inReview: "In review",
 
   "approval.heading": "Allow {name}?",
+  "approval.title": "What the agent calls this tool",
   "assist.heading": "Stuck, and needs your help",
   "assist.needs": "What it needs, in the agent’s own words",
   "assist.unblocks": "What that unblocks, in the agent’s own words",
@@ -79,6 +80,10 @@ export const WORDS = {
   edit: "Approve edited call",
   "edit.opener": "Edit",
   "edit.field": "Arguments, as JSON",
+  "edit.asJson": "Change it as JSON instead",
+  "edit.yes": "Yes",
+  "edit.no": "No",
+  "edit.unset": "Not set",
   "edit.hint": "Exactly these will run, and the agent is told that you changed them.",
   steer: "Send instruction",
   "steer.opener": "Instruct instead",

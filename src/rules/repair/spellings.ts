@@ -13,10 +13,17 @@ export function shownKey(key: string): string {
 
 export const TOOL = ["tool", "toolCall"] as const;
 export const LOOSE_ARGUMENTS = ["arguments", "args", "toolArguments", "toolArgs", "toolInput"] as const;
+export const TOOL_SCHEMA = ["schema", "inputSchema", "argsSchema", "jsonSchema"] as const;
 
 const VERBATIM = new Set([...TOOL, ...LOOSE_ARGUMENTS, "metadata"].map(folded));
 
 /** Whether this field of a body holds JSON that is passed on exactly as it was sent. */
 export function carriesVerbatimJson(key: string): boolean {
   return VERBATIM.has(folded(key));
+}
+
+/** Whether this path in a body leads into a tool's schema. */
+export function isInToolSchema([outer = "", inner = ""]: string[]): boolean {
+  const isAmong = (names: readonly string[], key: string) => names.map(folded).includes(folded(key));
+  return isAmong(TOOL, outer) && isAmong(TOOL_SCHEMA, inner);
 }

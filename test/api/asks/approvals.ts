@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { refund } from "../../rules/fixtures/refund.ts";
 import { drain, sessionObject } from "../../support/objects.ts";
 import {
   deployCall,
@@ -28,6 +29,22 @@ describe("an approval", () => {
       expect(ask).toMatchObject({ status, outcome: { summary: expect.stringContaining("Mind the cache.") } });
       expect(ask.outcome.arguments).toEqual(action === "approve" ? { env: "production" } : undefined);
     }
+  });
+
+  it("refuses an edit that breaks its tool's schema, and stays open", async () => {
+    const { ada, agent } = await workspace();
+    const ask = await agent.ask(refund);
+    expect(ask.tool).toEqual(refund.tool);
+    const edit = (cents) => ({
+      action: "approve",
+      arguments: { ...refund.tool.arguments, amount: { cents, currency: "EUR" } },
+    });
+    const refused = await ada.decide(ask, edit(9000));
+    expect([verdict(refused), refused.body.errors[0].path]).toEqual([
+      "422 invalid",
+      "arguments.amount.cents",
+    ]);
+    expect(ok(await ada.decide(ask, edit(900))).outcome.arguments).toEqual(edit(900).arguments);
   });
 
   it("says that it was edited, and gives the new arguments", async () => {

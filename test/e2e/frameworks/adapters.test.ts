@@ -51,6 +51,12 @@ async function register(agent, port) {
 }
 
 describe.each(Object.entries(rigs))("%s", (_name, rigOf) => {
+  it("puts the tool's schema on the card", async () => {
+    const { options } = await setUp();
+    const { asks } = await rigOf([deploy]).go({ ...options, wait: false });
+    expect(asks[0].tool.schema).toMatchObject({ properties: { env: { type: "string" } }, required: ["env"] });
+  });
+
   it("runs an approved call once, and gives the model the comment and the answer", async () => {
     const { ada, options } = await setUp();
     const rig = rigOf([deploy, region]);

@@ -73,7 +73,9 @@ const vercelAi = (generator) =>
     const tools = { deploy: aiTool({ inputSchema: schema, execute }), ask_human: aiSdk.askHuman };
     const generate = (step) =>
       generator({ model, tools, toolApproval: { deploy: "user-approval" }, ...step });
-    const outcome = await aiSdk.holdpoint(options).run(saved ? JSON.parse(saved) : "Go", generate);
+    const outcome = await aiSdk
+      .holdpoint({ ...options, tools })
+      .run(saved ? JSON.parse(saved) : "Go", generate);
     return { ...outcome, saved: JSON.stringify(outcome.messages) };
   });
 

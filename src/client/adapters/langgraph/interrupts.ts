@@ -12,7 +12,7 @@ interface Action {
 /** What LangChain's middleware sends, in its batched mode and its per-call mode, and what `approve()` does. */
 interface Known extends Partial<Action> {
   actionRequests?: Action[];
-  reviewConfigs?: { actionName: string; allowedDecisions: string[] }[];
+  reviewConfigs?: { actionName: string; allowedDecisions: string[]; argsSchema?: object }[];
   type?: string;
   holdpoint?: "approval" | "parallel";
   requests?: Request[];
@@ -102,9 +102,13 @@ export function translateOne(
 
   const { actionRequests: actions, reviewConfigs } = known;
   if (Array.isArray(actions)) {
-    const needs = actions.map((action, at) =>
-      interruptionOf(action, at, reviewConfigs?.[at]?.allowedDecisions.includes("edit") === true),
-    );
+    const needs = actions.map((action, at) => {
+      const { allowedDecisions, argsSchema: schema } = reviewConfigs?.[at] ?? {};
+      return {
+        ...interruptionOf(action, at, allowedDecisions?.includes("edit") === true),
+        details: schema && { schema },
+      };
+    });
     const resume = (verdicts: Verdict[]) => ({
       decisions: actions.map(({ name }, at) => decisionOf(name, verdicts[at] as Verdict, "editedAction")),
     });

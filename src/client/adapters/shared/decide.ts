@@ -3,6 +3,7 @@ import type { AskInput } from "../../../contract/ask-request.ts";
 import type { Asker } from "../../asker.ts";
 import { type HoldpointError, hasCode } from "../../errors.ts";
 import { Holdpoint } from "../../holdpoint.ts";
+import type { ToolDetails } from "../../tool-details.ts";
 import type { ApprovalFields, Authorization, Call } from "../../tools.ts";
 import { untilSettled, type WaitingOptions } from "../../waiting.ts";
 import { keyOf } from "./keys.ts";
@@ -28,6 +29,8 @@ export interface Interruption {
   /** What tells it from any other, and is the same in a replay. */
   identity: unknown[];
   call: Call;
+  /** Apart from the call, since a replay may have other details or none. */
+  details?: ToolDetails;
   /** Set if it is a question, and not a call to approve. */
   question?: AskInput;
   allowEdit?: boolean;
@@ -102,6 +105,7 @@ export class Decider {
   async #open({
     identity,
     call,
+    details,
     question,
     allowEdit,
     alwaysAsk,
@@ -112,7 +116,11 @@ export class Decider {
     const card = { session, sessionTitle, task, expiresIn, metadata, context };
     // With the arguments in the key, a call that changed is a new ask and never meets the old approval.
     const key = await keyOf([identity, call]);
-    if (!question) return this.client.tools.request(call, { ...card, allowEdit, alwaysAsk, key, signal });
+    if (!question)
+      return this.client.tools.request(
+        { ...call, ...details },
+        { ...card, allowEdit, alwaysAsk, key, signal },
+      );
     try {
       return await this.client.asks.create({ ...card, ...question } as AskInput, {
         key,
