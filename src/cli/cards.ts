@@ -19,8 +19,12 @@ export const modelOf = (ask: Ask) => cardOf(ask, { now: Date.now() });
 export const headline = (ask: Ask): string => oneLine(headlineOf(ask));
 
 function facts(ask: Ask): string {
-  const { title, age, expires, outcome, verdict } = modelOf(ask);
-  const state = outcome ? verdict.sentence : expires;
+  const { title, age, expires, outcome, verdict, delayed } = modelOf(ask);
+  const state = outcome
+    ? verdict.sentence
+    : delayed
+      ? `${delayed.verdict.sentence}, and can still undo it`
+      : expires;
   const parts = [title, ask.task && `task ${ask.task}`, ask.session.title, age, state];
   return oneLine([...parts, ask.held && `${ask.held} held for review`].filter(Boolean).join(" · "));
 }
@@ -45,7 +49,7 @@ function sectionText(section: Section): string {
       return section.before + oneLine(section.name) + section.after;
     case "quote":
     case "folded":
-      return `${section.label}:\n${quoted(section.text)}`;
+      return `${oneLine(section.label)}:\n${quoted(section.text)}`;
     case "workplace":
       return section.parts.map(({ label, text }) => `${label} ${oneLine(text)}`).join(" · ");
     case "call":

@@ -2,6 +2,7 @@ export type { Agent, Me, Member } from "../contract/access.ts";
 export type { Answer, Ask, AskOf, AskStatus, CancelReason, Outcome } from "../contract/ask.ts";
 export type { AskInput, AskKind, Option, Question } from "../contract/ask-request.ts";
 export type { Decision } from "../contract/decision.ts";
+export type { DecisionResult } from "../contract/decisions.ts";
 export type { ProblemBody } from "../contract/errors.ts";
 export type { Policy, PolicyChange, PolicyPreview, Replay, Trial } from "../contract/policy-editing.ts";
 export type { ProofClaims } from "../contract/proof.ts";

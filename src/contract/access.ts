@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { limits } from "./limits.ts";
 import { ToolPolicy } from "./tool-policy.ts";
 import { DisplayName, Name, PageQuery, Time } from "./values.ts";
 import { DefaultDeadline } from "./workspace.ts";
@@ -16,7 +17,7 @@ const UndoTime = z
   .number()
   .int()
   .min(0)
-  .max(30)
+  .max(limits.undoSeconds)
   .meta({ description: "How long the pages let them undo a decision. 0 turns that off." });
 
 export const Member = z

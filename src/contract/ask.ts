@@ -126,6 +126,9 @@ const common = {
     .object({ by: Author, until: Time, status: AskStatus })
     .optional()
     .meta({ description: "For a member: a decision that takes effect at `until`, unless it is undone." }),
+  undone: Outcome.pick({ answers: true, text: true, comment: true, arguments: true })
+    .optional()
+    .meta({ description: "Only in the reply to an undo: what the decision said, for its author to reuse." }),
   route: AskRoute.optional(),
   votes: z.array(Vote).optional().meta({ description: "Of a routed call: the approvals so far." }),
   follows: z.string().optional().meta({ description: "The ask on which a person asked back." }),

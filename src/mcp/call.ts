@@ -48,6 +48,8 @@ export class Call {
   parked = false;
   readonly #args: Record<string, unknown>;
   readonly #title: string | undefined;
+  /** Each conversation behind the bridge has a session, and so a note, of its own. */
+  readonly #bridged: boolean;
   readonly #sessionIsDefault: boolean;
   readonly #until: number;
 
@@ -62,6 +64,7 @@ export class Call {
     this.#sessionIsDefault = chosen === undefined;
     this.session = named("session", chosen ?? decoded(headers, mcpHeaders.defaultSession));
     this.task = this.name(["task", "taskId"]) ?? decoded(headers, mcpHeaders.task);
+    this.#bridged = headers.has(mcpHeaders.defaultSession);
     this.#title = decoded(headers, mcpHeaders.title);
     const preferred = /\bwait=(\d+)/.exec(headers.get("Prefer") ?? "")?.[1] ?? LONGEST_WAIT;
     this.#until = Date.now() + Math.min(this.#wait(), Number(preferred), LONGEST_WAIT) * SECOND;
@@ -79,6 +82,7 @@ export class Call {
     const rest = Object.fromEntries(this.fields.unread.map((key) => [key, this.#args[key]]));
     return {
       ...defined({ session: this.session, task: this.task, sessionTitle: this.#title }),
+      ...(kind === "note" && this.#bridged && { noteScope: "session" }),
       ...rest,
       kind,
     };

@@ -30,7 +30,7 @@ import { reassign } from "../rules/ask/routing.ts";
 import { type Claimant, release } from "../rules/ask/secret.ts";
 import type { AskState } from "../rules/ask/state.ts";
 import { undo } from "../rules/ask/undo.ts";
-import { viewAsk } from "../rules/ask/view.ts";
+import { viewAsk, viewUndone } from "../rules/ask/view.ts";
 import { mayRead } from "../rules/audience.ts";
 import type { Attempt, Replayable } from "../rules/idempotency.ts";
 import type { CallRecord } from "../rules/policy/call-record.ts";
@@ -178,8 +178,14 @@ export class SessionObject extends RemoteObject {
     return ask;
   }
 
-  undo(id: string, caller: Caller): Promise<Ask> {
-    return this.changeAsk(caller, (change) => undo(existing(change, id), caller));
+  async undo(id: string, caller: Caller): Promise<Ask> {
+    let undone: Ask["undone"];
+    const ask = await this.changeAsk(caller, (change) => {
+      const before = existing(change, id);
+      undone = viewUndone(before);
+      return undo(before, caller);
+    });
+    return { ...ask, undone };
   }
 
   revoke(id: string, caller: Caller): Promise<Ask> {

@@ -90,6 +90,18 @@ export function saveDraft(form: HTMLFormElement): void {
   if (card) markDraft(card);
 }
 
+/** Makes a draft of what the server gives back with a card whose reply was undone. */
+export function adoptDraft(card: Element): void {
+  const given = card.querySelector<HTMLElement>("[data-typed]");
+  const form = card.querySelector<HTMLFormElement>('[data-draft$=":answer"]');
+  if (!given || !form) return;
+  const entries = [...new URLSearchParams(given.dataset.typed)];
+  given.remove();
+  drafts.set(form.dataset.draft ?? "", { at: Date.now(), typed: entries, ticked: entries });
+  restoreDraft(form);
+  saveDraft(form);
+}
+
 export function restoreDraft(form: HTMLFormElement): void {
   const draft = drafts.get(form.dataset.draft ?? "");
   if (!draft) return;
@@ -99,8 +111,8 @@ export function restoreDraft(form: HTMLFormElement): void {
     const text = draft.typed.find(([name]) => name === box.name)?.[1];
     if (text === undefined) continue;
     box.value = text;
-    for (const fold of form.querySelectorAll("details")) fold.open ||= fold.contains(box);
-    form.closest("details")?.setAttribute("open", "");
+    const folds = [form.closest("details"), ...form.querySelectorAll("details")];
+    for (const fold of folds) if (fold?.contains(box)) fold.setAttribute("open", "");
   }
   const key = keyField(form);
   if (key && draft.key) key.value = draft.key;

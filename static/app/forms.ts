@@ -1,4 +1,4 @@
-import { keyField, markDraft, restoreDraft, saveDraft, showOrphanedDraft } from "./drafts.ts";
+import { adoptDraft, keyField, markDraft, restoreDraft, saveDraft, showOrphanedDraft } from "./drafts.ts";
 import { updateEditor } from "./editor.ts";
 import { afterPick, goToStep, updateQuestions } from "./questions.ts";
 
@@ -8,8 +8,23 @@ export function renewKey(form: HTMLFormElement): void {
   if (field) field.value = crypto.getRandomValues(new Uint32Array(4)).join("-");
 }
 
+const results = new Map<string, Element>();
+
+/** Only the reply to a card says how it went in the other runs, and that must outlast the card's next update. */
+function keepResults(card: Element): void {
+  const shown = card.querySelector("[data-results]");
+  const kept = results.get(card.id);
+  if (shown && !card.querySelector("[data-draft]")) results.set(card.id, shown);
+  else if (kept && !card.matches(".open")) card.querySelector(".card-heading")?.after(kept);
+  else results.delete(card.id);
+}
+
 /** Brings to life what the server has just rendered. */
 export function enhance(root: Element): void {
+  if (root.matches(".card")) {
+    adoptDraft(root);
+    keepResults(root);
+  }
   for (const form of root.querySelectorAll("form")) {
     restoreDraft(form);
     updateQuestions(form);

@@ -30,6 +30,18 @@ it("the SDK shows the warnings of an ask once, and those of a list", async () =>
   ]);
 });
 
+it("the SDK's guard sends its tool's schema, tells of being asked back, and replays under a new schema", async () => {
+  const { ada, agent } = await workspace();
+  const fetch = (url, init) => exports.default.fetch(url, init);
+  const hp = new Holdpoint({ url: ORIGIN, key: agent.token, session: null, fetch });
+  const guarded = (schema) => hp.guard("double", ({ n }) => n * 2, { title: "Double it", schema });
+  const onAsk = (ask) => ada.post(`/v1/asks/${ask.id}/ask-back`, { text: "Why?" });
+  const result = await guarded({ required: ["n"] })({ n: 1 }, { key: "step", onAsk });
+  expect(result).toMatchObject({ ran: false, message: expect.stringMatching(/Why\?.*ask again/s) });
+  expect(result.ask.tool).toMatchObject({ title: "Double it", schema: { required: ["n"] } });
+  expect((await guarded({ type: "object" })({ n: 1 }, { key: "step" })).ask.id).toBe(result.ask.id);
+});
+
 it("the SDK's guard does not run a call that a person stopped just before its claim", async () => {
   const { ada, agent } = await workspace();
   const started = await agent.start();

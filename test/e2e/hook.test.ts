@@ -113,6 +113,13 @@ describe("Claude Code", () => {
     );
   });
 
+  it("tells the model to explain when a person asked back", async () => {
+    const { ada, fire } = await setUp();
+    const { reply } = fire(preToolUse);
+    await ada.askBack(await ada.nextCard(), "Why?");
+    expect(await reply).toEqual(denied("Why?\n\nAnswer that first: then ask again"));
+  });
+
   it("hears a steering message in place of the call, and any other in the next hook, once", async () => {
     const { ada, fire } = await setUp();
     const { reply } = fire(preToolUse);

@@ -60,6 +60,13 @@ describe.each(Object.keys(transports))("the official client, through %s", (way) 
     },
   );
 
+  it("is told to explain when a person asked back", async () => {
+    const { call, ada } = await connect(way);
+    const { id } = await call("request_approval", { tool: { name: "deploy", arguments: {} }, wait: 0 });
+    await ada.askBack({ id }, "Why?");
+    expect((await call("wait", { id })).message).toMatch(/Do not run.*Why\?.*ask again/s);
+  });
+
   it("is told not to run a call whose approval was revoked", async () => {
     const { call, ada } = await connect(way);
     const { id, claim } = await call("request_approval", {
@@ -103,6 +110,7 @@ describe("the bridge", () => {
     await ada.answer(card, { text: "Later" });
     expect((await asking).message).toMatch(/Answer: Later.*Ada says: Use pnpm/s);
     expect((await call("leave_note", { text: "Done" })).message).not.toContain("News");
+    expect((await ada.nextCard()).noteScope).toBe("session");
     expect((await ada.read(card)).delivery).toBe("consumed");
   });
 

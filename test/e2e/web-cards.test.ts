@@ -12,11 +12,13 @@ import {
   stuck,
 } from "../support/scene.ts";
 import { button, sharedWeb, textOf, unfold } from "../support/web.ts";
+import { decidingTests } from "./web-deciding.ts";
 import { slipTests } from "./web-slips.ts";
 
 describeInBrowser("cards", () => {
   const web = sharedWeb();
   slipTests(web);
+  decidingTests(web);
   async function show(body, page) {
     const ask = await raise(web.agent, body);
     return { ask, card: await web.open(ask, page) };

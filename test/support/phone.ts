@@ -28,6 +28,7 @@ export function phoneOf(server, agent) {
     approve: (ask, more) => decide(ask, { action: "approve", ...more }),
     reject: (ask, comment) => decide(ask, { action: "reject", comment }),
     answer: (ask, q1, more) => decide(ask, { action: "answer", answers: { q1 }, ...more }),
+    askBack: (ask, text) => server.request("POST", `/v1/asks/${ask.id}/ask-back`, { text }),
     say: (ask, text, steer = false) =>
       server.request("POST", `/v1/sessions/${ask.session.id}/messages`, { text, steer }),
   };

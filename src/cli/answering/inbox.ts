@@ -2,9 +2,9 @@ import { type Ask, type Holdpoint, HoldpointError, hasCode } from "../../client/
 import { cardHead, modelOf } from "../cards.ts";
 import { print } from "../terminal.ts";
 import { interview } from "./interview.ts";
-import { Prompt, Quit } from "./prompt.ts";
+import { AskBack, Prompt, Quit } from "./prompt.ts";
 import { type Filters, findAsks, readAsks } from "./search.ts";
-import { whyPending } from "./send.ts";
+import { ASKED_BACK, whyPending } from "./send.ts";
 
 /** Oldest first, and then whatever arrived meanwhile. */
 export async function workThroughInbox(client: Holdpoint, filters: Filters): Promise<void> {
@@ -19,7 +19,7 @@ export async function workThroughInbox(client: Holdpoint, filters: Filters): Pro
       for (const { id } of fresh) {
         seen.add(id);
         const [ask] = await readAsks(client, [id]);
-        if (ask?.status !== "pending" || ask.held) continue;
+        if (ask?.status !== "pending" || ask.held || ask.undoable) continue;
         await print(`\n── ${seen.size} of ${total} ──\n${cardHead(ask)}`);
         prompt ??= new Prompt();
         if (modelOf(ask).actions.every(({ opener }) => opener)) {
@@ -45,6 +45,11 @@ async function settle(client: Holdpoint, prompt: Prompt, ask: Ask): Promise<bool
     const decision = await interview(prompt, ask);
     if (decision === null) return false;
     try {
+      if (decision instanceof AskBack) {
+        await client.asks.askBack(ask.id, decision.message);
+        await print(ASKED_BACK);
+        return true;
+      }
       const after = await client.asks.answer(ask.id, decision);
       await print(after.status === "pending" ? whyPending(after) : `✓ ${after.status}`);
       return true;

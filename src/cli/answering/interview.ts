@@ -7,7 +7,7 @@ import { modelOf, questionCard } from "../cards.ts";
 import { UsageError } from "../exit.ts";
 import { messageOf, oneLine, print } from "../terminal.ts";
 import { selectionOf } from "./choices.ts";
-import type { Prompt } from "./prompt.ts";
+import { AskBack, type Prompt } from "./prompt.ts";
 
 const LEAVE = "blank leaves it, q quits";
 
@@ -17,7 +17,7 @@ async function until<Value>(
   keys: (string | false)[],
   read: (typed: string) => Promise<Value | null>,
 ) {
-  await print(`(${[...keys, LEAVE].filter(Boolean).join(", ")})`);
+  await print(`(${[...keys, prompt.asksBack && '"?: text" asks back', LEAVE].filter(Boolean).join(", ")})`);
   for (;;) {
     const typed = await prompt.command("> ");
     if (typed === "") return null;
@@ -104,8 +104,16 @@ async function chooseFrom(
   });
 }
 
-/** The person's decision, or null if they leave the ask for later. */
-export async function interview(prompt: Prompt, ask: Ask): Promise<Decision | null> {
+/** The person's decision, or what they ask back, or null if they leave the ask for later. */
+export function interview(prompt: Prompt, ask: Ask): Promise<Decision | AskBack | null> {
+  prompt.asksBack = modelOf(ask).actions.some(({ name }) => name === "askBack");
+  return decisionOn(prompt, ask).catch((error: unknown) => {
+    if (error instanceof AskBack) return error;
+    throw error;
+  });
+}
+
+async function decisionOn(prompt: Prompt, ask: Ask): Promise<Decision | null> {
   const { steps, actions, remembering } = modelOf(ask);
   if (steps.length > 0) return answersTo(prompt, steps);
   const menu = actions.filter(({ name, opener }) => !opener || name === "edit");

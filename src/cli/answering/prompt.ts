@@ -4,8 +4,13 @@ import { Writable } from "node:stream";
 /** The person typed `q`, Ctrl-C or Ctrl-D. */
 export class Quit extends Error {}
 
+/** The person typed `?: text`, which is the error's message. */
+export class AskBack extends Error {}
+
 /** One reader for the whole sitting: a line typed while no prompt shows is dropped, and so decides nothing. */
 export class Prompt {
+  /** Whether the ask on show can be asked back. */
+  asksBack = false;
   readonly #closed = new AbortController();
   readonly #reader: Interface;
   #hidden = false;
@@ -30,10 +35,12 @@ export class Prompt {
     }
   }
 
-  /** Like `line`, where `q` quits. */
+  /** Like `line`, where `q` quits and `?: text` asks back. */
   async command(label: string): Promise<string> {
     const typed = await this.line(label);
     if (typed.toLowerCase() === "q") throw new Quit();
+    const question = this.asksBack && /^\?:\s*(.+)$/.exec(typed)?.[1];
+    if (question) throw new AskBack(question);
     return typed;
   }
 

@@ -3,7 +3,7 @@ import type { Ask, Decision, Holdpoint } from "../../client/index.ts";
 import { selectionOf } from "../answering/choices.ts";
 import { approval, type RememberFlags, withRemember } from "../answering/remember.ts";
 import { findByQuestion } from "../answering/search.ts";
-import { type SendFlags, sendDecision } from "../answering/send.ts";
+import { type SendFlags, sendDecision, withSendOptions } from "../answering/send.ts";
 import { connectMember } from "../connection.ts";
 import { UsageError } from "../exit.ts";
 import { readJson, readText } from "../files.ts";
@@ -28,7 +28,7 @@ const EXAMPLES = examples(
 );
 
 export function registerAnswer(program: Command): void {
-  withRemember(program.command("answer"))
+  withRemember(withSendOptions(program.command("answer")))
     .description("answer one ask")
     .argument("[id]", "the ask's id or link", askId)
     .option("--task <id>", "with --question: find the ask on this task")

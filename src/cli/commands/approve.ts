@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { approval, type RememberFlags, withRemember } from "../answering/remember.ts";
-import { type SendFlags, sendDecision } from "../answering/send.ts";
+import { type SendFlags, sendDecision, withSendOptions } from "../answering/send.ts";
 import { connectMember } from "../connection.ts";
 import { askId, examples, jsonOption } from "../flags.ts";
 
@@ -11,7 +11,7 @@ const VERDICTS = [
 
 export function registerApproveAndReject(program: Command): void {
   for (const [action, description, comment] of VERDICTS) {
-    const command = program.command(action);
+    const command = withSendOptions(program.command(action));
     (action === "approve" ? withRemember(command) : command)
       .description(description)
       .argument("<id>", "the approval's id or link", askId)

@@ -89,7 +89,7 @@ export async function tellTerminalWaits(of: Conversation, detail: string): Promi
   if (of.state.prompts().some(([, { kind }]) => kind === "terminal")) return;
   const key = newPromptKey();
   of.state.set(key, { kind: "terminal" });
-  const note = await create(of, { kind: "note", text, noteScope: "session" } as AskInput);
+  const note = await create(of, { kind: "note", text, noteScope: "session" });
   if (of.state.get(key)) of.state.set(key, { kind: "terminal", askId: note.id });
   else await withdraw(of, note);
 }

@@ -81,6 +81,9 @@ export function explainOnCard(problem: Problem, ask: Ask): string {
     const where = numbers.map((number) => `Question ${number}`).join(", ");
     return where ? `${where}: ${explain(problem)}` : explain(problem);
   }
+  const { errors = [] } = problem.body;
+  if (errors.some(({ path }) => path.startsWith("arguments.")))
+    return errors.map(({ path, message }) => `${path.replace(/^arguments\./, "")}: ${message}`).join(" ");
   const unanswered = questionsNamed(problem, ask);
   if (unanswered.length === 0) return explain(problem);
   if (!several) return "The question still needs an answer.";
@@ -89,7 +92,7 @@ export function explainOnCard(problem: Problem, ask: Ask): string {
 
 const FIELDS_BY_PATH = new Map([
   ["comment", ["comment", "reason"]],
-  ["text", ["text", "message"]],
+  ["text", ["text", "message", "question"]],
 ]);
 
 /** The names of the card's fields in which a credential was found. */
@@ -108,7 +111,7 @@ export function writtenIn(form: URLSearchParams, ask: Ask): string {
   const originals = new Map(argumentFields(ask).map(({ name, original }) => [name, original]));
   if (ask.kind === "approval") originals.set("arguments", readableJson(ask.tool.arguments));
   return [...form]
-    .filter(([name]) => originals.has(name) || /^(comment|reason|message|text(-\d+)?)$/.test(name))
+    .filter(([name]) => originals.has(name) || /^(comment|reason|message|question|text(-\d+)?)$/.test(name))
     .flatMap(([name, text]) => (isBlank(text) || text === originals.get(name) ? [] : text))
     .join("\n\n");
 }

@@ -1,8 +1,11 @@
 import type { Child } from "hono/jsx";
+import type { Context } from "../../actions/context.ts";
+import { listAlike } from "../../actions/decide-many.ts";
 import { readSession } from "../../actions/sessions.ts";
 import type { Ask } from "../../contract/ask.ts";
 import type { SessionDetail } from "../../contract/session.ts";
 import { isAdmin, isEntitled } from "../../rules/access.ts";
+import { actionsFor } from "../../rules/ask/resolution.ts";
 import { isDoorOpen } from "../../rules/authority.ts";
 import { cardOf } from "../../rules/card/card.ts";
 import { sessionLabel } from "../../rules/card/headline.ts";
@@ -16,6 +19,7 @@ import { Actions } from "../ui/form.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Disclosure, Live, PageHeader, Row, Rows, Section } from "../ui/panel.tsx";
 import { useViewer, type WebContext } from "../web.ts";
+import type { Acted } from "./acts.tsx";
 
 function presenceOf(ask: Ask, { listening, status, agent }: SessionDetail): string {
   if (listening && ask.kind !== "assist") return `${agent.name} is listening, and gets your reply at once.`;
@@ -72,16 +76,16 @@ function Redact({ ask }: { ask: Ask }) {
   );
 }
 
-interface Refusal {
-  status?: number;
-  notice?: Child;
-  typed?: URLSearchParams;
+/** The asks that the same reply could settle, if the reader can reply to this one. */
+export async function alikeFor(context: Context, ask: Ask): Promise<Ask[]> {
+  const decides = actionsFor(ask).some((action) => ask.actions?.includes(action));
+  return decides ? (await listAlike(context, ask.id)).items : [];
 }
 
 export async function askPage(
   c: WebContext,
   ask: Ask,
-  { status, ...refusal }: Refusal = {},
+  { status, alike, ...shown }: Omit<Acted, "ask"> & { status?: number } = {},
 ): Promise<Response> {
   const { context, frame } = c.var;
   const base = frame?.base ?? "";
@@ -107,7 +111,7 @@ export async function askPage(
       <div class="columns">
         <div>
           <Cards>
-            <Card ask={ask} alone {...refusal} />
+            <Card ask={ask} alone alike={alike ?? (await alikeFor(context, ask))} {...shown} />
           </Cards>
         </div>
         <div>

@@ -1,15 +1,17 @@
 import { Hono } from "hono";
 import type { Context } from "../../actions/context.ts";
-import { cancelAsk, decideAsk } from "../../actions/decide-ask.ts";
+import { askBack, cancelAsk, revokeAsk } from "../../actions/decide-ask.ts";
 import { steerFromAsk } from "../../actions/inbox.ts";
 import { readAsk } from "../../actions/read-asks.ts";
 import { redactAsk, reviewAsk } from "../../actions/review-ask.ts";
 import type { Ask } from "../../contract/ask.ts";
-import { CancelInput, ReviewInput } from "../../contract/decision.ts";
+import { AskBackInput, CancelInput, ReviewInput } from "../../contract/decision.ts";
 import { Problem, parse } from "../../contract/errors.ts";
 import { limits } from "../../contract/limits.ts";
 import { MessageInput } from "../../contract/session.ts";
+import { actionsOf } from "../../rules/card/actions.ts";
 import { tooLate } from "../../rules/card/outcome.ts";
+import { WORDS } from "../../rules/card/words.ts";
 import { Card } from "../card/card.tsx";
 import { KeptDraft } from "../card/list.tsx";
 import { explain, refuseForm } from "../errors.tsx";
@@ -17,8 +19,9 @@ import { keyOf, readForm } from "../form-data.ts";
 import { fragment, seeOther } from "../respond.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { isHtmx, type Web, type WebContext } from "../web.ts";
-import { actionIn, decisionFrom, explainOnCard, fieldsWithCredentials, writtenIn } from "./decision.ts";
-import { askPage } from "./page.tsx";
+import { type Acted, answer, undo } from "./acts.tsx";
+import { actionIn, explainOnCard, fieldsWithCredentials, writtenIn } from "./decision.ts";
+import { alikeFor, askPage } from "./page.tsx";
 
 /** A form spends up to three bytes on each byte of an edited call. */
 const FORM_BYTES = 2 * limits.bodyBytes;
@@ -26,10 +29,16 @@ const FORM_BYTES = 2 * limits.bodyBytes;
 const REVIEWED_MEANWHILE = "This changed while you were reading it. Here it is as it stands now.";
 
 /** Why a reply came too late. A second tab sends the key that it shares with the first, with another body. */
-function lateReason(problem: Problem, ask: Ask, form: URLSearchParams, readerId: string): string {
+function lateReason(problem: Problem, ask: Ask, form: URLSearchParams, readerId: string, to: string): string {
   if (form.has("version") && problem.body.ask) return REVIEWED_MEANWHILE;
-  if (ask.outcome) return tooLate(ask, readerId);
+  if (ask.outcome && to !== "undo" && to !== "revoke") return tooLate(ask, readerId);
   return explain(problem);
+}
+
+/** Whether the card still has the form that was posted. */
+function offers(ask: Ask, action: string | null): boolean {
+  const posted = action === "ask-back" ? "askBack" : action;
+  return actionsOf(ask, WORDS).some(({ name }) => name === posted);
 }
 
 async function refuse(
@@ -50,7 +59,7 @@ async function refuse(
   const status = movedOn ? 409 : problem.body.status;
   const notice = movedOn ? (
     <div role="alert">
-      <Notice tone="warn">{lateReason(problem, ask, form, context.actor.id)}</Notice>
+      <Notice tone="warn">{lateReason(problem, ask, form, context.actor.id, to)}</Notice>
     </div>
   ) : (
     <Notice tone="danger">{explainOnCard(problem, ask)}</Notice>
@@ -59,12 +68,23 @@ async function refuse(
   // Without script, what was typed goes back into its form or, if the card has no box for it, beside it.
   const typed = new URLSearchParams([...form].filter(([name]) => !withCredentials.includes(name)));
   const action = to === "answer" ? actionIn(form) : to;
-  const fits = problem.code !== "forbidden" && ask.actions?.some((allowed) => allowed === action);
+  const fits = problem.code !== "forbidden" && offers(ask, action);
   const orphaned = fits ? "" : writtenIn(typed, ask);
   return askPage(c, ask, { status, typed, notice: [notice, orphaned && <KeptDraft text={orphaned} />] });
 }
 
-type Act = (context: Context, ask: Ask, form: URLSearchParams) => Promise<Ask>;
+function show(c: WebContext, { ask, typed, ...shown }: Acted): Response | Promise<Response> {
+  if (!isHtmx(c)) {
+    if (shown.notice) return askPage(c, ask, { typed, ...shown });
+    return seeOther(c, `${c.var.frame?.base ?? ""}/asks/${ask.id}`);
+  }
+  // The script takes what was typed as a draft, so that it can still tell an edit from the agent's own call.
+  const draft = typed && <template data-typed={typed.toString()} />;
+  const status = ask.held === "answer" || ask.undoable ? 202 : 200;
+  return fragment(c, <Card ask={ask} {...shown} notice={[shown.notice, draft]} />, status);
+}
+
+type Act = (context: Context, ask: Ask, form: URLSearchParams) => Promise<Ask | Acted>;
 
 export const askRoutes = new Hono<Web>();
 
@@ -74,9 +94,8 @@ function cardAction(name: string, act: Act): void {
     const form = await readForm(c, FORM_BYTES);
     const before = await readAsk(c.var.context, c.req.param("id"));
     try {
-      const ask = await act(c.var.context, before, form);
-      if (isHtmx(c)) return fragment(c, <Card ask={ask} />, ask.held === "answer" ? 202 : 200);
-      return seeOther(c, `${c.var.frame?.base ?? ""}/asks/${ask.id}`);
+      const result = await act(c.var.context, before, form);
+      return await show(c, "ask" in result ? result : { ask: result });
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
       return refuse(c, error, before, form, name);
@@ -86,12 +105,22 @@ function cardAction(name: string, act: Act): void {
 
 askRoutes.get("/asks/:id", async (c) => askPage(c, await readAsk(c.var.context, c.req.param("id"))));
 
-askRoutes.get("/asks/:id/card", async (c) =>
-  fragment(c, <Card ask={await readAsk(c.var.context, c.req.param("id"))} />),
-);
+askRoutes.get("/asks/:id/card", async (c) => {
+  const ask = await readAsk(c.var.context, c.req.param("id"));
+  return fragment(c, <Card ask={ask} alike={await alikeFor(c.var.context, ask)} />);
+});
 
-cardAction("answer", (context, ask, form) =>
-  decideAsk(context, ask.id, decisionFrom(form, ask), keyOf(form)),
+cardAction("answer", answer);
+
+cardAction("undo", async (context, ask, form) => {
+  const undone = await undo(context, ask, form);
+  return { ...undone, alike: undone.alike ?? (await alikeFor(context, undone.ask)) };
+});
+
+cardAction("revoke", (context, ask) => revokeAsk(context, ask.id));
+
+cardAction("ask-back", (context, ask, form) =>
+  askBack(context, ask.id, parse(AskBackInput, { text: form.get("question") ?? "" }).text),
 );
 
 cardAction("steer", (context, ask, form) =>

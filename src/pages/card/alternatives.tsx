@@ -4,17 +4,24 @@ import { Actions } from "../ui/form.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { ActionButton, CardForm, type CardProps, Line } from "./card-form.tsx";
 
+/** Where each is posted, and the name of its text box. */
+const FORMS = {
+  askBack: { to: "ask-back", box: "question" },
+  steer: { to: "steer", box: "message" },
+  cancel: { to: "cancel", box: "reason" },
+} as const;
+
 function Fields({
   action: { name, field, hint, grave },
   typed,
 }: Pick<CardProps, "typed"> & { action: Action }) {
-  if (name === "steer")
+  if (name === "steer" || name === "askBack")
     return (
       <TextArea
         label={field}
         hint={hint}
-        name="message"
-        value={typed?.get("message") ?? undefined}
+        name={FORMS[name].box}
+        value={typed?.get(FORMS[name].box) ?? undefined}
         required
       />
     );
@@ -30,11 +37,11 @@ function Fields({
 export function Alternatives({ ask, card, typed }: CardProps) {
   const forms = card.actions.flatMap((action) => {
     const { name } = action;
-    if (name !== "steer" && name !== "cancel") return [];
+    if (name !== "askBack" && name !== "steer" && name !== "cancel") return [];
     return (
-      <details class="disclosure" name={ask.id} open={typed?.has(name === "steer" ? "message" : "reason")}>
+      <details class="disclosure" name={ask.id} open={typed?.has(FORMS[name].box)}>
         <summary>{action.opener}</summary>
-        <CardForm ask={ask} to={name} draft={name}>
+        <CardForm ask={ask} to={FORMS[name].to} draft={name}>
           <Fields action={action} typed={typed} />
           <Actions>
             <ActionButton action={action} />

@@ -12,13 +12,15 @@ export interface CardProps {
   card: Card;
   /** What a refused form held, for a browser without script, which gets the whole card again. */
   typed?: URLSearchParams;
+  /** Other runs' asks with the same content, which the same reply can settle. */
+  alike?: Ask[];
 }
 
 export const UNREMEMBERED = { autocomplete: "off", autocapitalize: "none", spellcheck: false } as const;
 
 interface Props {
   ask: Ask;
-  to: "answer" | "steer" | "cancel" | "review";
+  to: "answer" | "ask-back" | "steer" | "undo" | "revoke" | "cancel" | "review";
   /** Tells the card's drafts apart. A form without one keeps nothing. */
   draft?: string;
 }

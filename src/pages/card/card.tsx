@@ -13,23 +13,28 @@ import { Prompt, QuestionForm } from "./questions.tsx";
 import { Reply } from "./reply.tsx";
 import { Request } from "./request.tsx";
 import { Routing } from "./routing.tsx";
+import { Reverse, Undoable } from "./take-back.tsx";
 
 interface Props extends Omit<CardProps, "card"> {
   /** A word on what just happened to this person's reply. */
   notice?: Child;
   /** Too long for a list. It then has no buttons: nobody decides from an excerpt. */
   brief?: boolean;
+  /** The other asks that this person's reply went to, and that Undo reaches too. */
+  also?: string[];
   alone?: boolean;
   inRecord?: boolean;
 }
 
-function Body({ ask, card, typed, brief, alone }: Props & CardProps) {
-  const props = { ask, card, typed };
+function Body({ ask, card, typed, alike, also, brief, alone }: Props & CardProps) {
+  const props = { ask, card, typed, alike };
+  if (card.reversal?.name === "undo") return <Undoable {...props} also={also} />;
   if (brief) {
     return (
       <>
         <Prompt text={card.headline} />
         <Decided {...props} />
+        <Reverse {...props} />
         <LinkButton href={`${useViewer().base}/asks/${ask.id}`}>Read it in full</LinkButton>
       </>
     );
@@ -46,7 +51,9 @@ function Body({ ask, card, typed, brief, alone }: Props & CardProps) {
     return (
       <>
         {notices}
-        <Settled {...props} alone={alone} />
+        <Settled {...props} alone={alone}>
+          <Reverse {...props} />
+        </Settled>
       </>
     );
   }
@@ -65,6 +72,7 @@ function Body({ ask, card, typed, brief, alone }: Props & CardProps) {
 /** The script replaces a card only when this changes, so that a lesser change cannot disturb a draft. */
 function shapeOf({
   status,
+  undoable,
   held,
   heldAnswer,
   redacted,
@@ -73,7 +81,14 @@ function shapeOf({
   route,
   actions = [],
 }: Ask): string {
-  const marks = [status, held && version, heldAnswer?.state, redacted && "redacted", revokedAt && "revoked"];
+  const marks = [
+    status,
+    undoable?.until,
+    held && version,
+    heldAnswer?.state,
+    redacted && "redacted",
+    revokedAt && "revoked",
+  ];
   return [...marks, route && "routed", ...actions].filter(Boolean).join(" ");
 }
 

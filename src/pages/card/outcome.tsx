@@ -1,3 +1,4 @@
+import type { PropsWithChildren } from "hono/jsx";
 import type { Said, Verdict } from "../../rules/card/outcome.ts";
 import { WORDS } from "../../rules/card/words.ts";
 import { Written } from "../text/prose.tsx";
@@ -59,8 +60,13 @@ export function Decided({ ask, card: { verdict, outcome } }: CardProps) {
   );
 }
 
-export function Settled({ ask, card, alone }: CardProps & { alone?: boolean }) {
-  const decided = <Decided ask={ask} card={card} />;
+export function Settled({ ask, card, alone, children }: PropsWithChildren<CardProps & { alone?: boolean }>) {
+  const decided = (
+    <>
+      <Decided ask={ask} card={card} />
+      {children}
+    </>
+  );
   if (ask.redacted || !card.outcome) return decided;
   const { said, edited } = card.outcome;
   const asked = <Request ask={ask} card={card} />;

@@ -8,6 +8,7 @@ import { Button, classes } from "../ui/button.tsx";
 import { Choice, TextArea } from "../ui/field.tsx";
 import { Actions } from "../ui/form.tsx";
 import { Disclosure } from "../ui/panel.tsx";
+import { Alike } from "./alike.tsx";
 import { ActionButton, CardForm, type CardProps, Line } from "./card-form.tsx";
 
 /** Past this length a question is a paragraph, which is tiring to read in bold. */
@@ -91,7 +92,7 @@ function Review({ questions }: { questions: Step[] }) {
   );
 }
 
-export function QuestionForm({ ask, card, typed }: CardProps) {
+export function QuestionForm({ ask, card, typed, alike }: CardProps) {
   const [answer, skip] = [actionNamed(card, "answer"), actionNamed(card, "skip")];
   const several = card.steps.length > 1;
   return (
@@ -108,6 +109,7 @@ export function QuestionForm({ ask, card, typed }: CardProps) {
       ))}
       {several && <Review questions={card.steps} />}
       <div class="afterword">
+        <Alike {...{ ask, card, typed, alike }} />
         <Disclosure summary="Add a comment" open={Boolean(typed?.get("comment"))}>
           <Line name="comment" label={WORDS["answer.comment"]} typed={typed} />
         </Disclosure>

@@ -3,6 +3,7 @@ import { actionNamed } from "../../rules/card/card.ts";
 import { Field, TextArea } from "../ui/field.tsx";
 import { Actions } from "../ui/form.tsx";
 import { Disclosure } from "../ui/panel.tsx";
+import { Alike } from "./alike.tsx";
 import { ActionButton, CardForm, type CardProps, Line, UNREMEMBERED } from "./card-form.tsx";
 import { Editor } from "./editor.tsx";
 import { Offers } from "./offers.tsx";
@@ -20,7 +21,7 @@ function Secret({ action }: { action: Action }) {
 }
 
 /** The form with the main buttons of any card but an open question's. */
-export function Reply({ ask, card, typed }: CardProps) {
+export function Reply({ ask, card, typed, alike }: CardProps) {
   const buttons = card.actions.filter(({ opener }) => !opener);
   const [answer, approve, provide, edit, pass] = (
     ["answer", "approve", "provide", "edit", "pass"] as const
@@ -35,6 +36,7 @@ export function Reply({ ask, card, typed }: CardProps) {
       {provide && <Secret action={provide} />}
       {edit && ask.kind === "approval" && <Editor action={edit} tool={ask.tool} typed={typed} />}
       {approve?.field && <Line name="comment" label={approve.field} typed={typed} />}
+      {!pass && <Alike {...{ ask, card, typed, alike }} />}
       <Actions>
         {buttons.map((action) => (
           <ActionButton action={action} />

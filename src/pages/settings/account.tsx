@@ -6,6 +6,7 @@ import { listSignInLinks, newSignInLink, revokeSignInLink } from "../../actions/
 import { MemberChange, TokenInput } from "../../contract/access.ts";
 import { limits } from "../../contract/limits.ts";
 import { MINUTE } from "../../rules/time.ts";
+import { undoSecondsOf } from "../asks/undo.ts";
 import { requireConfirmation } from "../manage/confirmation.tsx";
 import { ManageForm } from "../manage/controls.tsx";
 import { editsIn, Opened } from "../manage/edits.tsx";
@@ -14,7 +15,7 @@ import { whole } from "../manage/lists.tsx";
 import { Made } from "../manage/made.tsx";
 import { field, onSubmit, param, parseFields, useValues, type View } from "../manage/submission.tsx";
 import { Button } from "../ui/button.tsx";
-import { Field } from "../ui/field.tsx";
+import { Field, Select } from "../ui/field.tsx";
 import { Panel, Section } from "../ui/panel.tsx";
 import type { Web } from "../web.ts";
 import { Devices, Tokens } from "./credentials.tsx";
@@ -42,6 +43,23 @@ function Name({ name }: { name: string }) {
         maxlength={limits.displayNameChars}
         autocomplete="name"
         dir="auto"
+      />
+    </ManageForm>
+  );
+}
+
+const UNDO_CHOICES = [0, 3, 5, 10, 20, 30];
+
+function UndoTime({ seconds }: { seconds: number }) {
+  const choices = [...new Set([...UNDO_CHOICES, seconds])].sort((a, b) => a - b);
+  return (
+    <ManageForm action="/settings/undo" buttons={<Button>Save undo time</Button>}>
+      <Select
+        label="Time to undo"
+        hint="The agent gets your decision only after this."
+        name="undoSeconds"
+        value={String(seconds)}
+        options={choices.map((one) => [String(one), one === 0 ? "Off" : `${one} s`])}
       />
     </ManageForm>
   );
@@ -83,6 +101,11 @@ const view: View = async (c, refusal) => {
               <Name name={actor.name} />
             </Panel>
           </Section>
+          <Section title="Deciding">
+            <Panel>
+              <UndoTime seconds={undoSecondsOf(context)} />
+            </Panel>
+          </Section>
         </div>
       </div>
     </>
@@ -102,6 +125,16 @@ accountRoutes.post(
     const change = parseFields(MemberChange, edits, { name: "Your name" });
     requireConfirmation(form, conflicts);
     await changeMember(c.var.context, id, change);
+    return done(c, HERE, "Saved.");
+  }),
+);
+
+accountRoutes.post(
+  "/undo",
+  onSubmit(view, async (c, form) => {
+    const given = { undoSeconds: Number.parseFloat(field(form, "undoSeconds")) };
+    const change = parseFields(MemberChange, given, { undoSeconds: "Time to undo" });
+    await changeMember(c.var.context, c.var.context.actor.id, change);
     return done(c, HERE, "Saved.");
   }),
 );

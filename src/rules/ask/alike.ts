@@ -1,5 +1,8 @@
+import type { Decision } from "../../contract/decision.ts";
 import { canonicalJson } from "../json.ts";
 import type { AskContent, AskRecord } from "./state.ts";
+
+type Asked = Pick<AskRecord, "id" | "content">;
 
 /** What a person's answer depends on. A command's output, and where a run is, differ from run to run. */
 function substance(content: AskContent): unknown {
@@ -18,8 +21,15 @@ function substance(content: AskContent): unknown {
 }
 
 /** A test for the other asks that one answer would suit. Follow-ups all read alike, and none is. */
-export function alikeTo({ id, content }: { id: string; content: AskContent }): (other: AskRecord) => boolean {
+export function alikeTo({ id, content }: Asked): (other: Asked) => boolean {
   if (content.kind === "question" && content.followUp) return () => false;
   const wanted = canonicalJson(substance(content));
-  return (other) => other.id !== id && canonicalJson(substance(other.content)) === wanted;
+  return (other) =>
+    other.id !== id &&
+    other.content.kind === content.kind &&
+    canonicalJson(substance(other.content)) === wanted;
 }
+
+/** A decision as it goes to the asks that are like its own. One reply makes one standing approval at most. */
+export const forOthers = (decision: Decision): Decision =>
+  decision.action === "approve" ? { ...decision, remember: undefined } : decision;

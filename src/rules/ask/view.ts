@@ -8,7 +8,14 @@ import { ruleTitle } from "../policy/sentence.ts";
 import { iso } from "../time.ts";
 import { withoutContent } from "./redact.ts";
 import { nextEscalationAt } from "./routing.ts";
-import { type AskRecord, type GivenAnswer, isAnswerHeld, isPending, statusOf } from "./state.ts";
+import {
+  type AskRecord,
+  type AskState,
+  type GivenAnswer,
+  isAnswerHeld,
+  isPending,
+  statusOf,
+} from "./state.ts";
 import { labelsOf, summarize } from "./summary.ts";
 
 /** With no actor, the view is one that anybody outside may be sent, such as a webhook's receiver. */
@@ -69,6 +76,13 @@ function viewRoute(ask: AskRecord): Pick<Ask, "route" | "votes"> {
     comment,
   }));
   return { route: { ...route, escalatesAt }, ...(ask.content.kind === "approval" && { votes }) };
+}
+
+/** What a delayed decision says. Never a secret. */
+export function viewUndone(ask: AskState): Ask["undone"] {
+  if (!ask.internal.delayed) return undefined;
+  const { answers, text, comment, editedArguments } = ask.internal.delayed.resolution;
+  return { ...viewAnswers(ask, answers), text, comment, arguments: editedArguments };
 }
 
 function heldOf(ask: AskRecord): Ask["held"] {

@@ -5,7 +5,7 @@ import { fill, type Words } from "./words.ts";
 
 /** A button. `edit` approves with other arguments; `pass` and `refuse` are the two sides of a review. */
 export interface Action {
-  name: Decision["action"] | "edit" | "steer" | "cancel" | "pass" | "refuse";
+  name: Decision["action"] | "edit" | "askBack" | "steer" | "cancel" | "pass" | "refuse";
   label: string;
   tone?: "primary" | "danger";
   /** Set on an action that is folded away: the words that unfold it. */
@@ -19,9 +19,13 @@ export interface Action {
 }
 
 /** The buttons for one of the things that the server says this reader may do. */
-function buttonsFor(allowed: NonNullable<Ask["actions"]>[number], ask: Ask, words: Words): Action[] {
+function buttonsFor(
+  allowed: NonNullable<Ask["actions"]>[number] | "askBack",
+  ask: Ask,
+  words: Words,
+): Action[] {
   const several = ask.kind === "question" && ask.questions.length > 1;
-  const folded = (name: "edit" | "steer" | "cancel", tone: Action["tone"]): Action => ({
+  const folded = (name: "edit" | "askBack" | "steer" | "cancel", tone: Action["tone"]): Action => ({
     name,
     label: words[name],
     tone,
@@ -53,8 +57,9 @@ function buttonsFor(allowed: NonNullable<Ask["actions"]>[number], ask: Ask, word
     }
     case "acknowledge":
       return [{ name: allowed, label: words.acknowledge }];
+    case "askBack":
     case "steer":
-      return [folded("steer", "primary")];
+      return [folded(allowed, "primary")];
     case "cancel": {
       // Acknowledging a note already puts it away.
       if (ask.kind === "note") return [];
@@ -84,13 +89,14 @@ const ORDER: Action["name"][] = [
   "reject",
   "refuse",
   "edit",
+  "askBack",
   "steer",
   "cancel",
 ];
 
 /** What is left of an action for a reader whose own words may not reach the agent. */
 export function unremarked(action: Action): Action[] {
-  if (action.name === "edit") return [];
+  if (action.name === "edit" || action.name === "askBack") return [];
   return [action.name === "approve" || action.name === "cancel" ? { ...action, field: undefined } : action];
 }
 
@@ -101,9 +107,15 @@ function followUpActions({ actions = [] }: Ask, words: Words): Action[] {
   return [reply, done].filter(({ name }) => actions.some((allowed) => allowed === name));
 }
 
+/** The people on an ask's route may ask back about it, though they may not steer its run. */
+function mayAskBack({ kind, actions = [], route, held, undoable }: Ask): boolean {
+  if (held || undoable || (kind !== "question" && kind !== "approval")) return false;
+  return actions.some((name) => name === "steer" || (route && (name === "answer" || name === "approve")));
+}
+
 export function actionsOf(ask: Ask, words: Words): Action[] {
   if (isFollowUp(ask) && ask.actions?.includes("answer")) return followUpActions(ask, words);
-  return (ask.actions ?? [])
+  return [...(ask.actions ?? []), ...(mayAskBack(ask) ? (["askBack"] as const) : [])]
     .flatMap((allowed) => buttonsFor(allowed, ask, words))
     .sort((a, b) => ORDER.indexOf(a.name) - ORDER.indexOf(b.name));
 }

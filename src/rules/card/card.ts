@@ -16,6 +16,7 @@ import {
 import { hasVoted, type Routing, routingOf } from "./routing.ts";
 import { type Section, type Step, sectionsOf, stepsOf } from "./sections.ts";
 import { relativeTime } from "./time.ts";
+import { type DelayedDecision, delayedOf, type Reversal, reversalOf } from "./undo.ts";
 import { fill, WORDS, type Words } from "./words.ts";
 
 /** Why an ask cannot be answered now, or what became of an answer that went to review. */
@@ -47,6 +48,9 @@ export interface Card {
   actions: Action[];
   /** Null unless this reader may approve, and the call has offers. */
   remembering: Remembering | null;
+  /** Someone's decision that they can still undo. */
+  delayed: DelayedDecision | null;
+  reversal: Reversal | null;
   outcome: CardOutcome | null;
 }
 
@@ -70,7 +74,14 @@ function noticesOf(ask: Ask, actions: Action[], words: Words, readerId?: string)
     const text = fill(words[`held.${state}`], { whose }) + (skipped ? ` ${words["held.skipped"]}` : "");
     notices.push({ tone: state === "held" ? "info" : "warn", text, said: saidIn(ask, heldAnswer, words) });
   }
-  if (held === "ask") tell("notice.heldAsk");
+  const delayed = delayedOf(ask, words);
+  if (delayed)
+    notices.push({
+      tone: "info",
+      text: fill(words["undo.other"], { did: delayed.verdict.sentence }),
+      said: [],
+    });
+  else if (held === "ask") tell("notice.heldAsk");
   else if (held === "answer" && !heldAnswer) tell("notice.heldAnswer");
   else if (hasVoted(ask, readerId)) notices.push({ tone: "good", text: words["route.counted"], said: [] });
   else if (ask.redacted && ask.outcome) tell("notice.redacted");
@@ -104,6 +115,8 @@ export function cardOf(ask: Ask, { now, readerId, withoutRemarks, words = WORDS 
     notices: noticesOf(ask, actions, words, readerId),
     actions,
     remembering: rememberingOf(ask, words),
+    delayed: delayedOf(ask, words),
+    reversal: reversalOf(ask, words),
     outcome: outcomeOf(ask, words),
   };
 }

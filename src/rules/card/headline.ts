@@ -76,3 +76,10 @@ export function headlineOf(ask: Ask, words = WORDS, plain = (markdown: string) =
       return words["headline.unknown"];
   }
 }
+
+/** What tells a run from the others that ask the same thing. */
+export const runLabel = ({ agent, session, task }: Ask, words = WORDS): string =>
+  [agent.name, sessionLabel(session, words), task]
+    .filter(Boolean)
+    .map((part) => clip(part ?? "", 60))
+    .join(" · ");

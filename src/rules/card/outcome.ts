@@ -33,7 +33,7 @@ export interface CardOutcome {
 }
 
 type Ending = Pick<Ask, "status" | "kind" | "revokedAt"> & {
-  outcome: Pick<Outcome, "by" | "edited" | "reason" | "rule" | "standing" | "approvers"> | null;
+  outcome: Pick<Outcome, "by" | "edited" | "reason" | "askedBack" | "rule" | "standing" | "approvers"> | null;
 };
 
 export function verdictOf(ending: Ending, words = WORDS): Verdict {
@@ -77,6 +77,7 @@ export function verdictOf(ending: Ending, words = WORDS): Verdict {
         "danger",
       );
     case "cancelled":
+      if (outcome?.askedBack) return verdict("said.askedBack", "askBack.asked", "question");
       return verdict("state.closed", `verdict.${outcome?.reason ?? "withdrawn"}`, "dash");
     default:
       return verdict("state.closed", `verdict.${status}`, status === "expired" ? "clock" : "dash");
@@ -90,7 +91,7 @@ function answerText({ skipped, labels = [], text }: Answer, words: Words): strin
 /** Each question beside its answer, and whatever else the person wrote. */
 export function saidIn(
   ask: Ask,
-  reply: Pick<Outcome, "answers" | "text" | "message" | "comment">,
+  reply: Pick<Outcome, "answers" | "text" | "message" | "comment" | "askedBack">,
   words = WORDS,
 ): Said[] {
   const answers = (ask.kind === "question" ? ask.questions : []).map(({ id, question }) => ({
@@ -98,7 +99,7 @@ export function saidIn(
     text: answerText(reply.answers?.[id] ?? {}, words),
   }));
   const rest = (["text", "message", "comment"] as const).map((name) => ({
-    label: words[`said.${name}`],
+    label: words[name === "message" && reply.askedBack ? "said.askedBack" : (`said.${name}` as const)],
     text: reply[name] ?? "",
   }));
   return [...answers, ...rest].filter(({ text }) => text);

@@ -1,7 +1,7 @@
 import type { Ask, AskOf } from "../../contract/ask.ts";
 import type { Question } from "../../contract/ask-request.ts";
 import type { Json } from "../../contract/values.ts";
-import { isFollowUp } from "./headline.ts";
+import { isFollowUp, nameOf } from "./headline.ts";
 import type { Tone } from "./outcome.ts";
 import { fill, type Words } from "./words.ts";
 
@@ -104,19 +104,27 @@ function workplaceSections({ workplace = {} }: Ask, words: Words): Section[] {
   return parts.length > 0 ? [{ type: "workplace", parts }] : [];
 }
 
+/** The agent's explanation comes next: as the context, or as a coding agent's last message. */
+function askedBackSections({ askedBack }: Ask, words: Words): Section[] {
+  if (!askedBack) return [];
+  const label = fill(words["askBack.asked"], { who: nameOf(askedBack.by, words) });
+  return [{ type: "quote", label, text: askedBack.text }];
+}
+
 export function sectionsOf(ask: Ask, words: Words): Section[] {
   const context: Section[] = ask.context ? [{ type: "markdown", text: ask.context }] : [];
   const { lastPrompt, lastMessage } = ask.conversation ?? {};
-  const folded = (label: keyof Words, text: string | undefined): Section[] =>
-    text && text !== ask.context?.trim() ? [{ type: "folded", label: words[label], text }] : [];
+  const aside = (type: "folded" | "quote", label: keyof Words, text: string | undefined): Section[] =>
+    text && text !== ask.context?.trim() ? [{ type, label: words[label], text }] : [];
   // The last message is what a follow-up replies to.
   const message: Section[] =
     isFollowUp(ask) && lastMessage
       ? [{ type: "markdown", text: lastMessage }]
-      : folded("conversation.lastMessage", lastMessage);
+      : aside(ask.askedBack ? "quote" : "folded", "conversation.lastMessage", lastMessage);
   return [
     ...workplaceSections(ask, words),
-    ...folded("conversation.lastPrompt", lastPrompt),
+    ...aside("folded", "conversation.lastPrompt", lastPrompt),
+    ...askedBackSections(ask, words),
     ...message,
     ...context,
     ...requestSections(ask, words),

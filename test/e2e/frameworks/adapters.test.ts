@@ -76,6 +76,7 @@ describe.each(Object.entries(rigs))("%s", (_name, rigOf) => {
   it.each([
     ["rejected", (ada, card) => ada.reject(card, "Not on a Friday"), "Not on a Friday"],
     ["steered", (ada, card) => ada.say(card, "Fix the tests first", true), "Fix the tests first"],
+    ["asked back", (ada, card) => ada.askBack(card, "Why?"), "Why?\\n\\nAnswer that first: then ask again"],
   ])("never runs a call that was %s", async (_fate, act, told) => {
     const { ada, options } = await setUp();
     const rig = rigOf([deploy]);
