@@ -18,6 +18,7 @@ describeInBrowser("embedding, through the example", () => {
       launchBrowser({ args: ["--test-third-party-cookie-phaseout"] }),
     ]);
     ben = await server.addMember("Ben");
+    await ben.turnUndoOff();
     agent = await server.addAgent("builder", { responders: [ben.id] });
   });
 

@@ -5,9 +5,6 @@ import { runCli } from "../support/cli.ts";
 import { launchPlan, must, raise, stuck } from "../support/scene.ts";
 import { button, textOf, unfold } from "../support/web.ts";
 
-const shot = (page, name) =>
-  process.env.SHOTS && page.screenshot({ path: `/tmp/dec-${name}.png`, fullPage: true });
-
 export function decidingTests(web) {
   /** An inbox whose member has time enough to undo, however slow the machine. */
   async function withUndo(options, undoSeconds = 30) {
@@ -30,11 +27,9 @@ export function decidingTests(web) {
       await card.getByLabel("Reason or comment").fill("Half only");
       await approve.tap();
       await textOf(card).toContain("amount.cents: 9000 is greater than 5000.");
-      await shot(page, "fields");
       await card.getByLabel("amount.cents").fill("2100");
       await approve.tap();
       await textOf(card).toMatch(/Ben approved.*It takes effect in/s);
-      await shot(page, "undo");
 
       await page.goto(ask.url);
       await button(card, "Undo").tap();
@@ -54,7 +49,6 @@ export function decidingTests(web) {
         notify: false,
       });
       await button(card, "Take back").waitFor();
-      await shot(page, "takeback");
       await button(card, "Take back").tap();
       await textOf(card).toContain("the approval was revoked");
     },
@@ -110,7 +104,6 @@ export function decidingTests(web) {
     const next = await raise(agent, { ...call, context: "It never arrived." });
     const exchange = /Ben asked back.*Why in full\?.*It never arrived\./s;
     await textOf(await web.open(next, page)).toMatch(exchange);
-    await shot(page, "exchange");
     expect((await runCli(["show", next.id], { env: member.env })).stdout).toMatch(exchange);
     await runCli(["ask-back", next.id, "Since when?"], { env: member.env });
     expect((await web.outcomeOf(next)).summary).toMatch(/Since when\?.*ask again/s);
@@ -131,12 +124,10 @@ export function decidingTests(web) {
     const card = await web.open(first, page);
     await card.getByLabel("Your answer").fill("Access granted");
     await card.getByRole("checkbox", { name: /2 other runs.*three.*two/ }).tap();
-    await shot(page, "alike");
     const [late] = await blockedRuns(agent, member, ["late"]);
     await must(web.server, "POST", `/v1/asks/${third.id}/answer`, { action: "answer", text: "Mine" });
     await button(card, "Submit answer").tap();
     await textOf(card).toMatch(/three.*Ada got there first.*two.*: sent/s);
-    await shot(page, "results");
     await button(card, "Undo").tap();
     await textOf(card).toMatch(/two.*: undone/s);
     expect((await web.read(second)).undoable).toBeUndefined();

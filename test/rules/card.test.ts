@@ -22,7 +22,7 @@ const names = (ask, options = {}) => cardOf(ask, { now, ...options }).actions.ma
 describe("the card model", () => {
   it("offers what the server allows and nothing else, with the main button first", () => {
     const all = { ...call, allowEdit: true, actions: ["cancel", "steer", "reject", "approve"] };
-    expect(names(all)).toEqual(["approve", "reject", "edit", "steer", "cancel"]);
+    expect(names(all)).toEqual(["approve", "reject", "edit", "askBack", "steer", "cancel"]);
     expect(names({ ...all, actions: ["approve"] }, { withoutRemarks: true })).toEqual(["approve"]);
     expect(names({ ...all, actions: ["review", "something newer"] })).toEqual(["pass", "refuse"]);
     expect(cardOf({ ...all, actions: [] }, { now })).toMatchObject({

@@ -43,7 +43,9 @@ export async function signInPath(member) {
   return new URL(ok(await member.post(`/v1/members/${member.id}/sign-in-links`)).signInUrl).pathname;
 }
 
+/** Signed in, with no time to undo: their decisions take effect at once. */
 export async function visitorFor(member) {
+  ok(await member.patch(`/v1/members/${member.id}`, { undoSeconds: 0 }));
   const visitor = new Visitor();
   await visitor.post(await signInPath(member));
   return visitor;
