@@ -6,7 +6,7 @@ export interface ToolDetails {
   /** A name for people, shown beside the real one. */
   title?: string;
   /** The JSON Schema of its arguments, or a Standard JSON Schema such as Zod's. */
-  schema?: object;
+  schema?: object | Json;
 }
 
 interface StandardSchema {
@@ -36,6 +36,6 @@ function jsonSchemaOf(schema: StandardSchema): { [key: string]: Json } | undefin
 export function sendableDetails({ title, schema }: ToolDetails) {
   return {
     title: title && title.length <= limits.labelChars ? title : undefined,
-    schema: schema && jsonSchemaOf(schema),
+    schema: typeof schema === "object" && schema ? jsonSchemaOf(schema) : undefined,
   };
 }

@@ -104,6 +104,8 @@ export function Card(props: Props) {
       effects.remark,
     ) !== null;
   const card = cardOf(ask, { now: Date.now(), readerId: reader.actor.id, withoutRemarks });
+  // A long list of results must not push Undo out of sight.
+  const undoing = card.reversal?.name === "undo";
   return (
     <article
       id={ask.id}
@@ -116,8 +118,9 @@ export function Card(props: Props) {
       data-shape={shapeOf(ask)}
     >
       <Heading ask={ask} card={card} inRecord={inRecord} />
-      {notice}
+      {!undoing && notice}
       <Body {...props} card={card} />
+      {undoing && notice}
     </article>
   );
 }
