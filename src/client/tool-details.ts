@@ -19,9 +19,9 @@ const DEEPEST = limits.jsonDepth - 2;
 const depthOf = (value: unknown): number =>
   typeof value === "object" && value !== null ? 1 + Math.max(0, ...Object.values(value).map(depthOf)) : 0;
 
-function jsonSchemaOf(schema: StandardSchema): { [key: string]: Json } | undefined {
+function jsonSchemaOf(schema: object): { [key: string]: Json } | undefined {
   try {
-    const standard = schema["~standard"];
+    const standard = (schema as StandardSchema)["~standard"];
     const text = JSON.stringify(standard ? standard.jsonSchema?.input({ target: "draft-2020-12" }) : schema);
     if (!text?.startsWith("{") || new TextEncoder().encode(text).length > limits.schemaBytes)
       return undefined;

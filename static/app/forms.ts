@@ -21,16 +21,17 @@ function keepResults(card: Element): void {
 
 /** Brings to life what the server has just rendered. */
 export function enhance(root: Element): void {
-  if (root.matches(".card")) {
-    adoptDraft(root);
-    keepResults(root);
+  const cards = root.matches(".card") ? [root] : root.querySelectorAll(".card");
+  for (const card of cards) {
+    adoptDraft(card);
+    keepResults(card);
   }
   for (const form of root.querySelectorAll("form")) {
     restoreDraft(form);
     updateQuestions(form);
     updateEditor(form);
   }
-  for (const card of root.matches(".card") ? [root] : root.querySelectorAll(".card")) {
+  for (const card of cards) {
     showOrphanedDraft(card);
     markDraft(card);
   }

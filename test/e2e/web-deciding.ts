@@ -3,7 +3,7 @@ import { refund } from "../rules/fixtures/refund.ts";
 import { PHONE } from "../support/browser.ts";
 import { runCli } from "../support/cli.ts";
 import { launchPlan, must, raise, stuck } from "../support/scene.ts";
-import { button, textOf, unfold } from "../support/web.ts";
+import { button, cardOf, textOf, unfold } from "../support/web.ts";
 
 export function decidingTests(web) {
   /** An inbox whose member has time enough to undo, however slow the machine. */
@@ -136,6 +136,21 @@ export function decidingTests(web) {
     expect((await web.outcomeOf(second)).text).toBe("Access granted");
     await textOf(card).toMatch(/two.*: sent.*Unconfirmed|two.*: sent.*Interrupted/s);
     expect((await web.read(late)).status).toBe("pending");
+  });
+
+  it("offers one answer for alike runs in the inbox, and Take back among the recent outcomes", async () => {
+    const { agent, member, page } = await web.freshInbox();
+    const [first, second] = await blockedRuns(agent, member, ["one", "two"]);
+    await page.reload();
+    const card = cardOf(page, first);
+    await card.getByLabel("Your answer").fill("Access granted");
+    await card.getByRole("checkbox", { name: /1 other run.*two/ }).tap();
+    await button(card, "Submit answer").tap();
+    expect((await web.outcomeOf(second)).text).toBe("Access granted");
+    const call = await raise(agent, refund);
+    await must(member, "POST", `/v1/asks/${call.id}/answer`, { action: "approve" });
+    await button(page.locator("#outcomes"), "Take back").tap();
+    await textOf(page.locator("main")).toContain("Revoked before builder claimed it");
   });
 
   it("does the same from the command line", async () => {

@@ -37,6 +37,8 @@ export function inboxTests(web) {
   }
   const statuses = (asks) =>
     expect.poll(() => Promise.all(asks.map(async (ask) => (await web.read(ask)).status)));
+  const undoTime = (member, undoSeconds) =>
+    must(web.server, "PATCH", `/v1/members/${member.id}`, { undoSeconds });
 
   describe("the triage inbox", () => {
     it.each([
@@ -109,8 +111,8 @@ export function inboxTests(web) {
       ]).toEqual([0, 0]);
     });
 
-    it("decides a selection with the buttons that all its rows offer", async () => {
-      const { page, asks, bar } = await inboxOf([...three, fileEdit]);
+    it("decides a selection with the buttons that all its rows offer, and undoes it", async () => {
+      const { member, page, asks, bar } = await inboxOf([...three, fileEdit]);
       const [calls, long] = [asks.slice(0, 3), asks[3]];
       const buttons = () => expect.poll(() => bar.locator(".actions").getByRole("button").allTextContents());
       await tick(page, calls[0]).tap();
@@ -120,13 +122,19 @@ export function inboxTests(web) {
       await buttons().toEqual(["Reject"]);
       expect(await audit(page)).toEqual([]);
       await tick(page, long).tap();
+      await undoTime(member, 30);
+      await button(bar, "Approve").tap();
+      await buttons().toEqual(["Undo"]);
+      await button(bar, "Undo").tap();
+      await buttons().toEqual(["Approve", "Reject"]);
+      await undoTime(member, 0);
       await button(bar, "Reject").tap();
       await statuses(asks).toEqual(["rejected", "rejected", "rejected", "pending"]);
       await bar.waitFor({ state: "hidden" });
     });
 
     it("is worked by keys, of which none decides by a slip", async () => {
-      const { page, asks } = await inboxOf([...three, fileEdit], DESKTOP);
+      const { member, page, asks } = await inboxOf([...three, fileEdit], DESKTOP);
       const { keyboard } = page;
       const confirm = async (letter) => {
         await keyboard.press(letter);
@@ -157,9 +165,12 @@ export function inboxTests(web) {
       await hasFocus(summaryOf(page, asks[0])).toBe(true);
       await summaryOf(page, asks[3]).press("a");
       await hasFocus(summaryOf(page, asks[3])).toBe(true);
+      await undoTime(member, 30);
       await keyboard.press("k");
       await confirm("r");
       await textOf(rowOf(page, asks[2])).toContain("Ben rejected");
+      await keyboard.press("u");
+      await button(rowOf(page, asks[2]), "Approve").waitFor();
     });
 
     it("keeps open rows, ticks, the focus and a draft while asks come and go", async () => {

@@ -13,7 +13,7 @@ import { actionsOf } from "../../rules/card/actions.ts";
 import { tooLate } from "../../rules/card/outcome.ts";
 import { WORDS } from "../../rules/card/words.ts";
 import { Card } from "../card/card.tsx";
-import { KeptDraft } from "../card/list.tsx";
+import { GivenDraft, KeptDraft } from "../card/list.tsx";
 import { explain, refuseForm } from "../errors.tsx";
 import { keyOf, readForm } from "../form-data.ts";
 import { fragment, seeOther } from "../respond.tsx";
@@ -78,8 +78,7 @@ function show(c: WebContext, { ask, typed, ...shown }: Acted): Response | Promis
     if (shown.notice) return askPage(c, ask, { typed, ...shown });
     return seeOther(c, `${c.var.frame?.base ?? ""}/asks/${ask.id}`);
   }
-  // The script takes what was typed as a draft, so that it can still tell an edit from the agent's own call.
-  const draft = typed && <template data-typed={typed.toString()} />;
+  const draft = typed && <GivenDraft typed={typed} />;
   const status = ask.held === "answer" || ask.undoable ? 202 : 200;
   return fragment(c, <Card ask={ask} {...shown} notice={[shown.notice, draft]} />, status);
 }

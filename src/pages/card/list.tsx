@@ -18,6 +18,11 @@ export const KeptDraft = ({ text }: { text: string }) => (
   </div>
 );
 
+/** The script takes this as its card's draft. Were it in the boxes, an edit would pass for the agent's own call. */
+export const GivenDraft = ({ typed }: { typed: URLSearchParams }) => (
+  <template data-typed={typed.toString()} />
+);
+
 /** Cards that the script keeps up to date one by one. A page has one such list. */
 export const Cards = ({ from, children }: PropsWithChildren<{ from?: number }>) => (
   <>

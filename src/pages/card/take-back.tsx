@@ -1,11 +1,9 @@
 import type { Ask } from "../../contract/ask.ts";
-import { reversalOf } from "../../rules/card/undo.ts";
 import { WORDS } from "../../rules/card/words.ts";
 import { Written } from "../text/prose.tsx";
 import { Button } from "../ui/button.tsx";
 import { Actions, FormKey } from "../ui/form.tsx";
 import { Time } from "../ui/time.tsx";
-import { useViewer } from "../web.ts";
 import { CardForm, type CardProps } from "./card-form.tsx";
 import { VerdictMark } from "./outcome.tsx";
 
@@ -50,13 +48,10 @@ export function Undoable(props: CardProps & { also?: string[] }) {
 
 /** For a row in a list. It leads to the ask's page, which says what came of it. */
 export function TakeBack({ ask }: { ask: Ask }) {
-  const { base } = useViewer();
-  const reversal = reversalOf(ask, WORDS);
-  if (reversal?.name !== "revoke") return null;
   return (
-    <form method="post" action={`${base}/asks/${ask.id}/revoke`}>
+    <form method="post" action={`/asks/${ask.id}/revoke`}>
       <FormKey />
-      <Button tone="quiet">{reversal.label}</Button>
+      <Button tone="quiet">{WORDS.revoke}</Button>
     </form>
   );
 }

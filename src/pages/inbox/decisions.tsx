@@ -8,6 +8,7 @@ import type { Ask } from "../../contract/ask.ts";
 import { invalid, Problem, parse } from "../../contract/errors.ts";
 import { limits } from "../../contract/limits.ts";
 import { tooLate } from "../../rules/card/outcome.ts";
+import { undoSecondsOf } from "../asks/undo.ts";
 import { Cards, withinBudget } from "../card/list.tsx";
 import { explain } from "../errors.tsx";
 import { keyOf, readForm } from "../form-data.ts";
@@ -47,7 +48,7 @@ async function decide(context: Context, asks: Ask[], action: RowAction, key?: st
       "ask",
       "A call that its row does not show whole is approved from its card. Nothing was approved.",
     );
-  const decision = { action };
+  const decision = { action, undoSeconds: undoSecondsOf(context) };
   const { items } = await decideMany(
     context,
     { items: asks.map(({ id }) => ({ askId: id, decision })) },

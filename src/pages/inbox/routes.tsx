@@ -4,8 +4,10 @@ import { groupOpenAsks, listOpenAsks, listRecentOutcomes, tallyInbox } from "../
 import { readAsk } from "../../actions/read-asks.ts";
 import type { Ask } from "../../contract/ask.ts";
 import { outcomeLine, verdictOf } from "../../rules/card/outcome.ts";
+import { alikeFor } from "../asks/page.tsx";
 import { AfterCards, offsetOf } from "../card/list.tsx";
 import { VerdictMark } from "../card/outcome.tsx";
+import { TakeBack } from "../card/take-back.tsx";
 import { fragment, page } from "../respond.tsx";
 import { PushOffer } from "../settings/push.tsx";
 import { Headline } from "../text/prose.tsx";
@@ -53,7 +55,9 @@ function Outcomes({ asks }: { asks: Ask[] }) {
                 <bdi>{outcomeLine(ask)}</bdi> · <Time at={ask.outcome?.at ?? ask.createdAt} />
               </>
             }
-          />
+          >
+            {ask.actions?.includes("revoke") && <TakeBack ask={ask} />}
+          </Row>
         ))}
       </Rows>
     </Section>
@@ -117,8 +121,9 @@ inboxRoutes.get("/", async (c) => {
   );
 });
 
-inboxRoutes.get("/inbox/rows/:id", async (c) =>
-  fragment(c, <AskRow ask={await readAsk(c.var.context, c.req.param("id"))} />),
-);
+inboxRoutes.get("/inbox/rows/:id", async (c) => {
+  const ask = await readAsk(c.var.context, c.req.param("id"));
+  return fragment(c, <AskRow ask={ask} alike={await alikeFor(c.var.context, ask)} />);
+});
 
 inboxRoutes.route("/", decisionRoutes);

@@ -4,9 +4,11 @@ import { blocksTask } from "../../rules/card/card.ts";
 import { headlineOf, kindOf, sessionLabel } from "../../rules/card/headline.ts";
 import { outcomeLine, verdictOf } from "../../rules/card/outcome.ts";
 import { WORDS } from "../../rules/card/words.ts";
+import { typedBeforeUndo } from "../asks/undo.ts";
+import { alikeAmong } from "../card/alike.tsx";
 import { Arguments } from "../card/call.tsx";
 import { Card } from "../card/card.tsx";
-import { Cards, withinBudget } from "../card/list.tsx";
+import { Cards, GivenDraft, withinBudget } from "../card/list.tsx";
 import { VerdictMark } from "../card/outcome.tsx";
 import { Exact, Headline } from "../text/prose.tsx";
 import { Badge } from "../ui/badge.tsx";
@@ -75,6 +77,7 @@ function buttonsAmong(actions: RowAction[]): RowAction[] {
 
 interface Props {
   ask: Ask;
+  alike?: Ask[];
   brief?: boolean;
   open?: boolean;
   /** The row above is of the same run, and has named it. */
@@ -84,7 +87,7 @@ interface Props {
 }
 
 /** An ask in a line or two, which opens into its card. */
-export function AskRow({ ask, brief, open, follows, refusal }: Props) {
+export function AskRow({ ask, alike, brief, open, follows, refusal }: Props) {
   const id = `row-${ask.id}`;
   // The page that asks for an update already has this one, and needs only its place.
   if (useViewer().shown.includes(`${ask.id}.${ask.version}`)) return <div id={id} />;
@@ -120,7 +123,7 @@ export function AskRow({ ask, brief, open, follows, refusal }: Props) {
             </span>
           </span>
         </summary>
-        <Card ask={ask} brief={brief} />
+        <Card {...{ ask, alike, brief }} notice={ask.undone && <GivenDraft typed={typedBeforeUndo(ask)} />} />
       </details>
       <div id={`${id}-quick`} class="quick" data-row-part>
         {whole && <Arguments value={whole.arguments} />}
@@ -142,7 +145,13 @@ export function AskRows({ open: { items, from, more } }: { open: OpenAsks }) {
   return (
     <Cards from={from}>
       {withinBudget(asks).map(({ ask, brief }, index) => (
-        <AskRow ask={ask} brief={brief} open={few} follows={ask.session.id === asks[index - 1]?.session.id} />
+        <AskRow
+          ask={ask}
+          alike={brief ? [] : alikeAmong(asks, ask)}
+          brief={brief}
+          open={few}
+          follows={ask.session.id === asks[index - 1]?.session.id}
+        />
       ))}
     </Cards>
   );

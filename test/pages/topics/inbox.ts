@@ -6,9 +6,10 @@ const call = (args, name = "Bash") => ({ kind: "approval", tool: { name, argumen
 const short = call({ command: "npm test" });
 
 /** Ben's inbox, which holds only what his agent asks. */
-async function inbox() {
+async function inbox({ undoSeconds = 0 } = {}) {
   const { ada } = await workspace();
   const ben = await ada.addMember("Ben");
+  ok(await ada.patch(`/v1/members/${ben.id}`, { undoSeconds }));
   const [agent, page] = [await ada.addAgent({ responders: [ben.id] }), await visitorFor(ben)];
   const listed = (path = "/") =>
     expect.poll(async () =>
@@ -112,6 +113,17 @@ describe("the triage inbox", () => {
       404, 422,
     ]);
     expect(await statuses([own, foreign])).toEqual(["pending", "pending"]);
+  });
+
+  it("gives a selection the member's time to undo", async () => {
+    const { ada, page, raise, press } = await inbox({ undoSeconds: 30 });
+    const asks = await raise(short, short);
+    const undoable = () => Promise.all(asks.map(async (ask) => (await ada.read(ask)).undoable?.status));
+    await press("approve", asks);
+    expect(await undoable()).toEqual(["approved", "approved"]);
+    await expect.poll(async () => (await page.get("/")).html.match(/data-can="undo"/g)).toHaveLength(2);
+    expect((await press("undo", asks)).status).toBe(303);
+    expect(await undoable()).toEqual([undefined, undefined]);
   });
 });
 
