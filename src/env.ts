@@ -6,6 +6,7 @@ export interface Env {
   INBOX: DurableObjectNamespace;
   COURIERS: DurableObjectNamespace;
   TELEGRAM: DurableObjectNamespace;
+  SLACK: DurableObjectNamespace;
   TERMINALS: DurableObjectNamespace;
   /** Absent when the limit on new asks is lifted. */
   ASK_RATE?: RateLimit;
@@ -14,6 +15,7 @@ export interface Env {
   HOLDPOINT_PUBLIC_URL?: string;
   HOLDPOINT_ALLOW_PRIVATE_WEBHOOKS?: string;
   HOLDPOINT_TELEGRAM_API?: string;
+  HOLDPOINT_SLACK_API?: string;
   /** When this self-hosted server started, in epoch milliseconds. Absent on Cloudflare. */
   HOLDPOINT_STARTED_AT?: string;
   /** How many files this self-hosted server may open. It sheds load before it gets there. */

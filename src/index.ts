@@ -14,24 +14,28 @@ import {
 import { mcp } from "./mcp/route.ts";
 import { pages } from "./pages/app.tsx";
 import { missingPage } from "./pages/errors.tsx";
+import { slack } from "./slack/app.ts";
+import { slackChannels } from "./slack/channel.ts";
 import { telegram } from "./telegram/app.ts";
 import { telegramChannel } from "./telegram/channel.ts";
 
 export { InboxObject } from "./delivery/inbox.ts";
 export { SessionObject } from "./session/object.ts";
+export { SlackObject } from "./slack/bot/object.ts";
 export { TaskObject } from "./task/object.ts";
 export { TelegramObject } from "./telegram/bot/object.ts";
 export { TerminalObject } from "./terminal/object.ts";
 export { WorkspaceObject } from "./workspace/object.ts";
 
 export class CourierObject extends Courier {
-  protected override readonly channels = [webhookChannel, pushChannel, telegramChannel];
+  protected override readonly channels = [webhookChannel, pushChannel, telegramChannel, ...slackChannels];
 }
 
 const app = new Hono<Http>();
 
 app.use(keepCodesOutOfLogs, traced, withinCapacity);
 app.route("/", telegram);
+app.route("/", slack);
 app.route("/", api);
 app.route("/", mcp);
 app.route("/", pages);

@@ -2,7 +2,7 @@ import type { Channel, Message, Result } from "../delivery/channel.ts";
 import { reviewNews } from "../rules/ask/headline.ts";
 import { askUrl } from "../rules/links.ts";
 import { DAY, HOUR, MINUTE } from "../rules/time.ts";
-import { plain } from "./card/text.ts";
+import { link, plain, type Span } from "./card/text.ts";
 import type { Chat, Job } from "./chat.ts";
 import { show, wipe } from "./show.ts";
 
@@ -14,8 +14,8 @@ export const CHAT_DELIVERY = {
   whenGone: "delete",
 } as const satisfies Partial<Channel>;
 
-async function say({ wire }: Chat, text: string): Promise<Result> {
-  const sent = await wire.send(wire.textMessage([plain(text)]), false);
+async function say({ wire }: Chat, spans: Span[]): Promise<Result> {
+  const sent = await wire.send(wire.textMessage(spans), false);
   return "messageId" in sent ? { kind: "sent" } : sent;
 }
 
@@ -25,11 +25,14 @@ export async function deliverToChat(chat: Chat, message: Message): Promise<Resul
     const job = message.errand as Job;
     if ("show" in job) return show(chat, job.show);
     // After an outage, a reply to something said long ago would only confuse.
-    return Date.now() - message.at < HOUR ? say(chat, job.say) : { kind: "skipped" };
+    return Date.now() - message.at < HOUR ? say(chat, [plain(job.say)]) : { kind: "skipped" };
   }
   if (!("ask" in message)) return { kind: "skipped" };
   const shown = await show(chat, message.ask.id);
   const news = reviewNews(message, chat.context.actor);
   if (!news || shown.kind === "more" || "error" in shown) return shown;
-  return say(chat, `${news.title}. ${news.body}\n${askUrl(chat.context.origin, message.ask.id)}`);
+  return say(chat, [
+    plain(`${news.title}. ${news.body}\n`),
+    link(askUrl(chat.context.origin, message.ask.id)),
+  ]);
 }

@@ -24,9 +24,13 @@ export function chatOf({ env, origin, identity, state, queue }: Recipient, via: 
   return { wire, context: { env, origin, via, ...identity }, cards: new Cards(state, wire.place), queue };
 }
 
-/** A closed door or a held answer takes everyone's actions away, so only otherwise does their lack tell. */
+/** A closed door, a held answer or one that may be undone takes everyone's actions away, so only otherwise does their lack tell. */
 export function concernsReader(context: Context, ask: Ask): boolean {
-  return ask.status !== "pending" || Boolean(ask.held || ask.actions?.length) || !isDoorOpen(context);
+  return (
+    ask.status !== "pending" ||
+    Boolean(ask.held || ask.undoable || ask.actions?.length) ||
+    !isDoorOpen(context)
+  );
 }
 
 /** The ask as it is now, or null if it is gone or is not this member's to answer. */

@@ -20,6 +20,8 @@ export async function onOpenAsk<Reply>(
   if (!ask) return NOT_YOURS;
   if (ask.status !== "pending") return `${outcomeOf(ask)} Nothing more was recorded.`;
   if (ask.held) return `${WAITING_FOR_REVIEW} Nothing more was recorded.`;
+  if (ask.undoable)
+    return `${ask.undoable.by.name} has just decided, and has a few seconds to undo it. Nothing was recorded.`;
   if (!isDoorOpen(context)) return forbidden("door_closed", context, effectOfDeciding(ask.kind)).message;
   try {
     return await act(ask);

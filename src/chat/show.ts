@@ -104,6 +104,8 @@ export async function show(chat: Chat, askId: string): Promise<Result> {
   if (ask.held === "ask") return SKIPPED;
   if (ask.redacted) return wipe(chat, askId);
   const card = known ?? { askId, live: null, earlier: [], progress: null, linkOnly: false };
+  // No notice follows an undo, so a card is never drawn without its buttons for the seconds that one is possible.
+  if (ask.undoable) return card.live ? SKIPPED : MORE;
   if (ask.status === "pending") return showOpen(chat, ask, card);
   chat.cards.dropDraft(askId);
   return close(chat, card, chat.wire.settledMessage(ask));

@@ -79,7 +79,7 @@ export const Author = Named.extend({ type: z.enum(["member", "agent"]) }).meta({
 export type Author = z.infer<typeof Author>;
 
 /** The way by which an act reached Holdpoint. The CLI and the SDK use `api`. */
-export const Door = z.enum(["web", "api", "mcp", "telegram"]);
+export const Door = z.enum(["web", "api", "mcp", "telegram", "slack"]);
 export type Door = z.infer<typeof Door>;
 
 export const PageQuery = z.object({

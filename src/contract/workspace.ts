@@ -48,7 +48,8 @@ export type SettingsPreview = z.infer<typeof SettingsPreview>;
 export const defaultSettings: Settings = {
   questionsEnabled: true,
   defaultExpiresIn: null,
-  doors: [...Door.options],
+  // Connecting Slack adds it, unless a list is stored.
+  doors: Door.options.filter((door) => door !== "slack"),
   retentionDays: null,
   toolPolicy: [],
   embedOrigins: [],

@@ -25,6 +25,14 @@ export function writeValue(db: Records, area: string, key: string, value: unknow
     .onConflictDoUpdate({ target: [settings.area, settings.key], set: stored });
 }
 
+/** A workspace that has chosen its doors keeps them. */
+export function writeDoorsIfUnset(db: Records, doors: Settings["doors"]): Write {
+  return db
+    .insert(settings)
+    .values({ area: WORKSPACE, key: "doors", value: JSON.stringify(doors) })
+    .onConflictDoNothing();
+}
+
 export async function readValue<Value>(db: Records, area: string, key: string): Promise<Value | null> {
   const row = await db
     .select()

@@ -13,6 +13,16 @@ export interface Subscription {
   types: NoticeType[] | null;
 }
 
+/** The channel of a destination that stands for a group, and not for its member. */
+export const GROUP_CHANNEL = "slack-channel";
+
+const CHATS = ["telegram", "slack", GROUP_CHANNEL];
+
+/** Whom a group's destination reads as: somebody in that group, with no other right. */
+export function groupReader(groups: string[]): MemberActor {
+  return { type: "member", id: "", name: "", role: "member", scope: "approve", agentIds: [], groups };
+}
+
 export interface Topic {
   type: NoticeType;
   /** One for each agent that the notice is about. */
@@ -28,13 +38,19 @@ function isToldOf({ channel, member }: Subscription, type: NoticeType, audience:
   return access !== "none" && (isOnRoute(member, route) || (needsAdmin && isAdmin(member)));
 }
 
+/** The type that a destination must follow to be sent a notice. */
+function followedAs(type: NoticeType, channel: string): NoticeType {
+  // Whoever follows new asks is told of one that has just become theirs.
+  if (type === "ask.rerouted" && channel !== "webhook") return "ask.created";
+  // A chat rewrites its card for these as it does for an outcome.
+  return (type === "ask.voted" || type === "ask.revoked") && CHATS.includes(channel) ? "ask.settled" : type;
+}
+
 export function wants(subscription: Subscription, { type, audiences }: Topic): boolean {
   const { member, agentId, types } = subscription;
   // A courier may keep a copy from a time when it was entitled, or followed other types.
   if (type === "ask.erased") return true;
-  // Whoever follows new asks is told of one that has just become theirs.
-  const followed = type === "ask.rerouted" && subscription.channel !== "webhook" ? "ask.created" : type;
-  if (types !== null && !types.includes(followed)) return false;
+  if (types !== null && !types.includes(followedAs(type, subscription.channel))) return false;
   // A task on which no agent has worked yet is the admins' alone.
   if (audiences.length === 0) return agentId === null && isAdmin(member);
   return audiences.some(

@@ -1,3 +1,4 @@
+import { createHmac } from "node:crypto";
 import { Authenticator } from "../support/authenticator.ts";
 import { receiver } from "../support/receiver.ts";
 import { attachTerminal } from "../support/terminal.ts";
@@ -86,6 +87,34 @@ async function pairing(world) {
   ok(await request("POST", "/telegram/updates", { headers, body: { update_id: world.updates, message } }));
   return ok(await world.operator.get("/v1/telegram/pairings")).items[0];
 }
+
+/** Connects a Slack app whose API agrees to everything. */
+async function withSlack({ owner }) {
+  receiver(() => Response.json({ ok: true, team_id: "T1", channel: "C1" }), "https://slack.com");
+  const body = { botToken: "xoxb-example", signingSecret: "example" };
+  ok(await owner.put("/v1/slack", body));
+  return { body };
+}
+
+async function slackPairing(world) {
+  const { signingSecret } = (await withSlack(world)).body;
+  const text = ok(await world.operator.post("/v1/slack/pairings")).command.replace("/holdpoint ", "");
+  const body = String(new URLSearchParams({ command: "/holdpoint", text, team_id: "T1", user_id: "U1" }));
+  const timestamp = String(Math.floor(Date.now() / 1000));
+  const signature = createHmac("sha256", signingSecret).update(`v0:${timestamp}:${body}`).digest("hex");
+  const headers = { "X-Slack-Request-Timestamp": timestamp, "X-Slack-Signature": `v0=${signature}` };
+  ok(await request("POST", "/slack/commands", { headers, body }));
+  return ok(await world.operator.get("/v1/slack/pairings")).items[0];
+}
+
+async function slackChannelInput(world) {
+  await withSlack(world);
+  const group = ok(await world.owner.post("/v1/groups", { name: unique("team") }));
+  return { body: { groupId: group.id, channel: "#refunds" } };
+}
+
+const slackChannel = async (world) =>
+  ok(await world.owner.post("/v1/slack/channels", (await slackChannelInput(world)).body));
 
 /**
  * One row for each route: who may call it, the scope that a member needs, and what makes a request that
@@ -365,6 +394,17 @@ export const rows = {
   "GET /v1/push/subscriptions": [members, "admin"],
   "POST /v1/push/subscriptions/{id}/test": [managers, "admin", device],
   "DELETE /v1/push/subscriptions/{id}": [managers, "admin", device],
+
+  "GET /v1/slack/manifest": [admins, "read"],
+  "PUT /v1/slack": [admins, "admin", withSlack],
+  "GET /v1/slack": [members, "read"],
+  "DELETE /v1/slack": [admins, "admin", withSlack],
+  "POST /v1/slack/pairings": [members, "admin", withSlack],
+  "GET /v1/slack/pairings": [members, "admin"],
+  "DELETE /v1/slack/pairings/{id}": [managers, "admin", slackPairing],
+  "POST /v1/slack/channels": [admins, "admin", slackChannelInput],
+  "GET /v1/slack/channels": [admins, "admin"],
+  "DELETE /v1/slack/channels/{id}": [admins, "admin", slackChannel],
 
   "PUT /v1/telegram": [admins, "admin", withBot],
   "GET /v1/telegram": [members, "read"],

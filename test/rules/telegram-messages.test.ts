@@ -1,9 +1,10 @@
 import * as fc from "fast-check";
 import { expect, it } from "vitest";
+import { BLANK } from "../../src/chat/card/draft.ts";
+import { paginate, plain, pre } from "../../src/chat/card/text.ts";
 import { limits } from "../../src/contract/limits.ts";
-import { BLANK } from "../../src/telegram/card/draft.ts";
 import { openMessages, settledMessage } from "../../src/telegram/card/messages.ts";
-import { formatted, paginate, plain, pre } from "../../src/telegram/card/text.ts";
+import { formatted } from "../../src/telegram/card/text.ts";
 
 it("splits any text into pages that fit, losing nothing and cutting no character in two", async () => {
   const text = fc.string({ unit: fc.constantFrom("a", " ", "\n", "🚀", "<"), maxLength: 300, size: "max" });

@@ -4,7 +4,8 @@ import { unique } from "./workspace.ts";
 const receivers = new Map();
 
 // Never restored, so that no request leaves the test, even a retry that comes after it.
-globalThis.fetch = vi.fn(async (url, init) => {
+globalThis.fetch = vi.fn(async (input, init = {}) => {
+  const url = input instanceof Request ? input.url : input;
   const self = receivers.get(new URL(url).origin);
   if (!self) throw new Error("Nothing listens there.");
   const request = { ...init, event: typeof init.body === "string" ? JSON.parse(init.body) : null };

@@ -11,6 +11,7 @@ import { policyRoutes } from "./policy.ts";
 import { policyEditingRoutes } from "./policy-editing.ts";
 import { pushRoutes } from "./push.ts";
 import { sessionRoutes } from "./sessions.ts";
+import { slackRoutes } from "./slack.ts";
 import { taskRoutes } from "./tasks.ts";
 import { telegramRoutes } from "./telegram.ts";
 import { terminalRoutes } from "./terminal.ts";
@@ -34,5 +35,6 @@ export const endpoints: Endpoint[] = [
   ...webhookRoutes,
   ...pushRoutes,
   ...telegramRoutes,
+  ...slackRoutes,
   ...workspaceRoutes,
 ];

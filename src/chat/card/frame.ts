@@ -8,7 +8,7 @@ import type { Limits } from "../service.ts";
 import { answersOf, shown } from "./body.ts";
 import { BLANK, type Draft } from "./draft.ts";
 import { type Move, screenOf } from "./screen.ts";
-import { bold, excerpt, italic, lines, paragraphs, plain, type Span } from "./text.ts";
+import { bold, excerpt, italic, lines, link, paragraphs, plain, type Span } from "./text.ts";
 
 export const NOT_YOURS = "This ask is gone, or is no longer yours to answer.";
 export const WAITING_FOR_REVIEW = "An answer is waiting for an admin's review.";
@@ -30,12 +30,27 @@ function headingOf({ session, task }: Ask, title: string, agentName?: string): S
   return lines([bold(title)], [italic(where.join(" · "))]);
 }
 
+const utc = (time: string) => `${time.slice(0, 16).replace("T", " ")} UTC`;
+
+/** Whom a routed ask is for, who has approved so far, and when it escalates. */
+function routeOf({ route, votes = [] }: Ask): Span[] {
+  if (!route) return [];
+  const to = brief(route.to.map((addressee) => route.names[addressee] ?? addressee).join(", "), 80);
+  const voters = votes.length > 0 ? `: ${brief(votes.map(({ by }) => by.name).join(", "), 80)}` : "";
+  return lines(
+    [plain(`For ${to}`)],
+    [bold(route.quorum > 1 ? `${votes.length} of ${route.quorum} approvals${voters}` : "")],
+    [plain(route.escalatesAt ? `Escalates ${utc(route.escalatesAt)}` : "")],
+  );
+}
+
 /** An open ask's messages: each page under a heading, and the last above a footer. */
 export function framed(ask: Ask, pages: Span[][], hints: Span[]): Span[][] {
   const footer = lines(
+    routeOf(ask),
     hints,
-    [plain(ask.expiresAt ? `Expires ${ask.expiresAt.slice(0, 16).replace("T", " ")} UTC` : "")],
-    [plain(ask.url)],
+    [plain(ask.expiresAt ? `Expires ${utc(ask.expiresAt)}` : "")],
+    [link(ask.url)],
   );
   return pages.map((page, index) => {
     const part = pages.length > 1 ? ` (${index + 1}/${pages.length})` : "";
@@ -47,7 +62,7 @@ export function framed(ask: Ask, pages: Span[][], hints: Span[]): Span[][] {
 /** For an ask whose own text the service would not take. */
 export const linkText = (ask: Ask): Span[] => [
   plain("An agent is waiting for you. Answer on the web.\n"),
-  plain(ask.url),
+  link(ask.url),
 ];
 
 /** One sentence on how it ended. */
@@ -73,5 +88,7 @@ export function settledText(ask: Ask, limits: Limits): Span[] {
   const said = [text, comment, message].filter(Boolean).join("\n");
   const heading = headingOf(ask, brief(outcomeOf(ask), 140), ask.agent.name);
   const words = said ? [bold(text ? "Answer: " : "Comment: "), plain(excerpt(shown(said), 300))] : [];
-  return paragraphs(heading, recordOf(ask, limits), words, [plain(ask.url)]);
+  const approvers = ask.outcome?.approvers?.map(({ name }) => name) ?? [];
+  const quorum = approvers.length > 1 ? [bold("Approved by: "), plain(brief(approvers.join(", "), 120))] : [];
+  return paragraphs(heading, recordOf(ask, limits), quorum, words, [link(ask.url)]);
 }

@@ -10,6 +10,8 @@ import { excerpt, paginate, paragraphs, plain, type Span } from "./text.ts";
 
 const OFFER_CHARS = 120;
 
+export const NO_SECRETS = "Never send a secret in a chat. Provide it on the web.";
+
 export type Move =
   | { verb: "pick" | "tick" | "goto" | "remember"; index: number }
   | { verb: "done" | "skip" | "submit" | "approve" | "reject" | "acknowledge" };
@@ -138,7 +140,7 @@ function fullScreen(ask: Ask, card: Card, draft: Draft, limits: Limits): Screen 
       takesText: true,
       hint: "Reply to this message with your answer.",
     };
-  const hint = ask.kind === "secret" ? "Never send a secret in a chat. Provide it on the web." : "";
+  const hint = ask.kind === "secret" ? NO_SECRETS : "";
   return { pages, rows: [buttonsOf(card)], reply: null, hint };
 }
 

@@ -1,7 +1,7 @@
 /** A run of text in one style. Styles travel beside the text, so nothing in it is ever markup. */
 export interface Span {
   text: string;
-  style?: "bold" | "italic" | "code" | "pre" | "folded";
+  style?: "bold" | "italic" | "code" | "pre" | "folded" | "link";
 }
 
 export const plain = (text: string): Span => ({ text });
@@ -9,6 +9,8 @@ export const bold = (text: string): Span => ({ text, style: "bold" });
 export const italic = (text: string): Span => ({ text, style: "italic" });
 export const code = (text: string): Span => ({ text, style: "code" });
 export const pre = (text: string): Span => ({ text, style: "pre" });
+/** Only for an address of this server. */
+export const link = (text: string): Span => ({ text, style: "link" });
 export const folded = (text: string): Span => ({ text, style: "folded" });
 
 /** In UTF-16 units, which is the strictest way that any service counts. */

@@ -64,6 +64,7 @@ function workerVars(flags: ServeFlags, folder: DataFolder): Record<string, strin
     HOLDPOINT_PUBLIC_URL: flags.publicUrl,
     HOLDPOINT_ALLOW_PRIVATE_WEBHOOKS: flags.allowPrivateWebhooks,
     HOLDPOINT_TELEGRAM_API: process.env.HOLDPOINT_TELEGRAM_API,
+    HOLDPOINT_SLACK_API: process.env.HOLDPOINT_SLACK_API,
     HOLDPOINT_STARTED_AT: Date.now(),
     HOLDPOINT_FILE_LIMIT: fileLimit(),
     HOLDPOINT_RESTORED_AT: folder.state().restoredAt,

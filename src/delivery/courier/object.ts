@@ -5,8 +5,10 @@ import type { Page, PageQuery } from "../../contract/values.ts";
 import { type Env, publicOrigin } from "../../env.ts";
 import { recordsOf } from "../../records/database.ts";
 import { findDestination } from "../../records/destinations.ts";
+import { findGroupReader } from "../../records/subscriptions.ts";
 import { newId } from "../../rules/ids.ts";
 import type { Notice } from "../../rules/notice.ts";
+import { GROUP_CHANNEL } from "../../rules/subscription.ts";
 import { SECOND } from "../../rules/time.ts";
 import { Alarm } from "../../storage/alarm.ts";
 import { describeError, log } from "../../storage/log.ts";
@@ -130,6 +132,8 @@ export abstract class Courier extends RemoteObject {
       if (store.exists) store.queue.abandonAll();
       return null;
     }
+    if (destination.channel === GROUP_CHANNEL)
+      identity.actor = await findGroupReader(recordsOf(env), destinationId);
     const channel = this.channels.find(({ name }) => name === destination.channel);
     if (!channel) throw new Error(`No channel is named ${destination.channel}.`);
     const queue = (job: unknown) => {

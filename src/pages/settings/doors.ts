@@ -5,4 +5,5 @@ export const DOORS: Record<Door, { label: string; hint: string }> = {
   api: { label: "API", hint: "The command line, the SDK and your own programs." },
   mcp: { label: "MCP", hint: "A parent agent answering through its tools." },
   telegram: { label: "Telegram", hint: "Paired chats." },
+  slack: { label: "Slack", hint: "Paired accounts." },
 };

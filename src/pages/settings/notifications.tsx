@@ -20,6 +20,7 @@ import { reportAttempt } from "./attempt-report.ts";
 import { settingsPage, settingsPath } from "./frame.tsx";
 import { Push } from "./push.tsx";
 import { forScript, readJson } from "./script-calls.ts";
+import { MadeSlackCommand, slackSection } from "./slack-pairings.tsx";
 import { Bot, MadePairingLink, Pairings } from "./telegram.tsx";
 
 const HERE = settingsPath("notifications");
@@ -36,10 +37,12 @@ const view: View = async (c, refusal) => {
   const content = (
     <>
       <MadePairingLink />
+      <MadeSlackCommand />
       <div class="columns">
         <div>
           <Push devices={devices} origin={context.origin} />
           <Pairings bot={bot} pairings={pairings} />
+          {await slackSection(context)}
         </div>
         {isAdmin(context.actor) && <Bot bot={bot} />}
       </div>

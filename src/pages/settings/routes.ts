@@ -7,6 +7,7 @@ import { memberRoutes } from "./member.tsx";
 import { membersRoutes } from "./members.tsx";
 import { notificationRoutes } from "./notifications.tsx";
 import { passkeyRoutes } from "./passkey-routes.ts";
+import { slackRoutes } from "./slack.tsx";
 import { webhookRoutes } from "./webhook.tsx";
 import { webhooksRoutes } from "./webhooks.tsx";
 import { workspaceRoutes } from "./workspace.tsx";
@@ -18,6 +19,7 @@ settingsRoutes.route("/", passkeyRoutes);
 for (const routes of [
   accountRoutes,
   notificationRoutes,
+  slackRoutes,
   webhooksRoutes,
   webhookRoutes,
   membersRoutes,

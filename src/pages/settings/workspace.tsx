@@ -6,6 +6,7 @@ import { type Settings, SettingsInput } from "../../contract/workspace.ts";
 import { jsonLines } from "../../http/json-lines.ts";
 import { requireAdmin } from "../../rules/access.ts";
 import { isSame, isSet } from "../../rules/changes.ts";
+import { readSlack } from "../../slack/actions.ts";
 import { requireConfirmation } from "../manage/confirmation.tsx";
 import { Group, ManageForm } from "../manage/controls.tsx";
 import { DeadlineField, deadlineValues, numberIn, readDeadline } from "../manage/deadline.tsx";
@@ -23,7 +24,10 @@ import { settingsWarnings } from "./workspace-warnings.tsx";
 
 const HERE = settingsPath("workspace");
 
-function SettingsForm({ settings }: { settings: Settings }) {
+function SettingsForm({ settings, hasSlack }: { settings: Settings; hasSlack: boolean }) {
+  const doors = Object.entries(DOORS).filter(
+    ([door]) => door !== "slack" || hasSlack || settings.doors.includes(door),
+  );
   const values = useValues(HERE, [
     ...Object.entries({
       questionsEnabled: settings.questionsEnabled ? "on" : "",
@@ -45,7 +49,7 @@ function SettingsForm({ settings }: { settings: Settings }) {
       <DeadlineField values={values} otherwise="An agent's own default comes first." />
       <Group legend="Where asks may be answered">
         <div class="tiles-of-choices">
-          {Object.entries(DOORS).map(([door, words]) => (
+          {doors.map(([door, words]) => (
             <Choice name="doors" value={door} checked={values.has("doors", door)} {...words} />
           ))}
         </div>
@@ -78,7 +82,10 @@ const view: View = async (c, refusal) => {
     <div class="columns">
       <Section title="For every agent">
         <Panel>
-          <SettingsForm settings={c.var.context.settings} />
+          <SettingsForm
+            settings={c.var.context.settings}
+            hasSlack={(await readSlack(c.var.context)).connected}
+          />
         </Panel>
       </Section>
       <Section title="Export">

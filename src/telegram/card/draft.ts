@@ -1,1 +1,0 @@
-export { BLANK } from "../../chat/card/draft.ts";
