@@ -5,12 +5,14 @@ import type { Page, PageQuery } from "../contract/values.ts";
 import type { ExportQuery } from "../contract/workspace.ts";
 import { requireAdmin } from "../rules/access.ts";
 import { listAgents } from "./agents.ts";
+import { listAudit } from "./audit.ts";
 import { administer, type Context } from "./context.ts";
+import { listGroups } from "./groups.ts";
 import { listMembers } from "./members.ts";
 import { listAsks } from "./read-asks.ts";
 import { listSessions } from "./sessions.ts";
+import { listStanding } from "./standing-approvals.ts";
 import { listTasks } from "./tasks.ts";
-import { listAudit } from "./workspace.ts";
 
 export interface ExportLine {
   type: string;
@@ -20,6 +22,8 @@ export interface ExportLine {
 const lists: Record<string, (context: Context, query: PageQuery) => Promise<Page<unknown>>> = {
   member: (context, query) => listMembers(context, { ...query, include: "removed" }),
   agent: (context, query) => listAgents(context, { ...query, include: "revoked" }),
+  group: listGroups,
+  standingApproval: listStanding,
   task: listTasks,
   session: listSessions,
   ask: listAsks,

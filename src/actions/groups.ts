@@ -1,15 +1,26 @@
 import { eq } from "drizzle-orm";
 import { invalid } from "../contract/errors.ts";
 import { limits } from "../contract/limits.ts";
-import type { Group, GroupChange, GroupInput } from "../contract/route.ts";
-import type { Page, PageQuery } from "../contract/values.ts";
+import type { Group, GroupChange, GroupInput, GroupUses } from "../contract/route.ts";
+import type { ToolPolicy } from "../contract/tool-policy.ts";
+import type { Named, Page, PageQuery } from "../contract/values.ts";
 import { type Records, recordsOf } from "../records/database.ts";
-import { findGroup, groupNames, membershipsOf, pageOfGroups, writeGroupMembers } from "../records/groups.ts";
+import {
+  agentsThatRoute,
+  countOpenAsksNaming,
+  findGroup,
+  groupNames,
+  membershipsOf,
+  pageOfGroups,
+  writeGroupMembers,
+} from "../records/groups.ts";
 import { groups } from "../records/schema/groups.ts";
 import { notFound, requireAdmin, requireWholeWorkspace } from "../rules/access.ts";
-import { handleOf } from "../rules/ask/routing.ts";
+import { grantsGroup, handleOf } from "../rules/ask/routing.ts";
 import { changesTo } from "../rules/changes.ts";
 import { newId } from "../rules/ids.ts";
+import { namedBy } from "../rules/policy/route-warnings.ts";
+import { ruleTitle } from "../rules/policy/sentence.ts";
 import { noSuchMember } from "./agents.ts";
 import { administer, type Context } from "./context.ts";
 
@@ -23,6 +34,29 @@ export async function readGroup({ env, actor }: Context, id: string): Promise<Gr
   const group = await findGroup(recordsOf(env), id);
   if (!group) throw notFound("group");
   return group;
+}
+
+/** What names the group, and so would lose it if it were renamed or deleted. */
+export async function usesOfGroup(context: Context, id: string): Promise<GroupUses> {
+  const db = recordsOf(context.env);
+  const handle = handleOf((await readGroup(context, id)).name);
+  const [agents, openAsks] = await Promise.all([agentsThatRoute(db), countOpenAsksNaming(db, handle)]);
+  const naming = (policy: ToolPolicy, agent: Named | null) =>
+    policy.flatMap((rule, index) =>
+      rule.route && namedBy(rule.route).includes(handle)
+        ? { agent, number: index + 1, title: ruleTitle(rule) }
+        : [],
+    );
+  return {
+    rules: [
+      ...naming(context.settings.toolPolicy, null),
+      ...agents.flatMap(({ id, name, toolPolicy }) => naming(toolPolicy, { id, name })),
+    ],
+    agents: agents
+      .filter(({ granted }) => grantsGroup(granted, { id, handle }))
+      .map(({ id, name }) => ({ id, name })),
+    openAsks,
+  };
 }
 
 async function requireValid(db: Records, id: string, { name, members = [] }: GroupChange): Promise<void> {

@@ -11,10 +11,10 @@ import { applyChange, policyChanged, versionOf } from "../rules/policy/editing.t
 import { judge } from "../rules/policy/judge.ts";
 import { replay } from "../rules/policy/replay.ts";
 import { wasAsked } from "../rules/policy/statistics.ts";
-import { policyWarnings } from "../rules/policy/warnings.ts";
 import { DAY } from "../rules/time.ts";
 import { managedAgent, readAgent } from "./agents.ts";
 import { administer, type Context, refreshed } from "./context.ts";
+import { warningsFor } from "./policy-warnings.ts";
 import { readSettings } from "./workspace.ts";
 
 export const WORKSPACE = "workspace";
@@ -27,20 +27,20 @@ async function stored(context: Context, id: string, findAgent = readAgent): Prom
   return { agent: { id, name }, rules: toolPolicy };
 }
 
-const view = ({ agent, rules }: Stored): Policy => ({
+const view = async (context: Context, { agent, rules }: Stored): Promise<Policy> => ({
   agent,
   rules,
   version: versionOf(rules),
-  warnings: policyWarnings(rules),
+  warnings: await warningsFor(context, rules),
 });
 
 export const readPolicy = async (context: Context, id: string): Promise<Policy> =>
-  view(await stored(context, id));
+  view(context, await stored(context, id));
 
 /** A policy that the caller may change. */
 export async function managedPolicy(context: Context, id: string): Promise<Policy> {
   if (id === WORKSPACE) requireAdmin(context.actor, "admin");
-  return view(await stored(context, id, managedAgent));
+  return view(context, await stored(context, id, managedAgent));
 }
 
 export async function changePolicy(context: Context, id: string, change: PolicyChange): Promise<Policy> {
@@ -55,7 +55,7 @@ export async function changePolicy(context: Context, id: string, change: PolicyC
     const now = await stored(await refreshed(context), id);
     throw versionOf(now.rules) === version ? error : policyChanged();
   }
-  return view({ agent, rules: toolPolicy });
+  return view(context, { agent, rules: toolPolicy });
 }
 
 /** The policy as a change would leave it, and what it would have made of the last week's approvals. */
@@ -80,7 +80,7 @@ export async function previewPolicy(
       ? { workspace: edited, agent: own.get(agentId) ?? [] }
       : { workspace: context.settings.toolPolicy, agent: edited };
   return {
-    ...view({ agent, rules }),
+    ...(await view(context, { agent, rules })),
     version: versionOf(saved),
     replay: replay({ records, truncated: truncated || cutAt !== null }, (agentId) => ({
       saved: beside(agentId, saved),

@@ -3,11 +3,12 @@ import type { Ask } from "../contract/ask.ts";
 import type { AskRequest } from "../contract/ask-request.ts";
 import type { ReassignInput, Route } from "../contract/route.ts";
 import { type Records, recordsOf } from "../records/database.ts";
-import { everyoneToRouteTo, lookUpAddressees } from "../records/groups.ts";
+import { everyoneToRouteTo, groupNames, lookUpAddressees } from "../records/groups.ts";
 import { requireMember, requireWholeWorkspace } from "../rules/access.ts";
 import {
   type Addressee,
   combinedRoute,
+  type Directory,
   everyAddressee,
   normalized,
   requireOwnRoute,
@@ -48,4 +49,9 @@ export function reassignAsk(context: Context, id: string, { to }: ReassignInput)
 export function listAddressees({ env, actor }: Context): Promise<Addressee[]> {
   requireWholeWorkspace(requireMember(actor, "read"));
   return everyoneToRouteTo(recordsOf(env));
+}
+
+export async function listGroupNames({ env, actor }: Context): Promise<Directory["groups"]> {
+  requireWholeWorkspace(requireMember(actor, "read"));
+  return groupNames(recordsOf(env));
 }

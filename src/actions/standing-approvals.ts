@@ -27,7 +27,12 @@ export async function revokeStanding(context: Context, id: string): Promise<Stan
   requireAllowed(context, { agentId }, effects.control, "standing approval");
   if (standing.revokedAt) return standing;
   const now = Date.now();
-  const entry = { type: "standing.revoked", subject: id, agentId, data: { offer: standing.offer } };
+  const entry = {
+    type: "standing.revoked",
+    subject: id,
+    agentId,
+    data: { offer: standing.offer, tool: standing.tool },
+  };
   await administer(context, entry, [markRevoked(db, id, now)]);
   return { ...standing, revokedAt: iso(now) };
 }

@@ -27,6 +27,7 @@ import {
   requireScope,
   requireWholeWorkspace,
 } from "../rules/access.ts";
+import { inActivity } from "../rules/audit.ts";
 import { effectOfStarting, requireAllowedOnAll } from "../rules/authority.ts";
 import { refuseCredentials } from "../rules/credentials/check.ts";
 import { maskCredentials } from "../rules/credentials/mask.ts";
@@ -96,9 +97,13 @@ export async function listActivity(
   query: PageQuery,
 ): Promise<Page<AuditEvent>> {
   requireWholeWorkspace(context.actor);
-  const { items, next } = await listEvents(recordsOf(context.env), { ...query, task: id });
+  const { items, next } = await listEvents(recordsOf(context.env), {
+    ...query,
+    task: id,
+    withoutRuledCalls: true,
+  });
   const shown = items.flatMap((event) => {
-    if (event.type !== "task.comment") return event;
+    if (event.type !== "task.comment") return inActivity(event);
     const { reach, ...data } = event.data;
     const own = event.by?.id === context.actor.id;
     return own || reaches(Reach.optional().parse(reach), agentReaderOf(context)) ? { ...event, data } : [];

@@ -1,13 +1,8 @@
-import type { AuditEvent, AuditFilter, AuditQuery } from "../contract/audit.ts";
-import { limits } from "../contract/limits.ts";
-import type { Page } from "../contract/values.ts";
 import type { Lag, Settings, SettingsInput, SettingsPreview } from "../contract/workspace.ts";
 import type { Env } from "../env.ts";
-import { listEvents } from "../records/audit.ts";
 import { recordsOf } from "../records/database.ts";
 import { failingDestinations } from "../records/destinations.ts";
 import { membersNotOn } from "../records/members.ts";
-import { everyItem } from "../records/paging.ts";
 import { storedSettings, writeSettings } from "../records/settings.ts";
 import { countPastRetention } from "../records/sweeps.ts";
 import { requireAdmin, requireMember, requireWholeWorkspace } from "../rules/access.ts";
@@ -56,18 +51,8 @@ export async function previewSettings(
   };
 }
 
-function requireOverseer({ actor }: Context): void {
+export function requireOverseer({ actor }: Context): void {
   requireWholeWorkspace(requireAdmin(actor, "read"));
-}
-
-export function listAudit(context: Context, query: AuditQuery): Promise<Page<AuditEvent>> {
-  requireOverseer(context);
-  return listEvents(recordsOf(context.env), query);
-}
-
-export function wholeAudit(context: Context, filter: AuditFilter): AsyncIterable<AuditEvent> {
-  requireOverseer(context);
-  return everyItem((cursor) => listAudit(context, { ...filter, cursor, limit: limits.pageSize }));
 }
 
 /** The outboxes that have been failing for a while, and the webhooks, devices and chats that fail now. */

@@ -1,4 +1,4 @@
-import type { Group, GroupChange } from "../contract/route.ts";
+import type { Group, GroupChange, GroupUses } from "../contract/route.ts";
 import type { Page, PageQuery } from "../contract/values.ts";
 import type { CallOptions } from "./options.ts";
 import { path, type Transport } from "./transport.ts";
@@ -17,6 +17,11 @@ export class Groups {
 
   list(query: Partial<PageQuery> = {}, options: CallOptions = {}): Promise<Page<Group>> {
     return this.#transport.send("GET", "/v1/groups", { ...options, query });
+  }
+
+  /** What names it, and so would lose it if it were renamed or deleted. */
+  uses(id: string, options: CallOptions = {}): Promise<GroupUses> {
+    return this.#transport.send("GET", path`/v1/groups/${id}/uses`, options);
   }
 
   update(id: string, body: GroupChange, options: CallOptions = {}): Promise<Group> {

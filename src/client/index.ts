@@ -6,7 +6,7 @@ export type { DecisionResult } from "../contract/decisions.ts";
 export type { ProblemBody } from "../contract/errors.ts";
 export type { Policy, PolicyChange, PolicyPreview, Replay, Trial } from "../contract/policy-editing.ts";
 export type { ProofClaims } from "../contract/proof.ts";
-export type { Group, Route, Vote } from "../contract/route.ts";
+export type { Group, GroupUses, Route, Vote } from "../contract/route.ts";
 export type { Message, Session, SessionDetail, SessionEvent, StartInput } from "../contract/session.ts";
 export type { Offer, Remember, StandingApproval } from "../contract/standing-approval.ts";
 export type { DueResume, Listeners, Resume, RunFailure, Task } from "../contract/task.ts";

@@ -11,7 +11,9 @@ export const AuditEvent = z
     subject: z.string().meta({ description: "The id of what was acted on." }),
     agentId: z.string().nullable(),
     task: z.string().nullable(),
-    data: z.record(z.string(), AnyJson).meta({ description: "Never the content of an ask or an answer." }),
+    data: z
+      .record(z.string(), AnyJson)
+      .meta({ description: "Never the content of an ask or an answer, but for a tool's name." }),
   })
   .meta({ id: "AuditEvent" });
 export type AuditEvent = z.infer<typeof AuditEvent>;
@@ -21,6 +23,7 @@ export const AuditFilter = z.object({
   actorId: z.string().optional(),
   subject: z.string().optional(),
   agentId: z.string().optional(),
+  tool: z.string().optional().meta({ description: "A tool's exact name." }),
   task: TaskId.optional(),
   since: z.iso.datetime({ offset: true }).or(z.iso.date()).optional(),
   until: z.iso.datetime({ offset: true }).or(z.iso.date()).optional(),

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { limits } from "./limits.ts";
-import { Author, DisplayName, Door, Name, Time } from "./values.ts";
+import { Author, DisplayName, Door, Name, Named, Time } from "./values.ts";
 
 export const GROUP_PREFIX = "group:";
 
@@ -54,6 +54,21 @@ export const Group = z
   .object({ id: z.string(), name: z.string(), members: MemberIds, createdAt: Time })
   .meta({ id: "Group" });
 export type Group = z.infer<typeof Group>;
+
+export const GroupUses = z
+  .object({
+    rules: z.array(
+      z.object({
+        agent: Named.nullable().meta({ description: "Null for the workspace's policy." }),
+        number: z.number().int().meta({ description: "From 1." }),
+        title: z.string(),
+      }),
+    ),
+    agents: z.array(Named).meta({ description: "Those that have it in their `groups`." }),
+    openAsks: z.number().int(),
+  })
+  .meta({ id: "GroupUses" });
+export type GroupUses = z.infer<typeof GroupUses>;
 
 export const GroupInput = z.strictObject({ name: DisplayName, members: MemberIds.default([]) });
 export type GroupInput = z.infer<typeof GroupInput>;

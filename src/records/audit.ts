@@ -1,4 +1,4 @@
-import { and, desc, eq, gte, inArray, lt, sql } from "drizzle-orm";
+import { and, desc, eq, gte, inArray, lt, notInArray, sql } from "drizzle-orm";
 import type { AuditEvent, AuditQuery } from "../contract/audit.ts";
 import type { Page } from "../contract/values.ts";
 import type { Act } from "../rules/access.ts";
@@ -7,6 +7,7 @@ import { fingerprint, randomChars } from "../rules/ids.ts";
 import { iso } from "../rules/time.ts";
 import { inChunks, listOf, type Records, type Write } from "./database.ts";
 import { badCursor } from "./paging.ts";
+import { agents, members } from "./schema/access.ts";
 import { events } from "./schema/records.ts";
 
 const padded = (value: number, width: number): string => value.toString(36).padStart(width, "0");
@@ -62,8 +63,17 @@ export function eraseCommentText(db: Records, eventIds: string[]): Write[] {
   ];
 }
 
-export async function listEvents(db: Records, query: AuditQuery): Promise<Page<AuditEvent>> {
-  const { type, actorId, subject, agentId, task, since, until, cursor, limit } = query;
+/** Written exactly as its index has it, or SQLite would not use that. */
+const toolOfEvent = sql`(event ->> '$.data.tool')`;
+
+/** The calls that rules allowed or denied, of which a run may make thousands. */
+const RULED_CALLS = ["tool.allowed", "tool.denied"];
+
+export async function listEvents(
+  db: Records,
+  query: AuditQuery & { withoutRuledCalls?: boolean },
+): Promise<Page<AuditEvent>> {
+  const { type, actorId, subject, agentId, tool, task, since, until, cursor, limit } = query;
   if (cursor && !cursor.startsWith("evt_")) throw badCursor();
   const rows = await db
     .select({ event: events.event })
@@ -74,6 +84,8 @@ export async function listEvents(db: Records, query: AuditQuery): Promise<Page<A
         actorId ? eq(events.actorId, actorId) : undefined,
         subject ? eq(events.subject, subject) : undefined,
         agentId ? eq(events.agentId, agentId) : undefined,
+        tool ? eq(toolOfEvent, tool) : undefined,
+        query.withoutRuledCalls ? notInArray(events.type, RULED_CALLS) : undefined,
         task ? eq(events.task, task) : undefined,
         gte(events.id, idFrom(since ? Date.parse(since) : 0)),
         until ? lt(events.id, idFrom(Date.parse(until))) : undefined,
@@ -84,4 +96,12 @@ export async function listEvents(db: Records, query: AuditQuery): Promise<Page<A
     .limit(limit + 1);
   const items = rows.slice(0, limit).map(({ event }) => event);
   return { items, next: rows.length > limit ? (items.at(-1)?.id ?? null) : null };
+}
+
+/** What every member and agent is called, by id, with those that are gone. */
+export async function namesInLog(db: Records): Promise<Record<string, string>> {
+  const named = (table: typeof members | typeof agents) =>
+    db.select({ id: table.id, name: table.name }).from(table).where(gte(table.createdAt, 0));
+  const rows = await db.batch([named(members), named(agents)]);
+  return Object.fromEntries(rows.flat().map(({ id, name }) => [id, name]));
 }

@@ -1,13 +1,15 @@
-import { and, count, eq, inArray, not, or, type SQL, sql } from "drizzle-orm";
+import { and, count, eq, inArray, isNull, not, or, type SQL, sql } from "drizzle-orm";
 import type { Group } from "../contract/route.ts";
 import type { Page, PageQuery } from "../contract/values.ts";
 import type { Addressee, Directory, Memberships } from "../rules/ask/routing.ts";
+import type { Roster } from "../rules/policy/route-warnings.ts";
 import { iso } from "../rules/time.ts";
 import { listOf, type Records, type Write } from "./database.ts";
 import { isPresent } from "./members.ts";
 import { newestFirst, olderThan, paged } from "./paging.ts";
-import { members } from "./schema/access.ts";
+import { agents, members } from "./schema/access.ts";
 import { groupMembers, groups } from "./schema/groups.ts";
+import { asks } from "./schema/records.ts";
 
 /** In a query on `members`: the handles of the row's member's groups, as a JSON array. */
 export const groupsOfMember = sql<string>`(select json_group_array(handle) from group_members
@@ -107,4 +109,37 @@ export async function membershipsOf(db: Records, memberIds: string[]): Promise<M
     .where(and(inArray(members.id, listOf(memberIds)), isPresent));
   const found = new Map(rows.map(({ id, groups }) => [id, JSON.parse(groups)]));
   return Object.fromEntries(memberIds.map((id) => [id, found.get(id) ?? null]));
+}
+
+export async function rosterOf(db: Records, addressees: string[]): Promise<Roster> {
+  const named = listOf(addressees);
+  const [people, teams] = await db.batch([
+    db
+      .select({ id: members.id })
+      .from(members)
+      .where(and(inArray(members.id, named), sql`+${members.removedAt} is null`)),
+    db
+      .select({ handle: groups.handle, members: groupColumns.members })
+      .from(groups)
+      .where(inArray(groups.handle, named)),
+  ]);
+  return new Map([
+    ...people.map(({ id }): [string, string[]] => [id, [id]]),
+    ...teams.map((team): [string, string[]] => [team.handle, JSON.parse(team.members)]),
+  ]);
+}
+
+/** The agents that may name some group, in a rule or in their `groups`. */
+export function agentsThatRoute(db: Records) {
+  const { id, name, toolPolicy, groups: granted } = agents;
+  return db
+    .select({ id, name, toolPolicy, granted })
+    .from(agents)
+    .where(and(isNull(agents.revokedAt), sql`(${granted} != '[]' or instr(${toolPolicy}, '"route":'))`));
+}
+
+/** An escalation that is still to come counts too. */
+export function countOpenAsksNaming(db: Records, handle: string): Promise<number> {
+  const names = sql`exists (select 1 from json_tree(${asks.record}, '$.route') where atom = ${handle})`;
+  return db.$count(asks, and(eq(asks.status, "pending"), sql`${asks.route} is not null`, names));
 }

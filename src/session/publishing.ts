@@ -8,7 +8,7 @@ import { iso } from "../rules/time.ts";
 
 type FindAsk = (id: string) => AskRecord | undefined;
 
-/** The event as the audit log keeps it: who did what, and nothing that anyone wrote. */
+/** The event as the audit log keeps it: who did what, and of what anyone wrote only the name of a tool. */
 export function auditEventOf(
   event: StoredSessionEvent,
   session: SessionRecord,
@@ -21,9 +21,11 @@ export function auditEventOf(
   const onSession = { subject: session.id, task: session.task };
   if (event.type === "message")
     return { ...shared, ...onSession, type: "session.message", data: { steer: event.message.steer } };
-  const where =
-    "askId" in event ? { subject: event.askId, task: findAsk(event.askId)?.task ?? null } : onSession;
-  return { ...shared, ...where, type: event.type, data: event.facts };
+  if (!("askId" in event)) return { ...shared, ...onSession, type: event.type, data: event.facts };
+  const ask = findAsk(event.askId);
+  const tool = ask?.content.kind === "approval" && !ask.redacted && { tool: ask.content.tool.name };
+  const data = { ...event.facts, ...tool };
+  return { ...shared, subject: event.askId, task: ask?.task ?? null, type: event.type, data };
 }
 
 /** The event as a courier is told of it, if it is one that leaves the server. */

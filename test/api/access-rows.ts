@@ -238,6 +238,7 @@ export const rows = {
   "POST /v1/groups": [admins, "admin", () => ({ body: { name: unique() } })],
   "GET /v1/groups": [admins, "read"],
   "GET /v1/groups/{id}": [admins, "read", on(group)],
+  "GET /v1/groups/{id}/uses": [admins, "read", on(group)],
   "PATCH /v1/groups/{id}": [admins, "admin", on(group, { members: [] })],
   "DELETE /v1/groups/{id}": [admins, "admin", on(group)],
   "POST /v1/tasks/{id}/runs": [
@@ -418,6 +419,7 @@ export const rows = {
   "POST /v1/settings/preview": [admins, "admin", sending({ retentionDays: 1 })],
   "PATCH /v1/settings": [admins, "admin", sending({ questionsEnabled: true })],
   "GET /v1/audit": [admins, "read"],
+  "GET /v1/audit.csv": [admins, "read"],
   "GET /v1/audit.jsonl": [admins, "read"],
   "GET /v1/export": [admins, "admin"],
   "GET /v1/lags": [admins, "read"],

@@ -7,6 +7,7 @@ import { describe, expect, it } from "vitest";
 import { choose, clientFor, eventually } from "../support/people.ts";
 import { BIN, runCli, startCli, startProcess, startServer, tempFolder } from "../support/server.ts";
 import { describePolicyCommand } from "./cli-policy.ts";
+import { describeRoutingCommands } from "./cli-routing.ts";
 
 const server = await startServer();
 const agent = await server.addAgent();
@@ -367,3 +368,4 @@ describe.runIf(process.platform === "linux")("holdpoint inbox in a terminal", ()
 });
 
 describePolicyCommand(server);
+describeRoutingCommands(server);

@@ -6,6 +6,8 @@ import { receiver } from "../support/receiver.ts";
 import { Visitor, visitorFor } from "../support/visitor.ts";
 import { Member, ok, shipIt, workspace } from "../support/workspace.ts";
 import "./topics/administering.ts";
+import "./topics/audit.ts";
+import "./topics/groups.ts";
 import "./topics/routing.ts";
 
 let ada;

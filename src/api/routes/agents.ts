@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { changeAgent, createAgent, listAgents, readAgent, revokeAgent } from "../../actions/agents.ts";
 import { issueKey, listKeys, revokeKey } from "../../actions/credentials.ts";
+import { warningsOn } from "../../actions/policy-warnings.ts";
 import { readListeners } from "../../actions/runs.ts";
 import { Agent, AgentChange, AgentInput, AgentQuery, Credential, KeyInput } from "../../contract/access.ts";
 import { Listeners } from "../../contract/task.ts";
 import { PolicyWarnings } from "../../contract/tool-policy.ts";
 import { PageQuery, pageOf } from "../../contract/values.ts";
-import { warningsOn } from "../../rules/policy/warnings.ts";
 import { endpoint } from "../endpoint.ts";
 
 const managers = "its operator, or an admin (`admin`).";
@@ -22,7 +22,10 @@ export const agentRoutes = [
       statuses: [201],
       reply: z.object({ agent: Agent, key: z.string(), warnings: PolicyWarnings }),
     },
-    async (context, { body }) => ({ ...(await createAgent(context, body)), ...warningsOn(body) }),
+    async (context, { body }) => ({
+      ...(await createAgent(context, body)),
+      ...(await warningsOn(context, body)),
+    }),
   ),
   endpoint(
     {
@@ -66,7 +69,7 @@ export const agentRoutes = [
     },
     async (context, { params, body }) => ({
       ...(await changeAgent(context, params.id, body)),
-      ...warningsOn(body),
+      ...(await warningsOn(context, body)),
     }),
   ),
   endpoint(

@@ -1,5 +1,12 @@
-import { changeGroup, createGroup, deleteGroup, listGroups, readGroup } from "../../actions/groups.ts";
-import { Group, GroupChange, GroupInput } from "../../contract/route.ts";
+import {
+  changeGroup,
+  createGroup,
+  deleteGroup,
+  listGroups,
+  readGroup,
+  usesOfGroup,
+} from "../../actions/groups.ts";
+import { Group, GroupChange, GroupInput, GroupUses } from "../../contract/route.ts";
 import { PageQuery, pageOf } from "../../contract/values.ts";
 import { endpoint, json } from "../endpoint.ts";
 
@@ -33,6 +40,16 @@ export const groupRoutes = [
   endpoint(
     { method: "get", path: "/v1/groups/{id}", summary: "Read a group", access: reading, reply: Group },
     (context, { params }) => readGroup(context, params.id),
+  ),
+  endpoint(
+    {
+      method: "get",
+      path: "/v1/groups/{id}/uses",
+      summary: "The rules, agents and open asks that name a group",
+      access: reading,
+      reply: GroupUses,
+    },
+    (context, { params }) => usesOfGroup(context, params.id),
   ),
   endpoint(
     {

@@ -1,21 +1,21 @@
 import { z } from "zod";
 import manifest from "../../../package.json" with { type: "json" };
+import { auditTable, listAudit, wholeAudit } from "../../actions/audit.ts";
 import { exportWorkspace } from "../../actions/export.ts";
+import { warningsOn } from "../../actions/policy-warnings.ts";
 import {
   catchUpAfterRestore,
   changeSettings,
-  listAudit,
   listLags,
   previewSettings,
   readSettings,
-  wholeAudit,
 } from "../../actions/workspace.ts";
 import { AuditEvent, AuditFilter, AuditQuery } from "../../contract/audit.ts";
 import { PolicyWarnings } from "../../contract/tool-policy.ts";
 import { pageOf } from "../../contract/values.ts";
 import { ExportQuery, Lag, Settings, SettingsInput, SettingsPreview } from "../../contract/workspace.ts";
+import { csv } from "../../http/csv.ts";
 import { jsonLines } from "../../http/json-lines.ts";
-import { warningsOn } from "../../rules/policy/warnings.ts";
 import { endpoint, openEndpoint } from "../endpoint.ts";
 
 const admins = "an admin.";
@@ -51,7 +51,10 @@ export const workspaceRoutes = [
       body: SettingsInput,
       reply: Settings.extend({ warnings: PolicyWarnings }),
     },
-    async (context, { body }) => ({ ...(await changeSettings(context, body)), ...warningsOn(body) }),
+    async (context, { body }) => ({
+      ...(await changeSettings(context, body)),
+      ...(await warningsOn(context, body)),
+    }),
   ),
   endpoint(
     {
@@ -85,6 +88,17 @@ export const workspaceRoutes = [
       reply: LINES,
     },
     (context, { query }) => jsonLines(wholeAudit(context, query), "holdpoint-audit.jsonl"),
+  ),
+  endpoint(
+    {
+      method: "get",
+      path: "/v1/audit.csv",
+      summary: "Export the audit log for a spreadsheet",
+      access: admins,
+      query: AuditFilter,
+      reply: "text/csv",
+    },
+    (context, { query }) => csv(auditTable(context, query), "holdpoint-audit.csv"),
   ),
   endpoint(
     {

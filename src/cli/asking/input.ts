@@ -2,8 +2,9 @@ import type { AskInput } from "../../client/index.ts";
 import { fromEnvironment } from "../../client/options.ts";
 import { UsageError } from "../exit.ts";
 import { readJson } from "../files.ts";
+import { type RouteFlags, routeFrom } from "./route.ts";
 
-export interface AskFlags {
+export interface AskFlags extends RouteFlags {
   option?: string[];
   multi?: boolean;
   recommend?: string;
@@ -68,6 +69,7 @@ export async function askFrom(question: string | undefined, flags: AskFlags): Pr
   set("expiresIn", /^expiresin(seconds)?$/, flags.expiresIn);
   set("allowSkip", /^allowskip$/, flags.allowSkip);
   set("humanOnly", /^humanonly$/, flags.humanOnly);
+  set("route", /^route$/, routeFrom(flags));
   set("blocking", /^(is)?blocking$/, flags.block ? undefined : false);
   // The server checks it, and repairs what it can.
   return body as AskInput;

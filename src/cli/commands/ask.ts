@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { fromEnvironment } from "../../client/options.ts";
 import { type AskFlags, askFrom } from "../asking/input.ts";
 import { awaitOutcome, type WaitFlags } from "../asking/outcome.ts";
+import { withRouteOptions } from "../asking/route.ts";
 import { connectAgent } from "../connection.ts";
 import { EXIT } from "../exit.ts";
 import { duration, examples, jsonOption, repeated } from "../flags.ts";
@@ -20,7 +21,7 @@ const EXAMPLES = examples(
 );
 
 export function registerAsk(program: Command): void {
-  program
+  const command = program
     .command("ask")
     .description("ask a person, wait, and print the answer")
     .argument("[question]", "leave it out to read an ask of any kind as JSON from standard input")
@@ -37,7 +38,8 @@ export function registerAsk(program: Command): void {
     .option("--expires-in <time>", "a deadline, such as 10m; an expiry is never an answer", duration)
     .option("--timeout <time>", "stop waiting after this long and exit 75; the ask stays open", duration)
     .option("--no-wait", "print the ask's id and exit")
-    .option("--no-block", "do not block the task")
+    .option("--no-block", "do not block the task");
+  withRouteOptions(command)
     .addOption(jsonOption())
     .addHelpText("after", EXAMPLES)
     .action(async (question: string | undefined, flags: Flags) => {

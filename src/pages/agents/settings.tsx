@@ -1,9 +1,12 @@
 import { Hono } from "hono";
 import { changeAgent, managedAgent, revokeAgent } from "../../actions/agents.ts";
 import { listMembers } from "../../actions/members.ts";
+import { listGroupNames } from "../../actions/routing.ts";
 import { type Agent, AgentChange, type Member, type ReviewMode } from "../../contract/access.ts";
 import { limits } from "../../contract/limits.ts";
 import { isAdmin } from "../../rules/access.ts";
+import { type Directory, grantsGroup } from "../../rules/ask/routing.ts";
+import { AddresseeChoices } from "../manage/addressees.tsx";
 import { requireConfirmation } from "../manage/confirmation.tsx";
 import { Group, Irreversible, ManageForm } from "../manage/controls.tsx";
 import { DeadlineField, deadlineValues, readDeadline } from "../manage/deadline.tsx";
@@ -16,6 +19,7 @@ import {
   onSubmit,
   param,
   parseFields,
+  useRefusal,
   useValues,
   type Values,
   type View,
@@ -51,13 +55,37 @@ function Responders({ agent, members, values }: { agent: Agent; members: Member[
   );
 }
 
+function Groups({ agent, groups, action }: { agent: Agent; groups: Directory["groups"]; action: string }) {
+  if (groups.length === 0) return null;
+  // Each keeps the spelling that the agent has it in, so that saving changes only what was ticked or unticked.
+  const choices = groups.map((group) => ({
+    id: agent.groups.find((one) => grantsGroup([one], group)) ?? group.name,
+    name: group.name,
+    isGroup: false,
+  }));
+  return (
+    <>
+      <input type="hidden" name="withGroups" value="on" />
+      <AddresseeChoices
+        legend="Groups that it may ask"
+        hint="It may route its own asks to these. A rule can route to any group."
+        name="groups"
+        choices={choices}
+        ticked={useRefusal(action)?.typed.getAll("groups") ?? agent.groups}
+      />
+    </>
+  );
+}
+
 function SettingsForm({
   agent,
   members,
+  groups,
   mayReview,
 }: {
   agent: Agent;
   members: Member[];
+  groups: Directory["groups"];
   mayReview: boolean;
 }) {
   const action = agentPath(agent, "/settings");
@@ -75,7 +103,7 @@ function SettingsForm({
   ]);
   return (
     <ManageForm action={action} buttons={<Button tone="primary">Save</Button>}>
-      <Opened action={action} stored={stored} />
+      <Opened action={action} stored={{ ...stored, groups: agent.groups }} />
       <Field
         label="Name"
         name="name"
@@ -85,6 +113,7 @@ function SettingsForm({
         dir="auto"
       />
       <Responders agent={agent} members={members} values={values} />
+      <Groups agent={agent} groups={groups} action={action} />
       <Group legend="What it may do">
         <Choice
           label="Ask questions"
@@ -134,12 +163,15 @@ function OperatorForm({ agent: { id, operatorId }, members }: { agent: Agent; me
 const view: View = async (c, refusal) => {
   const { context } = c.var;
   const agent = await managedAgent(context, param(c));
-  const members = await whole((query) => listMembers(context, query));
+  const [members, groups] = await Promise.all([
+    whole((query) => listMembers(context, query)),
+    listGroupNames(context),
+  ]);
   const content = (
     <div class="columns">
       <Section title="Settings">
         <Panel>
-          <SettingsForm agent={agent} members={members} mayReview={isAdmin(context.actor)} />
+          <SettingsForm agent={agent} members={members} groups={groups} mayReview={isAdmin(context.actor)} />
         </Panel>
       </Section>
       <div>
@@ -198,6 +230,7 @@ agentSettingsRoutes.post(
       questionsEnabled: form.has("questionsEnabled"),
       mayAnswerChildren: form.has("mayAnswerChildren"),
       defaultExpiresIn: readDeadline(form),
+      ...(form.has("withGroups") && { groups: form.getAll("groups") }),
       ...(form.has("review") && { review: form.get("review") }),
     };
     return save(c, form, given, "Saved.");

@@ -18,9 +18,6 @@ import { Button } from "../ui/button.tsx";
 import { PageHeader, Panel } from "../ui/panel.tsx";
 import type { Web } from "../web.ts";
 
-/** Where someone lands who has handed on an ask that they may then not read. */
-const REASSIGNED = "/reassigned";
-
 function ReassignForm({ ask: { id, route }, choices }: { ask: Ask; choices: Addressee[] }) {
   const action = `/asks/${id}/reassign`;
   const { to = [], except = [], quorum = 1 } = route ?? {};
@@ -74,11 +71,12 @@ reassignRoutes.post(
     const input = parseFields(ReassignInput, { to: form.getAll("to") }, { to: "Who decides" });
     const { id, agent, route } = await reassignAsk(context, param(c), input);
     if (accessOf(context.actor, { agentId: agent.id, route }) !== "none") return seeOther(c, `/asks/${id}`);
-    return done(c, REASSIGNED, `It is for ${addresseesInWords(input.to, route?.names ?? {})}.`);
+    return done(c, `/asks/${id}/reassigned`, `It is for ${addresseesInWords(input.to, route?.names ?? {})}.`);
   }),
 );
 
-reassignRoutes.get(REASSIGNED, (c) =>
+// Where someone lands who has given away an ask that they may then not read.
+reassignRoutes.get("/asks/:id/reassigned", (c) =>
   managePage(
     c,
     { title: "Reassigned", section: "inbox" },

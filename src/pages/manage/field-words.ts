@@ -8,6 +8,8 @@ export const FIELD_LABELS: Record<string, string> = {
   role: "Role",
   operatorId: "Operator",
   responders: "Responders",
+  groups: "Groups that it may ask",
+  members: "Members",
   questionsEnabled: "Ask questions",
   mayAnswerChildren: "Answer its sub-agents",
   defaultExpiresIn: "Default deadline",

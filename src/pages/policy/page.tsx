@@ -1,10 +1,12 @@
 import { Hono } from "hono";
 import { managedAgent } from "../../actions/agents.ts";
 import { managedPolicy, tryCall } from "../../actions/policies.ts";
+import { listAddressees } from "../../actions/routing.ts";
 import { ToolCall } from "../../contract/ask-request.ts";
 import { type Policy, PolicyChange } from "../../contract/policy-editing.ts";
 import type { ToolPolicy } from "../../contract/tool-policy.ts";
 import { isAdmin } from "../../rules/access.ts";
+import { namesOf } from "../../rules/ask/routing.ts";
 import { readCall } from "../../rules/policy/argument-text.ts";
 import { ruleIds } from "../../rules/policy/editing.ts";
 import { describeRule } from "../../rules/policy/sentence.ts";
@@ -34,7 +36,7 @@ function Move({ path, way, number }: { path: string; way: "up" | "down"; number:
   return <ManageForm action={`${path}/${way}`} buttons={button} />;
 }
 
-function Rules({ policy }: { policy: Policy }) {
+function Rules({ policy, names }: { policy: Policy; names: Record<string, string> }) {
   const { rules, agent } = policy;
   const ids = ruleIds(rules);
   return (
@@ -42,7 +44,7 @@ function Rules({ policy }: { policy: Policy }) {
       <Rows>
         {rules.map((rule, index) => {
           const path = `${policyPath(policy)}/rules/${ids[index]}`;
-          const sentence = safeText(describeRule(rule));
+          const sentence = safeText(describeRule(rule, names));
           const title = (
             <>
               {index + 1}. <VerdictBadge verdict={rule.verdict} /> <bdi>{rule.name}</bdi>
@@ -64,14 +66,22 @@ function Rules({ policy }: { policy: Policy }) {
   );
 }
 
-function WorkspaceRules({ rules, mayEdit }: { rules: ToolPolicy; mayEdit: boolean }) {
+function WorkspaceRules({
+  rules,
+  names,
+  mayEdit,
+}: {
+  rules: ToolPolicy;
+  names: Record<string, string>;
+  mayEdit: boolean;
+}) {
   if (rules.length === 0) return null;
   return (
     <div class="aside">
       <Disclosure summary={`The workspace has ${counted(rules.length, "rule")} too`}>
         <ol class="hint">
           {rules.map((rule) => (
-            <li>{safeText(describeRule(rule))}</li>
+            <li>{safeText(describeRule(rule, names))}</li>
           ))}
         </ol>
         <p class="hint">
@@ -87,6 +97,8 @@ async function view(c: WebContext, refusal?: Refusal, tried?: Tried): Promise<Re
   const { context } = c.var;
   const policy = await managedPolicy(context, policyIdOf(c));
   const { agent, rules, warnings } = policy;
+  const routes = [...rules, ...context.settings.toolPolicy].some(({ route }) => route);
+  const names = routes ? namesOf(await listAddressees(context)) : {};
   const path = policyPath(policy);
   const content = (
     <div class="columns">
@@ -94,7 +106,7 @@ async function view(c: WebContext, refusal?: Refusal, tried?: Tried): Promise<Re
         {warnings.map((warning) => (
           <Notice tone="warn">{warning}</Notice>
         ))}
-        <Rules policy={policy} />
+        <Rules policy={policy} names={names} />
         <p class="hint aside">
           The first rule that matches decides. Allow runs a call without you, Ask sends you a card, and Deny
           refuses it. {!agent && "Where an agent's own rule matches too, the stricter wins."}
@@ -110,7 +122,13 @@ async function view(c: WebContext, refusal?: Refusal, tried?: Tried): Promise<Re
             See what is asked most
           </LinkButton>
         </div>
-        {agent && <WorkspaceRules rules={context.settings.toolPolicy} mayEdit={isAdmin(context.actor)} />}
+        {agent && (
+          <WorkspaceRules
+            rules={context.settings.toolPolicy}
+            names={names}
+            mayEdit={isAdmin(context.actor)}
+          />
+        )}
       </Section>
       <div>
         <StarterSets action={`${path}/starter-sets`} rules={rules} />

@@ -6,6 +6,7 @@ import type { Json } from "../../contract/values.ts";
 import { readArguments, readValue, writeArguments, writeValue } from "../../rules/policy/argument-text.ts";
 import { isToolGroup } from "../../rules/policy/tools.ts";
 import { field, parseFields } from "../manage/submission.tsx";
+import { readRoute } from "./route-fields.tsx";
 
 /** A `risk` has no value to type, so each is a test of its own. */
 export const TESTS: Record<string, string> = {
@@ -49,10 +50,6 @@ export function fieldsOf(rule: ToolRule): Record<string, string> {
     ...when.map(conditionFields),
   );
 }
-
-/** The fields of a rule that the form has no control for. */
-export const otherFieldsOf = (rule: ToolRule): string[] =>
-  Object.keys(rule).filter((key) => key !== "when" && !Object.hasOwn(LABELS, key));
 
 function valueIn(op: string, text: string): Json {
   const lines = text
@@ -118,7 +115,12 @@ export function readRule(form: URLSearchParams, stored?: ToolRule): ToolRule {
   const edits = Object.entries(parseFields(ToolRule, typed, LABELS)).filter(([name]) => !isKept(name));
   // Only with `when`, even an empty one, does @shell stand for a group of tools.
   const hasWhen = when.length > 0 || (isKept("tool") ? stored?.when !== undefined : isToolGroup(typed.tool));
-  const rule = { ...stored, ...Object.fromEntries(edits), when: hasWhen ? when : undefined };
+  const rule = {
+    ...stored,
+    ...Object.fromEntries(edits),
+    when: hasWhen ? when : undefined,
+    route: readRoute(form, stored?.route),
+  };
   return Object.fromEntries(
     Object.entries(rule).filter(([, value]) => value !== undefined),
   ) as unknown as ToolRule;

@@ -1,11 +1,13 @@
 import { Hono } from "hono";
 import { managedPolicy } from "../../actions/policies.ts";
+import { listAddressees } from "../../actions/routing.ts";
 import { limits } from "../../contract/limits.ts";
 import type { Policy } from "../../contract/policy-editing.ts";
 import { type ToolRule, ToolVerdict } from "../../contract/tool-policy.ts";
+import { type Addressee, namesOf } from "../../rules/ask/routing.ts";
 import { ruleIds } from "../../rules/policy/editing.ts";
 import { VERDICT_LABELS } from "../../rules/policy/reports.ts";
-import { describeRule, listInWords } from "../../rules/policy/sentence.ts";
+import { describeRule } from "../../rules/policy/sentence.ts";
 import { safeText } from "../../rules/visible.ts";
 import { Group, ManageForm } from "../manage/controls.tsx";
 import { leaveFlash } from "../manage/flash.ts";
@@ -16,7 +18,8 @@ import { Choice, Field, Select, TextArea } from "../ui/field.tsx";
 import { Disclosure, Panel, Section } from "../ui/panel.tsx";
 import type { Web, WebContext } from "../web.ts";
 import { policyIdOf, policyPath, subPage, VERBATIM } from "./frame.tsx";
-import { fieldsOf, otherFieldsOf, readRule, TESTS } from "./rule-fields.ts";
+import { RouteFields } from "./route-fields.tsx";
+import { fieldsOf, readRule, TESTS } from "./rule-fields.ts";
 import { save } from "./saving.tsx";
 
 const NEW = "new";
@@ -65,14 +68,13 @@ function SpareConditions({ at, end, values }: { at: number; end: number; values:
   );
 }
 
-function RuleForm({ action, rule }: { action: string; rule?: ToolRule }) {
+function RuleForm({ action, rule, choices }: { action: string; choices: Addressee[]; rule?: ToolRule }) {
   const values = useValues(action, rule ? fieldsOf(rule) : { verdict: "allow" });
   const filled = Array.from({ length: limits.ruleConditions }, (_, at) =>
     Boolean(values.text(`path${at}`) || values.text(`value${at}`) || values.text(`op${at}`).includes(":")),
   );
   const stored = rule?.when?.length ?? 0;
   const shown = Math.max(filled.lastIndexOf(true) + 1, rule ? stored : 1);
-  const others = rule ? otherFieldsOf(rule) : [];
   return (
     <ManageForm action={action} buttons={<Button tone="primary">{rule ? "Save" : "Add rule"}</Button>}>
       <Field
@@ -115,6 +117,7 @@ function RuleForm({ action, rule }: { action: string; rule?: ToolRule }) {
           ))}
         </div>
       </Group>
+      <RouteFields action={action} route={rule?.route} choices={choices} />
       <Field
         label="Name"
         hint="Optional. Shown wherever this rule decides a call."
@@ -129,9 +132,6 @@ function RuleForm({ action, rule }: { action: string; rule?: ToolRule }) {
         name="reason"
         value={values.text("reason")}
       />
-      {others.length > 0 && (
-        <p class="hint">Saving keeps its {listInWords(others, "and")}, which the JSON shows.</p>
-      )}
     </ManageForm>
   );
 }
@@ -156,11 +156,12 @@ const view: View = async (c, refusal) => {
   const id = param(c, "rule");
   if (!rule && id !== NEW && !refusal) return ruleIsGone(c, policy);
   const action = `${policyPath(policy)}/rules/${encodeURIComponent(id)}`;
+  const choices = await listAddressees(c.var.context);
   const content = (
     <>
       <Panel>
-        {rule && <p class="label">{safeText(describeRule(rule))}</p>}
-        <RuleForm action={action} rule={rule} />
+        {rule && <p class="label">{safeText(describeRule(rule, namesOf(choices)))}</p>}
+        <RuleForm action={action} rule={rule} choices={choices} />
       </Panel>
       {rule && (
         <Section title="Remove">

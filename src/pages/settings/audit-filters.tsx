@@ -10,6 +10,7 @@ export const FILTER_LABELS: Record<keyof AuditFilter, string> = {
   type: "What",
   actorId: "Who",
   agentId: "About the agent",
+  tool: "Tool",
   task: "On the task",
   subject: "About the id",
   since: "From (UTC)",
@@ -56,6 +57,7 @@ export function AuditFilters({
         <Pick name="type" given={given} options={Object.entries(EVENT_WORDS)} />
         <Pick name="actorId" given={given} options={[...optionsOf(members), ...optionsOf(agents)]} />
         <Pick name="agentId" given={given} options={optionsOf(agents)} />
+        <Field {...typed("tool")} autocapitalize="none" />
         <Field {...typed("task")} autocapitalize="none" />
         <Field {...typed("since")} type="date" />
         <Field {...typed("until")} type="date" />

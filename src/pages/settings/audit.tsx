@@ -1,12 +1,15 @@
 import { Hono } from "hono";
 import { listAgents } from "../../actions/agents.ts";
+import { auditTable, listAudit, wholeAudit } from "../../actions/audit.ts";
 import { listMembers } from "../../actions/members.ts";
-import { listAudit, wholeAudit } from "../../actions/workspace.ts";
 import { type AuditEvent, AuditFilter, AuditQuery } from "../../contract/audit.ts";
 import { Problem } from "../../contract/errors.ts";
 import type { Named } from "../../contract/values.ts";
+import { csv } from "../../http/csv.ts";
 import { jsonLines } from "../../http/json-lines.ts";
 import { requireAdmin } from "../../rules/access.ts";
+import { groundsOf } from "../../rules/audit.ts";
+import { safeText } from "../../rules/visible.ts";
 import { explain } from "../errors.tsx";
 import { Pager, whole } from "../manage/lists.tsx";
 import { parseFields } from "../manage/submission.tsx";
@@ -17,22 +20,32 @@ import { Time } from "../ui/time.tsx";
 import type { Web, WebContext } from "../web.ts";
 import { ChangeList, changedFields } from "./audit-changes.tsx";
 import { AuditFilters, FILTER_LABELS } from "./audit-filters.tsx";
+import { GroundList } from "./audit-grounds.tsx";
 import { headlineOf, pageOfSubject } from "./audit-words.ts";
 import { DOORS } from "./doors.ts";
 import { settingsPage, settingsPath } from "./frame.tsx";
 
-function Entry({ event, known }: { event: AuditEvent; known: Named[] }) {
+function Entry({
+  event,
+  known,
+  names,
+}: {
+  event: AuditEvent;
+  known: Named[];
+  names: Record<string, string>;
+}) {
   const { by, via, subject, agentId, task, data } = event;
   const nameOf = (id: string | null) =>
     id === by?.id ? undefined : known.find((one) => one.id === id)?.name;
   const about = nameOf(subject) ?? nameOf(agentId) ?? (typeof data.name === "string" ? data.name : undefined);
+  const grounds = groundsOf(event, names);
   const link = pageOfSubject(event);
   const summary = (
     <>
       <span class="fold-title">
         <span>
           {headlineOf(event)}
-          {[about, task, changedFields(event)].map(
+          {[about, safeText(grounds.tool), task, changedFields(event)].map(
             (name) =>
               name && (
                 <span class="muted">
@@ -54,6 +67,7 @@ function Entry({ event, known }: { event: AuditEvent; known: Named[] }) {
   );
   return (
     <Disclosure id={`event-${event.id}`} summary={summary}>
+      <GroundList grounds={grounds} />
       <ChangeList event={event} known={known} />
       <pre class="record">{JSON.stringify(event, null, 2)}</pre>
       {link && (
@@ -76,11 +90,12 @@ async function entries(c: WebContext, known: Named[]) {
     const query = parseFields(AuditQuery, { ...filtersOf(c), cursor: c.req.query("cursor") }, FILTER_LABELS);
     const { items, next } = await listAudit(c.var.context, query);
     if (items.length === 0) return <Empty title="No event matches" icon="dash" />;
+    const names = Object.fromEntries(known.map(({ id, name }) => [id, name]));
     return (
       <>
         <div class="folds">
           {items.map((event) => (
-            <Entry event={event} known={known} />
+            <Entry event={event} known={known} names={names} />
           ))}
         </div>
         <Pager next={next} />
@@ -104,9 +119,18 @@ auditRoutes.get("/audit", async (c) => {
     whole((query) => listAgents(context, { ...query, include: "revoked" })),
   ]);
   const download = (
-    <LinkButton href={`${settingsPath("audit")}.jsonl?${new URLSearchParams(given)}`} download="">
-      Download JSON Lines
-    </LinkButton>
+    <div class="cluster">
+      <LinkButton href={`${settingsPath("audit")}.jsonl?${new URLSearchParams(given)}`} download="">
+        Download JSON Lines
+      </LinkButton>
+      <LinkButton
+        href={`${settingsPath("audit")}.csv?${new URLSearchParams(given)}`}
+        download=""
+        aria-label="Download CSV"
+      >
+        CSV
+      </LinkButton>
+    </div>
   );
   return settingsPage(
     c,
@@ -128,5 +152,12 @@ auditRoutes.get("/audit.jsonl", (c) =>
   jsonLines(
     wholeAudit(c.var.context, parseFields(AuditFilter, filtersOf(c), FILTER_LABELS)),
     "holdpoint-audit.jsonl",
+  ),
+);
+
+auditRoutes.get("/audit.csv", (c) =>
+  csv(
+    auditTable(c.var.context, parseFields(AuditFilter, filtersOf(c), FILTER_LABELS)),
+    "holdpoint-audit.csv",
   ),
 );

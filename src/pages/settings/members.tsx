@@ -11,11 +11,12 @@ import { done } from "../manage/flash.ts";
 import { byName, counted, whole } from "../manage/lists.tsx";
 import { field, onSubmit, param, parseFields, useValues, type View } from "../manage/submission.tsx";
 import { Avatar, Badge } from "../ui/badge.tsx";
-import { Button } from "../ui/button.tsx";
+import { Button, LinkButton } from "../ui/button.tsx";
 import { Live, Panel, Row, Rows, Section } from "../ui/panel.tsx";
 import { Time } from "../ui/time.tsx";
 import type { Web } from "../web.ts";
 import { settingsPage, settingsPath } from "./frame.tsx";
+import { GROUPS } from "./groups.tsx";
 import { MadeLink, MemberFields, ROLES } from "./member-fields.tsx";
 import { OpenLinks } from "./open-links.tsx";
 import { OnlyThisMachine } from "./reach.tsx";
@@ -64,7 +65,16 @@ const view: View = async (c, refusal) => {
       <div class="columns">
         <div>
           <Live id="members">
-            <Section title={counted(members.length, "member")}>
+            <Section
+              title={counted(members.length, "member")}
+              aside={
+                members.length > 1 && (
+                  <LinkButton tone="quiet" href={GROUPS}>
+                    Groups
+                  </LinkButton>
+                )
+              }
+            >
               <Rows>
                 {byName(members).map(({ id, name, role, createdAt }) => (
                   <Row

@@ -2,6 +2,7 @@ import { Hono } from "hono";
 import type { Web } from "../web.ts";
 import { accountRoutes } from "./account.tsx";
 import { auditRoutes } from "./audit.tsx";
+import { groupRoutes } from "./groups.tsx";
 import { healthRoutes } from "./health.tsx";
 import { memberRoutes } from "./member.tsx";
 import { membersRoutes } from "./members.tsx";
@@ -24,6 +25,7 @@ for (const routes of [
   webhookRoutes,
   membersRoutes,
   memberRoutes,
+  groupRoutes,
   workspaceRoutes,
   auditRoutes,
   healthRoutes,

@@ -101,6 +101,9 @@ export const events = sqliteTable(
     index("events_by_subject").on(table.subject, table.id),
     index("events_by_actor").on(table.actorId, table.id).where(sql`actor_id is not null`),
     index("events_by_agent").on(table.agentId, table.id).where(sql`agent_id is not null`),
+    index("events_by_tool")
+      .on(sql`(event ->> '$.data.tool')`, table.id)
+      .where(sql`(event ->> '$.data.tool') is not null`),
     index("events_by_task").on(table.task, table.id).where(sql`task is not null`),
   ],
 );

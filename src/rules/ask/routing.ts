@@ -19,6 +19,9 @@ export interface Addressee {
   isGroup: boolean;
 }
 
+export const namesOf = (addressees: Addressee[]): Record<string, string> =>
+  Object.fromEntries(addressees.map(({ id, name }) => [id, name]));
+
 /** Members' groups as they are now, by member id. Null for a member who has been removed. */
 export type Memberships = Record<string, string[] | null>;
 
@@ -64,15 +67,21 @@ function requireReachable(path: string, quorum: number, { people }: Directory): 
   throw invalid(path, `This comes to ${reached}, and the ask needs ${quorum}. Name more people.`);
 }
 
+/** An agent's `groups` may give a group by its name, its handle or its id. */
+export function grantsGroup(granted: string[], { id, handle }: { id: string; handle: string }): boolean {
+  return normalized(granted.flatMap((one) => [one, handleOf(one)])).some(
+    (one) => one === id || one === handle,
+  );
+}
+
 /** An agent may send an ask only to those whom its operator has already let it reach. */
 export function requireOwnRoute(route: Route, kind: string, agent: Agent, directory: Directory): void {
   if (kind !== "approval" && (route.quorum ?? 1) > 1)
     throw invalid("route.quorum", "Only an approval takes a quorum. Leave it out.");
-  const granted = new Set(normalized(agent.groups.flatMap((group) => [group, handleOf(group)])));
   const entitled = [agent.operatorId, ...agent.responders];
   const allowed = new Set([
     ...directory.members.flatMap(({ id, role }) => (role !== "member" || entitled.includes(id) ? id : [])),
-    ...directory.groups.flatMap(({ id, handle }) => (granted.has(id) || granted.has(handle) ? handle : [])),
+    ...directory.groups.flatMap((group) => (grantsGroup(agent.groups, group) ? group.handle : [])),
   ]);
   const refused = everyAddressee(route).find((addressee) => !allowed.has(addressee));
   if (refused !== undefined) {

@@ -1,3 +1,4 @@
+import type { Route } from "../../contract/route.ts";
 import type { Condition, Risk, ToolRule } from "../../contract/tool-policy.ts";
 import type { Json } from "../../contract/values.ts";
 import { groupIn } from "./conditions.ts";
@@ -10,6 +11,11 @@ const RISKS: Record<Risk, string> = {
   options: "has an option that writes files, runs other programs or discards work",
   settings: "touches settings that run code, such as Git's hooks or an agent's own",
 };
+const SPANS = [
+  ["day", 86_400],
+  ["hour", 3600],
+  ["minute", 60],
+] as const;
 const SHOWN = 4;
 
 const quote = (value: Json) => (typeof value === "string" ? `“${value}”` : JSON.stringify(value));
@@ -41,8 +47,7 @@ function predicate(condition: Condition): string {
   }
 }
 
-/** A rule as plain text, such as: Allow Bash when command runs “git *”. */
-export function describeRule(rule: ToolRule): string {
+function describeMatch(rule: ToolRule): string {
   const group = groupIn(rule);
   const named = rule.tool.includes("*") ? `any tool named ${quote(rule.tool)}` : rule.tool;
   const tool = group ? GROUPS[group] : rule.tool === "*" ? "any tool" : named;
@@ -53,5 +58,33 @@ export function describeRule(rule: ToolRule): string {
   return `${VERDICTS[rule.verdict]} ${tool}${conditions.length > 0 ? ` when ${conditions.join(" and ")}` : ""}.`;
 }
 
-/** A rule's name, or else its sentence. */
-export const ruleTitle = (rule: ToolRule): string => rule.name ?? describeRule(rule);
+function spanInWords(seconds: number): string {
+  const [unit, size] = SPANS.find(([, size]) => seconds % size === 0) ?? ["second", 1];
+  return `${seconds / size} ${unit}${seconds === size ? "" : "s"}`;
+}
+
+/** Such as: finance, except Rita; 2 must approve; leads added after 15 minutes. `names` are by addressee. */
+export function describeRoute(
+  { to, except = [], quorum = 1, escalate = [] }: Route,
+  names: Record<string, string>,
+): string {
+  const named = (addressees: string[]) =>
+    listInWords(
+      addressees.map((one) => names[one.toLowerCase()] ?? one.replace(/^group:/i, "")),
+      "and",
+      addressees.length,
+    );
+  return [
+    named(to) + (except.length > 0 ? `, except ${named(except)}` : ""),
+    ...(quorum > 1 ? [`${quorum} must approve`] : []),
+    ...escalate.map((step) => `${named(step.to)} added after ${spanInWords(step.after)}`),
+  ].join("; ");
+}
+
+/** A rule as plain text, such as: Allow Bash when command runs “git *”. */
+export function describeRule(rule: ToolRule, names: Record<string, string> = {}): string {
+  return describeMatch(rule) + (rule.route ? ` Route it to ${describeRoute(rule.route, names)}.` : "");
+}
+
+/** A rule's name, or else its sentence without the route. */
+export const ruleTitle = (rule: ToolRule): string => rule.name ?? describeMatch(rule);

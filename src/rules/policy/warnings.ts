@@ -35,11 +35,6 @@ export function policyWarnings(policy: ToolPolicy): string[] {
   });
 }
 
-/** For the reply to a change of settings, which may or may not hold a policy. */
-export function warningsOn({ toolPolicy }: { toolPolicy?: ToolPolicy }): { warnings?: string[] } {
-  return toolPolicy ? { warnings: policyWarnings(toolPolicy) } : {};
-}
-
 /** Past this many, the largest policies are saved with some shadowed rules unreported. */
 const MAX_COMPARISONS = 500_000;
 

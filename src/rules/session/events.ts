@@ -3,6 +3,7 @@ import type { Message } from "../../contract/session.ts";
 import { type Act, nobody } from "../access.ts";
 import { type AskState, isPending } from "../ask/state.ts";
 import type { CallRecord } from "../policy/call-record.ts";
+import { iso } from "../time.ts";
 
 export type AskEventType =
   | "ask.created"
@@ -63,7 +64,7 @@ export function askEvents(before: AskState | undefined, after: AskState, act: Ac
   }
   const vote = after.votes?.at(-1);
   if (vote && isPending(after) && !before.votes?.includes(vote))
-    add("ask.voted", vote, { votes: after.votes?.length ?? 0 });
+    add("ask.voted", vote, { count: after.votes?.length ?? 0, ...routeFacts(after) });
   if (isPending(before) && after.settlement) {
     const { status, reason, editedArguments, rule, coveredBy, remembered } = after.settlement;
     const facts = {
@@ -75,7 +76,9 @@ export function askEvents(before: AskState | undefined, after: AskState, act: Ac
       ...(remembered && { remembered: remembered.id, offer: remembered.coverage.offer }),
     };
     const { approvers } = after.settlement;
-    add("ask.settled", after.settlement, { ...facts, ...routeFacts(after), ...(approvers && { approvers }) });
+    const votes = after.votes?.map(({ by, at, via }) => ({ by, at: iso(at), via }));
+    const routed = { ...routeFacts(after), ...(votes && { votes }), ...(approvers && { approvers }) };
+    add("ask.settled", after.settlement, { ...facts, ...routed });
   }
   if (before.revokedAt !== after.revokedAt) add("ask.revoked");
   if (before.delivery !== "consumed" && after.delivery === "consumed") add("ask.consumed");

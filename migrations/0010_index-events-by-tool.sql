@@ -1,0 +1,1 @@
+CREATE INDEX `events_by_tool` ON `events` ((event ->> '$.data.tool'),`id`) WHERE (event ->> '$.data.tool') is not null;
