@@ -3,6 +3,7 @@ import { describeInBrowser, PHONE } from "../support/browser.ts";
 import { decide, firstOption, must, progress, raise, shellCall, storage } from "../support/scene.ts";
 import { button, cardOf, sharedWeb, textOf } from "../support/web.ts";
 import { inboxTests } from "./web-inbox.ts";
+import { routingTests } from "./web-routing.ts";
 import { runTests } from "./web-runs.ts";
 
 const why = { question: "Why?" };
@@ -161,6 +162,7 @@ describeInBrowser("live pages", () => {
 
   runTests(web);
   inboxTests(web);
+  routingTests(web);
 
   it("sends a removed member to sign in", async () => {
     const { member, page } = await web.freshInbox();

@@ -182,6 +182,7 @@ describe("what each person may manage", () => {
       "/agents",
       "/settings/members",
       `/settings/members/${member.id}`,
+      "/settings/groups",
       "/settings/webhooks",
       "/settings/audit",
     ]) {

@@ -75,7 +75,7 @@ export async function furnish(server, [agentName, memberName, otherName]) {
     ["workspace policy", "/settings/policy"],
     ["calls", "/agents/calls"],
     ["account", "/settings"],
-    ...tabs("/settings", ["notifications", "webhooks", "members", "workspace", "audit", "health"]),
+    ...tabs("/settings", ["notifications", "webhooks", "members", "groups", "workspace", "audit", "health"]),
     ["webhook", `/settings/webhooks/${webhook.id}`],
     ["member", `/settings/members/${ben.id}`],
   ]);

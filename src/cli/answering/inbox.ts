@@ -13,7 +13,9 @@ export async function workThroughInbox(client: Holdpoint, filters: Filters): Pro
   let prompt: Prompt | undefined;
   try {
     for (;;) {
-      const fresh = (await findAsks(client, filters)).items.filter(({ id }) => !seen.has(id)).reverse();
+      const fresh = (await findAsks(client, { ...filters, mine: true })).items
+        .filter(({ id }) => !seen.has(id))
+        .reverse();
       if (fresh.length === 0) break;
       const total = seen.size + fresh.length;
       for (const { id } of fresh) {

@@ -11,6 +11,8 @@ export interface Filters {
   session?: string;
   task?: string;
   kind?: AskQuery["kind"];
+  /** Leaves out what is routed to other people, and what the caller has voted on. */
+  mine?: boolean;
   /** `all` lifts the default, which is `pending`. */
   status?: AskQuery["status"] | "all";
 }
@@ -44,12 +46,13 @@ export async function agentIdOf(
 /** The newest asks that match, and the cursor of the rest. An agent or a session may be given by name or by id. */
 export async function findAsks(
   client: Holdpoint,
-  { agent, session, status = "pending", task, kind }: Filters,
+  { agent, session, status = "pending", task, kind, mine }: Filters,
   most = Number.POSITIVE_INFINITY,
 ): Promise<Page<Ask>> {
   const query = {
     task,
     kind,
+    mine,
     status: status === "all" ? undefined : status,
     agentId: agent === undefined ? undefined : await agentIdOf(client, agent),
     ...(session?.startsWith("ses_") ? { sessionId: session } : { session }),

@@ -33,7 +33,7 @@ describe("the audit log of decisions", () => {
     expect(headers.get("Content-Type")).toBe("text/csv; charset=utf-8");
     const [head, row, end] = html.split("\r\n");
     expect([head, end]).toEqual([expect.stringContaining('"tool","rule","standing","route","votes"'), ""]);
-    expect(row).toContain(`"'${name}","Large","","${route}","Fay, via api`);
+    expect(row).toContain(`"'${name}","Large",,"${route}","Fay, via api`);
     expect(row).toContain("\nFinn, via api");
     expect((await (await visitorFor(fay)).get("/settings/audit.csv")).status).toBe(403);
   });
