@@ -9,8 +9,8 @@ const short = call({ command: "npm test" });
 async function inbox({ undoSeconds = 0 } = {}) {
   const { ada } = await workspace();
   const ben = await ada.addMember("Ben");
-  ok(await ada.patch(`/v1/members/${ben.id}`, { undoSeconds }));
   const [agent, page] = [await ada.addAgent({ responders: [ben.id] }), await visitorFor(ben)];
+  ok(await ada.patch(`/v1/members/${ben.id}`, { undoSeconds }));
   const listed = (path = "/") =>
     expect.poll(async () =>
       [...(await page.get(path)).html.matchAll(/id="row-(\w+)" class/g)].map(([, id]) => id),
