@@ -8,6 +8,7 @@ import { type Records, recordsOf } from "../records/database.ts";
 import {
   agentsThatRoute,
   countOpenAsksNaming,
+  exceptedByRoutes,
   findGroup,
   groupNames,
   membershipsOf,
@@ -16,7 +17,7 @@ import {
 } from "../records/groups.ts";
 import { groups } from "../records/schema/groups.ts";
 import { notFound, requireAdmin, requireWholeWorkspace } from "../rules/access.ts";
-import { grantsGroup, handleOf } from "../rules/ask/routing.ts";
+import { grantsGroup, handleOf, normalized } from "../rules/ask/routing.ts";
 import { changesTo } from "../rules/changes.ts";
 import { newId } from "../rules/ids.ts";
 import { namedBy } from "../rules/policy/route-warnings.ts";
@@ -70,6 +71,17 @@ async function requireValid(db: Records, id: string, { name, members = [] }: Gro
   if (unknown >= 0) throw noSuchMember(`members.${unknown}`);
 }
 
+/** Routes name a group by its name, so without it those whom they except could approve. */
+async function requireNotExcepted({ env, settings }: Context, { name }: Group): Promise<void> {
+  const byWorkspace = settings.toolPolicy.flatMap(({ route }) => route?.except ?? []);
+  const excepted = normalized([...byWorkspace, ...(await exceptedByRoutes(recordsOf(env)))]);
+  if (excepted.includes(handleOf(name)))
+    throw invalid(
+      "name",
+      `A rule or an open ask excepts ${name}, so it must keep its name. Change that rule, or settle that ask, first.`,
+    );
+}
+
 export async function createGroup(context: Context, input: GroupInput): Promise<Group> {
   requireAdmin(context.actor, "admin");
   const db = recordsOf(context.env);
@@ -88,6 +100,7 @@ export async function changeGroup(context: Context, id: string, change: GroupCha
   const group = await readGroup(context, id);
   await requireValid(db, id, change);
   const { name = group.name, members } = change;
+  if (handleOf(name) !== handleOf(group.name)) await requireNotExcepted(context, group);
   const data = { name, changes: changesTo(group, change) };
   await administer(context, { type: "group.changed", subject: id, data }, [
     db
@@ -103,6 +116,7 @@ export async function deleteGroup(context: Context, id: string): Promise<Group> 
   requireAdmin(context.actor, "admin");
   const db = recordsOf(context.env);
   const group = await readGroup(context, id);
+  await requireNotExcepted(context, group);
   await administer(context, { type: "group.deleted", subject: id, data: { name: group.name } }, [
     ...writeGroupMembers(db, id, []),
     db.delete(groups).where(eq(groups.id, id)),

@@ -11,11 +11,12 @@ import {
   type Directory,
   everyAddressee,
   normalized,
+  onlyRoutingRule,
   requireOwnRoute,
   storedRoute,
 } from "../rules/ask/routing.ts";
 import type { StoredRoute } from "../rules/ask/state.ts";
-import { type Policies, routingRule } from "../rules/policy/judge.ts";
+import { type Policies, routingRules } from "../rules/policy/judge.ts";
 import { ruleTitle } from "../rules/policy/sentence.ts";
 import { sessionOfAsk } from "../stubs.ts";
 import { type Context, callerOf } from "./context.ts";
@@ -30,7 +31,7 @@ export async function routeFor(
   policies: Policies,
   request: AskRequest,
 ): Promise<StoredRoute | undefined> {
-  const rule = request.kind === "approval" ? routingRule(policies, request.tool) : null;
+  const rule = onlyRoutingRule(request.kind === "approval" ? routingRules(policies, request.tool) : []);
   const route = combinedRoute(request.route, rule?.route);
   if (!route) return undefined;
   const db = recordsOf(env);

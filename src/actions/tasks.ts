@@ -73,7 +73,7 @@ export function readBrief(context: Context, id: string): Promise<string> {
 }
 
 export function readDecisions(context: Context, id: string): Promise<string> {
-  return taskFor(context, id).decisions();
+  return taskFor(context, id).decisions(callerOf(context));
 }
 
 export async function listTasks(context: Context, query: TaskQuery): Promise<Page<Task>> {

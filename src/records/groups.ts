@@ -143,3 +143,12 @@ export function countOpenAsksNaming(db: Records, handle: string): Promise<number
   const names = sql`exists (select 1 from json_tree(${asks.record}, '$.route') where atom = ${handle})`;
   return db.$count(asks, and(eq(asks.status, "pending"), sql`${asks.route} is not null`, names));
 }
+
+/** The `except` lists of the routes in agents' policies and on open asks. */
+export async function exceptedByRoutes(db: Records): Promise<string[]> {
+  const rows = await db.all<{ value: string }>(sql`
+    select excepted.value from agents, json_each(tool_policy) rule, json_each(rule.value, '$.route.except') excepted
+      where revoked_at is null
+    union select value from asks, json_each(route, '$.except') where status = 'pending'`);
+  return rows.map(({ value }) => value);
+}

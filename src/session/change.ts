@@ -1,5 +1,5 @@
 import type { OutboxMessage, Report } from "../outbox/messages.ts";
-import { type Act, nobody } from "../rules/access.ts";
+import { type Act, actOf, type Caller, isAdmin, nobody } from "../rules/access.ts";
 import { isForParent } from "../rules/ask/decide.ts";
 import type { AskState } from "../rules/ask/state.ts";
 import { withLatestCall } from "../rules/session/activity.ts";
@@ -23,13 +23,15 @@ export class SessionChange {
   private readonly loaded = new Map<string, AskState | undefined>();
   private readonly before: SessionState;
   private readonly act: Act;
+  private readonly caller: Caller | null;
 
-  constructor(store: SessionStore, session: SessionState, now: number, act: Act = nobody) {
+  constructor(store: SessionStore, session: SessionState, now: number, caller: Caller | null = null) {
     this.store = store;
     this.session = session;
     this.before = session;
     this.now = now;
-    this.act = act;
+    this.act = caller ? actOf(caller) : nobody;
+    this.caller = caller;
   }
 
   ask(id: string): AskState | undefined {
@@ -54,7 +56,12 @@ export class SessionChange {
     // Nobody is left to hear an outcome that comes after the end.
     const unheard =
       this.session.ending !== null && before?.settlement === null && next.delivery === "unconfirmed";
-    const ask: AskState = unheard ? { ...next, delivery: "interrupted" } : next;
+    const decided = before?.settlement === null && (next.settlement || (next.undoable && !before.undoable));
+    const ask: AskState = {
+      ...next,
+      ...(unheard && { delivery: "interrupted" }),
+      ...(decided && this.caller?.actor.type === "member" && { fromAdmin: isAdmin(this.caller.actor) }),
+    };
     this.asks.set(ask.id, ask);
     this.session = trackAsk(this.session, ask);
     for (const event of askEvents(before, ask, act)) this.record(event);

@@ -1,7 +1,14 @@
 // A person's decision on its way through a session: the policy, review, the time to undo it, and its effects.
 import type { Decision } from "../contract/decision.ts";
 import type { Caller } from "../rules/access.ts";
-import { applyDecision, type DecisionRequest, holdForReview, takeDecision } from "../rules/ask/decide.ts";
+import {
+  applyDecision,
+  type DecisionRequest,
+  holdForReview,
+  revoke,
+  takeDecision,
+} from "../rules/ask/decide.ts";
+import { revokeApproval } from "../rules/ask/delivery.ts";
 import { escalateIfDue, type Memberships, withCurrentVotes } from "../rules/ask/routing.ts";
 import type { AskState, GivenDecision } from "../rules/ask/state.ts";
 import { delay, withoutDelayed } from "../rules/ask/undo.ts";
@@ -82,4 +89,23 @@ export function advanceAsk(change: SessionChange, ask: AskState): AskState {
       : ask;
   const expired = decided.expiresAt !== null && decided.expiresAt <= change.now;
   return expired ? decided : change.save(escalateIfDue(decided, change.now));
+}
+
+/** The run is ending, and an answer that was accepted must not go with it. An approval would never be claimed. */
+export function keepDelayedAnswer(change: SessionChange, ask: AskState): AskState {
+  const { delayed } = ask.internal;
+  return delayed && ask.content.kind !== "approval"
+    ? carryOut(change, withoutDelayed(ask), delayed, change.now)
+    : ask;
+}
+
+/** Taking back an approval takes back the calls that its standing approval covered, unless they have run. */
+export function revokeAsk(change: SessionChange, before: AskState, caller: Caller): AskState {
+  const ask = change.save(revoke(before, caller, change.now));
+  const made = ask.settlement?.remembered?.id;
+  for (const other of made ? change.unconfirmedAsks() : []) {
+    if (other.settlement?.coveredBy?.some(({ id }) => id === made))
+      change.save(revokeApproval(other, change.now));
+  }
+  return ask;
 }

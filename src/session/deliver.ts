@@ -70,7 +70,7 @@ async function toTask(env: Env, { session, asks, events }: Reported): Promise<vo
     ),
     messages: events.flatMap((event) =>
       event.type === "message" && !event.message.mentionedOn
-        ? { key: `${session.id}:${event.seq}`, message: event.message }
+        ? { key: `${session.id}:${event.seq}`, message: event.message, byAdmin: event.byAdmin }
         : [],
     ),
   });

@@ -11,7 +11,7 @@ import { excuse, renew, silenceEndsAt, wasServerAway } from "../rules/session/cl
 import { end } from "../rules/session/lifecycle.ts";
 import { earliest } from "../rules/time.ts";
 import type { SessionChange } from "./change.ts";
-import { advanceAsk } from "./deciding.ts";
+import { advanceAsk, keepDelayedAnswer } from "./deciding.ts";
 
 /** A person's stop beats each approval that no run has claimed yet. */
 export function revokeApprovals(change: SessionChange, act: Act): void {
@@ -35,7 +35,9 @@ export function endSession(
     change.save(withSavedWork(interruptIfUnheard(ask, cause, reason), saved));
   for (const ask of change.openAsks()) {
     change.save(
-      outlivesSession(ask) ? withSavedWork(ask, saved) : cancel(ask, "session_ended", nobody, change.now),
+      outlivesSession(ask)
+        ? withSavedWork(ask, saved)
+        : cancel(keepDelayedAnswer(change, ask), "session_ended", nobody, change.now),
     );
   }
   for (const askId of secretsTaken) {

@@ -1,5 +1,5 @@
 import type { MessageEvent, MessageInput } from "../contract/session.ts";
-import { actOf, type Caller } from "../rules/access.ts";
+import { actOf, type Caller, isAdmin } from "../rules/access.ts";
 import { steer } from "../rules/ask/lifecycle.ts";
 import { isSteerable } from "../rules/ask/state.ts";
 import { audienceOfAsk, audienceOfSession } from "../rules/audience.ts";
@@ -42,6 +42,9 @@ export function sendMessage(
   if (input.steer) revokeApprovals(change, act);
   for (const ask of steered) change.save(steer(ask, input.text, act, change.now));
   const message = { ...input, ...act, cancelled: steered.map(({ id }) => id) };
-  const { seq, at } = change.record({ type: "message", message, body: attempt.body, ...act }, key);
+  const { seq, at } = change.record(
+    { type: "message", message, body: attempt.body, byAdmin: isAdmin(caller.actor), ...act },
+    key,
+  );
   return { value: { seq, type: "message", at: iso(at), data: message }, replayed: false };
 }

@@ -16,13 +16,7 @@ import type { ToolPolicy } from "../contract/tool-policy.ts";
 import type { Env } from "../env.ts";
 import { Outbox } from "../outbox/outbox.ts";
 import { actOf, type Caller, isAgent, notFound } from "../rules/access.ts";
-import {
-  callOff,
-  type DecisionRequest,
-  isForParent,
-  requireMayReassign,
-  revoke,
-} from "../rules/ask/decide.ts";
+import { callOff, type DecisionRequest, isForParent, requireMayReassign } from "../rules/ask/decide.ts";
 import { consume } from "../rules/ask/delivery.ts";
 import { redact } from "../rules/ask/redact.ts";
 import { type Review, review } from "../rules/ask/review.ts";
@@ -56,7 +50,7 @@ import {
 } from "./asking.ts";
 import type { SessionChange } from "./change.ts";
 import { applyCommand } from "./commands.ts";
-import { decideAsk } from "./deciding.ts";
+import { decideAsk, revokeAsk } from "./deciding.ts";
 import { deliver } from "./deliver.ts";
 import { endIfSilent } from "./ending.ts";
 import { confirmNews, type FeedPage, readNews, readTimeline } from "./feed.ts";
@@ -189,7 +183,7 @@ export class SessionObject extends RemoteObject {
   }
 
   revoke(id: string, caller: Caller): Promise<Ask> {
-    return this.changeAsk(caller, (change) => revoke(existing(change, id), caller, change.now));
+    return this.changeAsk(caller, (change) => revokeAsk(change, existing(change, id), caller));
   }
 
   askBack(id: string, text: string, caller: Caller): Promise<Ask> {

@@ -1,6 +1,6 @@
 import type { Env } from "../env.ts";
 import type { Outbox } from "../outbox/outbox.ts";
-import { actOf, type Caller, isAgent, notFound } from "../rules/access.ts";
+import { type Caller, isAgent, notFound } from "../rules/access.ts";
 import { isCallWorthShowing, withLatestCall } from "../rules/session/activity.ts";
 import { renew } from "../rules/session/clock.ts";
 import { openSession, type SessionIdentity } from "../rules/session/lifecycle.ts";
@@ -37,7 +37,7 @@ export function changeSession<Result>(
   advanceClock(parts, now, caller);
   const session = store.session ?? (typeof subject === "string" ? null : openSession(subject, now));
   if (!session) throw notFound(String(subject));
-  const change = new SessionChange(store, session, now, caller ? actOf(caller) : undefined);
+  const change = new SessionChange(store, session, now, caller);
   const result = step(change);
   if (store.session || change.session !== session) commit(parts, change);
   return result;

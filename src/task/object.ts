@@ -70,8 +70,8 @@ export class TaskObject extends RemoteObject {
     return briefOf(this.store, this.known, agentReaderOf(caller));
   }
 
-  decisions(): string {
-    return renderDecisions(this.known, this.store.asks("oldest"));
+  decisions(caller: Caller): string {
+    return renderDecisions(this.known, this.store.asks("oldest"), agentReaderOf(caller));
   }
 
   requireOpen(): void {

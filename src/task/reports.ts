@@ -11,7 +11,7 @@ import type { TaskChange } from "./change.ts";
 export interface SessionReport {
   session: SessionRecord;
   asks: AskRecord[];
-  messages: { key: string; message: Message }[];
+  messages: { key: string; message: Message; byAdmin?: boolean }[];
   /** The redacted asks that a message had closed. That message goes with them. */
   erasedSteers: string[];
 }
@@ -57,10 +57,10 @@ export function takeReport(
   for (const ask of [...asks.filter(isPending), ...asks.filter((other) => !isPending(other))])
     takeAsk(change, ask, session);
   for (const id of erasedSteers) change.store.eraseSteer(id);
-  for (const { key, message } of messages) {
+  for (const { key, message, byAdmin } of messages) {
     if (!change.store.eventByKey(key))
       change.record(
-        { type: "message", message, agentId: session.agent.id, by: message.by, via: message.via },
+        { type: "message", message, agentId: session.agent.id, byAdmin, by: message.by, via: message.via },
         key,
       );
   }

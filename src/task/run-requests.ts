@@ -1,7 +1,7 @@
 import { Problem } from "../contract/errors.ts";
 import type { DueResume } from "../contract/task.ts";
 import type { Named } from "../contract/values.ts";
-import { actOf, type Caller } from "../rules/access.ts";
+import { actOf, type Caller, isAdmin } from "../rules/access.ts";
 import { type Attempt, type Replayable, requireSameBody } from "../rules/idempotency.ts";
 import { requestRun } from "../rules/task/resumes.ts";
 import { viewResume } from "../rules/task/state.ts";
@@ -36,7 +36,10 @@ export function addRunRequest(
   const [key, act] = [keyOf(request, caller), actOf(caller)];
   if (text !== undefined) {
     const message = { text, ...act, steer: false, cancelled: [] };
-    change.record({ type: "message", message, agentId: agent.id, ...act }, `${key}:text`);
+    change.record(
+      { type: "message", message, agentId: agent.id, byAdmin: isAdmin(caller.actor), ...act },
+      `${key}:text`,
+    );
   }
   change.task = requestRun(change.task, agent);
   change.offerResumes();

@@ -1,6 +1,7 @@
 import { actOf, type Caller } from "../access.ts";
 import { audienceOfAsk } from "../audience.ts";
 import { requireAllowed } from "../authority.ts";
+import type { AgentReader } from "../task/comments.ts";
 import { cancel } from "./lifecycle.ts";
 import { eraseSecret } from "./secret.ts";
 import { type AskContent, type AskRecord, type AskState, isPending, type Settlement } from "./state.ts";
@@ -76,4 +77,27 @@ export function redact(ask: AskState, caller: Caller, now: number): AskState {
   if (ask.redacted) return ask;
   const closed = eraseSecret(cancel(ask, "by_member", actOf(caller), now));
   return { ...withoutContent(closed), version: closed.version + 1 };
+}
+
+const UNREVIEWED = "[not reviewed]";
+
+/** A task's record is shared, but an agent under review is not told what a member wrote to another agent. */
+export function askForReader(ask: AskRecord, reader: AgentReader | null): AskRecord {
+  if (!reader?.underReview || reader.id === ask.agent.id) return ask;
+  const { settlement, follows } = ask;
+  const shown = follows ? { ...ask, follows: { id: follows.id } } : ask;
+  if (!settlement || ask.fromAdmin) return shown;
+  const hide = (text: string | undefined) => text && UNREVIEWED;
+  const { text, comment, message, answers } = settlement;
+  const hidden = answers?.map((answer) => ({ ...answer, text: hide(answer.text) }));
+  return {
+    ...shown,
+    settlement: {
+      ...settlement,
+      text: hide(text),
+      comment: hide(comment),
+      message: hide(message),
+      answers: hidden,
+    },
+  };
 }

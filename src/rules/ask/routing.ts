@@ -1,6 +1,7 @@
 import type { Agent, Role } from "../../contract/access.ts";
 import { invalid } from "../../contract/errors.ts";
 import { GROUP_PREFIX, type Route } from "../../contract/route.ts";
+import type { ToolRule } from "../../contract/tool-policy.ts";
 import { isOnRoute } from "../audience.ts";
 import { SECOND } from "../time.ts";
 import { type AskRecord, type AskState, isPending, type StoredRoute } from "./state.ts";
@@ -35,6 +36,15 @@ export const normalized = (addressees: string[] = []): string[] => [
 /** Everyone whom a route names to decide, at first or by escalation. */
 export const everyAddressee = ({ to, escalate = [] }: Route): string[] =>
   normalized([...to, ...escalate.flatMap((step) => step.to)]);
+
+/** One route cannot stand for another, or an agent would choose its approvers by what it puts in a line. */
+export function onlyRoutingRule([rule, ...others]: ToolRule[]): ToolRule | undefined {
+  if (others.length === 0) return rule;
+  throw invalid(
+    "tool.arguments",
+    "Different people approve different parts of this command. Ask for each part on its own.",
+  );
+}
 
 /** A rule's route takes the place of the ask's own, but whoever either of them excepts stays excepted. */
 export function combinedRoute(own: Route | undefined, rule: Route | undefined): Required<Route> | null {
@@ -91,6 +101,12 @@ export function requireOwnRoute(route: Route, kind: string, agent: Agent, direct
         "and the groups in its `groups` setting.",
     );
   }
+  const names = namesIn(directory);
+  const unknown = normalized(route.except).find(
+    (addressee) => addressee.startsWith(GROUP_PREFIX) && !Object.hasOwn(names, addressee),
+  );
+  if (unknown !== undefined)
+    throw invalid("route.except", `There is no ${JSON.stringify(unknown)}. Check its spelling.`);
   requireReachable("route.quorum", route.quorum ?? 1, directory);
 }
 

@@ -111,6 +111,8 @@ export interface AskRecord {
   /** When its approval was revoked, before any run had claimed it. */
   revokedAt?: number;
   offers?: Offer[];
+  /** An admin gave or passed the words in its outcome, so any agent may read them. */
+  fromAdmin?: boolean;
   /** A decision that its author may still undo. The decision itself stays in the session. */
   undoable?: { by: Author; until: number; status: Resolution["status"] };
   route?: StoredRoute;

@@ -3,7 +3,7 @@ import type { Caller } from "../access.ts";
 import { audienceOfAsk } from "../audience.ts";
 import { effects, requireAllowed } from "../authority.ts";
 import { SECOND } from "../time.ts";
-import { type AskState, type GivenDecision, isPending } from "./state.ts";
+import { type AskState, type GivenDecision, isAnswerHeld, isPending } from "./state.ts";
 import { describeOutcome } from "./summary.ts";
 import { viewAsk } from "./view.ts";
 
@@ -35,6 +35,15 @@ export function undo(ask: AskState, caller: Caller): AskState {
     throw new Problem("already_settled", `It is too late to undo. ${describeOutcome(ask)}`, {
       ask: viewAsk(ask, caller),
     });
+  }
+  const { id } = caller.actor;
+  const inEffect =
+    ask.votes?.some(({ by }) => by.id === id) || (isAnswerHeld(ask) && ask.heldDecision?.by.id === id);
+  if (!ask.undoable && inEffect) {
+    const detail = ask.votes
+      ? "Your approval has been counted. Reject the call to stop it."
+      : "Your answer has gone to review.";
+    throw new Problem("already_settled", `It is too late to undo. ${detail}`, { ask: viewAsk(ask, caller) });
   }
   if (ask.undoable && ask.undoable.by.id !== caller.actor.id)
     throw new Problem("forbidden", `Only ${ask.undoable.by.name}, who made this decision, can undo it.`);

@@ -5,8 +5,9 @@ import { allowedActions } from "../authority.ts";
 import { askUrl } from "../links.ts";
 import { labelOf } from "../policy/offers.ts";
 import { ruleTitle } from "../policy/sentence.ts";
+import { agentReaderOf } from "../task/comments.ts";
 import { iso } from "../time.ts";
-import { withoutContent } from "./redact.ts";
+import { askForReader, withoutContent } from "./redact.ts";
 import { nextEscalationAt } from "./routing.ts";
 import {
   type AskRecord,
@@ -95,7 +96,9 @@ function heldOf(ask: AskRecord): Ask["held"] {
 export function viewAsk(record: AskRecord, reader: Reader): Ask {
   const { actor, origin } = reader;
   const hidden = record.withheld && !(actor && mayRead(record, actor));
-  const ask = hidden ? withoutContent(record, "[held for review]") : record;
+  const ask = hidden
+    ? withoutContent(record, "[held for review]")
+    : askForReader(record, "via" in reader ? agentReaderOf(reader) : null);
   const { conversation: _conversation, ...said } = ask.content;
   // Anyone may read a task's record, and a person's prompts are no part of it.
   const content = actor && accessOf(actor, audienceOfAsk(ask)) === "reader" ? said : ask.content;

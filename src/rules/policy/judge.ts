@@ -6,6 +6,7 @@ import type {
   ToolPolicy,
   ToolRule,
 } from "../../contract/tool-policy.ts";
+import { canonicalJson } from "../json.ts";
 import { CallFacts } from "./conditions.ts";
 import { allOf, anyOf, type Match } from "./match.ts";
 import type { Piece } from "./shell.ts";
@@ -61,26 +62,24 @@ export function examine(policies: Policies, call: ToolCall): Examination {
 }
 
 /**
- * The rule that routes a call: the workspace's before the agent's, and of several pieces the one with the
- * largest quorum. Doubt at an earlier rule does not end this search, or an odd value would slip past a route.
+ * The rules that route a call, one for each different route that its pieces take, the workspace's before the
+ * agent's. Doubt at an earlier rule does not end this search, or an odd value would slip past a route.
  */
-export function routingRule(policies: Policies, call: ToolCall): ToolRule | null {
-  if (![...policies.agent, ...(policies.workspace ?? [])].some(({ route }) => route)) return null;
+export function routingRules(policies: Policies, call: ToolCall): ToolRule[] {
+  if (![...policies.agent, ...(policies.workspace ?? [])].some(({ route }) => route)) return [];
   const { facts, workspace, agent, subjects } = prepare(policies, call);
-  const routing = (rules: Candidate[]) =>
-    subjects.flatMap((subject) => {
-      const found = rules.find((candidate) => {
-        const match = facts.budget.spent ? "maybe" : matchSubject(candidate, subject, facts);
-        const { rule, barred, piecewise } = candidate;
-        const cannotAllow =
-          rule.verdict === "allow" && (barred || (piecewise.length > 0 && subject?.piece.unallowable));
-        return rule.route ? match !== "no" : match === "yes" && !cannotAllow;
-      });
-      return found?.rule.route ? found.rule : [];
+  function routing(rules: Candidate[], subject: Subject): ToolRule | undefined {
+    const found = rules.find((candidate) => {
+      const match = facts.budget.spent ? "maybe" : matchSubject(candidate, subject, facts);
+      const { rule, barred, piecewise } = candidate;
+      const cannotAllow =
+        rule.verdict === "allow" && (barred || (piecewise.length > 0 && subject?.piece.unallowable));
+      return rule.route ? match !== "no" : match === "yes" && !cannotAllow;
     });
-  const quorum = ({ route }: ToolRule) => route?.quorum ?? 1;
-  const strictest = (rules: ToolRule[]) => rules.toSorted((a, b) => quorum(b) - quorum(a))[0];
-  return strictest(routing(workspace)) ?? strictest(routing(agent)) ?? null;
+    return found?.rule.route && found.rule;
+  }
+  const rules = subjects.flatMap((subject) => routing(workspace, subject) ?? routing(agent, subject) ?? []);
+  return [...new Map(rules.map((rule) => [canonicalJson(rule.route), rule])).values()];
 }
 
 function prepare(policies: Policies, call: ToolCall) {

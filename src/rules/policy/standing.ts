@@ -10,7 +10,7 @@ import { requireMayRemember } from "../authority.ts";
 import { fingerprint } from "../ids.ts";
 import { canonicalJson } from "../json.ts";
 import { SECOND } from "../time.ts";
-import { type Examination, examine, judge, type Policies, routingRule } from "./judge.ts";
+import { type Examination, examine, judge, type Policies, routingRules } from "./judge.ts";
 import { coveragesOf, covering, type Gap, gapOf, labelOf, offerOf } from "./offers.ts";
 import { ruleTitle } from "./sentence.ts";
 
@@ -96,7 +96,8 @@ export function requireSameRoute(
   edited: Approval["tool"]["arguments"],
   policies: Policies,
 ): void {
-  const routeOf = (call: Approval["tool"]) => canonicalJson(routingRule(policies, call)?.route ?? null);
+  const routeOf = (call: Approval["tool"]) =>
+    canonicalJson(routingRules(policies, call).map(({ route }) => route));
   if (routeOf(content.tool) === routeOf({ ...content.tool, arguments: edited })) return;
   throw new Problem(
     "forbidden",

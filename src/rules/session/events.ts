@@ -29,7 +29,7 @@ export type NewSessionEvent = Act &
     | { type: "child.asked"; askId: string }
     | CallRecord
     | { type: "session.started" | "session.ended" | "session.reopened"; facts: AuditEvent["data"] }
-    | { type: "message"; message: Message; body: string | null }
+    | { type: "message"; message: Message; body: string | null; byAdmin?: boolean }
   );
 
 export type StoredSessionEvent = NewSessionEvent & { seq: number; at: number };

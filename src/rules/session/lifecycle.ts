@@ -131,8 +131,9 @@ export function start(
 }
 
 export function end(session: SessionState, cause: EndReason, { by }: Act, now: number): SessionState {
+  const stopped = cause === "cancelled" && by?.type !== "agent";
   const unfinished =
-    session.assisted || (cause === "completed" && session.open.some(({ blocker }) => blocker));
+    (session.assisted && !stopped) || (cause === "completed" && session.open.some(({ blocker }) => blocker));
   const reported = cause === "lost" || cause === "idle" ? null : cause;
   const reason = unfinished ? "inconclusive" : cause;
   return { ...session, ending: { at: now, reason, reported, ...(by?.type === "member" && { by }) } };

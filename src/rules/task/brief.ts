@@ -1,5 +1,5 @@
 import type { Author } from "../../contract/values.ts";
-import { withoutContent } from "../ask/redact.ts";
+import { askForReader, withoutContent } from "../ask/redact.ts";
 import { type AskRecord, carriesAnswer, type Settlement } from "../ask/state.ts";
 import { describeAnswer, describeOutcome, inQuotes, nameOf } from "../ask/summary.ts";
 import { iso } from "../time.ts";
@@ -43,8 +43,8 @@ function exchange({ content, redacted }: AskRecord, settlement: Settlement | nul
   }
 }
 
-function section(record: AskRecord): string {
-  const ask = record.withheld ? withoutContent(record, "[held for review]") : record;
+function section(record: AskRecord, reader: AgentReader | null): string {
+  const ask = record.withheld ? withoutContent(record, "[held for review]") : askForReader(record, reader);
   const { settlement } = ask;
   const kind = ask.content.kind.replace(/^./, (letter) => letter.toUpperCase());
   const undecided = settlement && settlement.status !== "answered" && settlement.status !== "acknowledged";
@@ -71,10 +71,10 @@ function newestWithin(newestFirst: Iterable<string>, budget: number, omission: s
   return kept.reverse();
 }
 
-function* answerSections(asks: Iterable<AskRecord>): Iterable<string> {
+function* answerSections(asks: Iterable<AskRecord>, reader: AgentReader | null): Iterable<string> {
   for (const ask of asks) {
     if (ask.content.kind !== "approval" && (carriesAnswer(ask) || ask.settlement?.status === "expired"))
-      yield section(ask);
+      yield section(ask, reader);
   }
 }
 
@@ -85,9 +85,10 @@ function* messageSections(events: Iterable<StoredTaskEvent>, reader: AgentReader
       if (!event.redacted && (event.by?.id === reader?.id || reaches(event.reach, reader)))
         yield spoken(label, event.text, event.by);
     } else if (event.type === "message") {
-      // A message was checked against the review of the agent that it was sent to, and of no other.
-      if (!reader?.underReview || event.agentId === reader.id)
-        yield spoken(label, event.message.text, event.by);
+      // Its author's right was checked for the agent that it was sent to. Only an admin's holds for the others.
+      const { agentId, byAdmin = false } = event;
+      const reach = agentId === undefined ? undefined : { agentIds: byAdmin ? null : [], byAdmin };
+      if (agentId === reader?.id || reaches(reach, reader)) yield spoken(label, event.message.text, event.by);
     }
   }
 }
@@ -101,7 +102,7 @@ export function renderBrief(
 ): string {
   const task = taskForReader(whole, reader);
   const answers = newestWithin(
-    answerSections(asks),
+    answerSections(asks, reader),
     BRIEF_CHARS,
     "_Older answers are in the task's decisions.md._",
   );
@@ -120,10 +121,14 @@ export function renderBrief(
 }
 
 /** The task's decisions.md. The asks come oldest first. */
-export function renderDecisions(task: TaskRecord, asks: Iterable<AskRecord>): string {
+export function renderDecisions(
+  task: TaskRecord,
+  asks: Iterable<AskRecord>,
+  reader: AgentReader | null,
+): string {
   const parts = [`# Decisions on ${inQuotes(task.id)}`];
   for (const ask of asks)
-    if (ask.content.kind !== "approval" && ask.content.kind !== "note") parts.push(section(ask));
+    if (ask.content.kind !== "approval" && ask.content.kind !== "note") parts.push(section(ask, reader));
   if (parts.length === 1) parts.push("Nothing has been asked yet.");
   return `${parts.join("\n\n")}\n`;
 }

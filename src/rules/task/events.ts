@@ -35,7 +35,7 @@ export type NewTaskEvent = Act &
     /** `comment` is the comment's own event. */
     | { type: "task.comment_redacted"; commentId: string; comment: { seq: number; at: number } }
     /** A person's message to one of the task's sessions, kept for the brief. */
-    | { type: "message"; message: Message; agentId?: string }
+    | { type: "message"; message: Message; agentId?: string; byAdmin?: boolean }
   );
 
 export type StoredTaskEvent = NewTaskEvent & { seq: number; at: number };

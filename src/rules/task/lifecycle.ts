@@ -7,7 +7,7 @@ import type { Audience } from "../audience.ts";
 import { denialOf, type Effect, effects, requireAllowedOnAll } from "../authority.ts";
 import type { SessionRecord } from "../session/state.ts";
 import { iso } from "../time.ts";
-import type { TaskRecord } from "./state.ts";
+import { type TaskRecord, unreviewedFields } from "./state.ts";
 
 const STAGES_KEPT = 100;
 
@@ -40,7 +40,7 @@ const owedAgentIds = ({ owed, resumes }: TaskRecord): string[] =>
 export function describe(task: TaskRecord, input: TaskInput, caller: Caller): TaskRecord {
   const { actor } = caller;
   // An admin who saves the same words again vouches for them.
-  const vouched = isAdmin(actor) ? (task.unreviewed ?? []) : [];
+  const vouched = isAdmin(actor) ? unreviewedFields(task) : [];
   const fields = (["title", "description"] as const).filter(
     (field) => input[field] !== undefined && (input[field] !== task[field] || vouched.includes(field)),
   );
@@ -50,7 +50,7 @@ export function describe(task: TaskRecord, input: TaskInput, caller: Caller): Ta
   // The description opens every brief, so changing it instructs each agent that works on the task.
   if (redescribed && actor.type === "member")
     requireAllowedOnAll(caller, audiencesOf(task.agentIds), effects.message);
-  const others = (task.unreviewed ?? []).filter((field) => !fields.includes(field));
+  const others = unreviewedFields(task).filter((field) => !fields.includes(field));
   const trusted = isAdmin(actor) || caller.reviewedAgentIds.includes(actor.id);
   return {
     ...task,

@@ -94,10 +94,18 @@ export function viewResume({ id, agent, owed }: OfferedResume): Resume {
   };
 }
 
+/** A task stored without the list may have been described by anyone. */
+export function unreviewedFields({
+  unreviewed,
+  describedBy,
+}: TaskRecord): NonNullable<TaskRecord["unreviewed"]> {
+  return unreviewed ?? (describedBy === "member" ? ["description"] : []);
+}
+
 /** The task with only the words that this agent may be told. */
 export function taskForReader(task: TaskRecord, reader: AgentReader | null): TaskRecord {
   if (!reader?.underReview) return task;
-  return { ...task, ...Object.fromEntries((task.unreviewed ?? []).map((field) => [field, null])) };
+  return { ...task, ...Object.fromEntries(unreviewedFields(task).map((field) => [field, null])) };
 }
 
 export function viewTask(task: TaskRecord, origin: string): Task {

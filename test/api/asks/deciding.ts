@@ -93,6 +93,15 @@ describe("a decision with time to undo", () => {
     expect(statuses).toEqual(["approved", "approved", "approved"]);
   });
 
+  it("takes effect at once if it is an answer and the run ends", async () => {
+    const { agent, ask } = await delayed(
+      { ...shipIt, blocking: false },
+      { action: "answer", answers: { q1: { text: "Yes" } } },
+    );
+    ok(await agent.end(ask.session));
+    expect(await agent.read(ask)).toMatchObject({ status: "answered", delivery: "interrupted" });
+  });
+
   it("gives way to a steer, even one that closes nothing", async () => {
     const { ben, agent, ask } = await delayed();
     ok(await ben.post(`/v1/sessions/${ask.session.id}/messages`, { text: "Stop.", asks: [] }));
@@ -117,6 +126,17 @@ describe("revoking an approval", () => {
       expect(
         order === 0 ? [await revoke(), await claim()] : [await claim(), await revoke()].reverse(),
       ).toEqual(outcomes[order]);
+  });
+
+  it("takes back the calls that were approved with it", async () => {
+    const { ada, agent } = await workspace();
+    const [first, second] = [
+      await agent.ask({ ...deployCall, session: "run" }),
+      await agent.ask({ ...deployCall, session: "run" }),
+    ];
+    ok(await ada.decide(first, { action: "approve", remember: { offer: "exact", for: "session" } }));
+    ok(await act(ada, first, "revoke"));
+    expect(verdict(await agent.consume(await agent.read(second), "claim"))).toBe("409 approval_revoked");
   });
 
   it("is refused for what is not approved", async () => {

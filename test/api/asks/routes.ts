@@ -75,6 +75,43 @@ describe("only the right people decide a routed ask", () => {
   });
 });
 
+it("an agent cannot choose its approvers by joining two commands", async () => {
+  const { ada, fay, lee } = await team();
+  const rule = (value, { id }) => ({
+    tool: "Bash",
+    when: [{ path: "command", op: "command", value }],
+    verdict: "ask",
+    route: { to: [id] },
+  });
+  const agent = await ada.addAgent({ toolPolicy: [rule("publish *", fay), rule("terraform *", lee)] });
+  const run = (command) =>
+    agent.post("/v1/asks", { kind: "approval", tool: { name: "Bash", arguments: { command } } });
+  expect(verdict(await run("publish docs && terraform apply"))).toBe("422 invalid");
+  expect(ok(await run("cd infra && terraform plan && terraform apply")).route.to).toEqual([lee.id]);
+});
+
+it("a group that a route excepts keeps its name, and a misspelt one is refused", async () => {
+  const { ada, ray, group, finance, agent } = await team(({ lee, finance }) => ({
+    to: [lee.id],
+    except: [finance],
+  }));
+  const rename = async () => verdict(await ada.patch(`/v1/groups/${group.id}`, { name: unique() }));
+  expect([await rename(), verdict(await ada.delete(`/v1/groups/${group.id}`))]).toEqual([
+    "422 invalid",
+    "422 invalid",
+  ]);
+  expect(
+    verdict(await agent.post("/v1/asks", refund(5, { route: { to: [ray.id], except: [`${finance}x`] } }))),
+  ).toBe("422 invalid");
+  const ask = await agent.ask(refund(50_000));
+  await drain(sessionObject(ask.session.id));
+  ok(await ada.patch(`/v1/agents/${agent.id}`, { toolPolicy: [] }));
+  expect(await rename()).toBe("422 invalid");
+  ok(await agent.cancel(ask));
+  await drain(sessionObject(ask.session.id));
+  expect(await rename()).toBe("200");
+});
+
 describe("an ask's own route", () => {
   it("may name only the entitled and the agent's groups, and must be able to reach its quorum", async () => {
     const { ada, fay, ray, group, finance, agent } = await team();
@@ -154,6 +191,7 @@ describe("a route", () => {
     const ask = await agent.ask(refund(50_000));
     expect(ok(await fay.decide(ask, { ...approve, undoSeconds: 20 })).votes).toEqual([]);
     advanceClock(20_000);
+    expect(verdict(await fay.post(`/v1/asks/${ask.id}/undo`))).toBe("409 already_settled");
     expect(await fay.read(ask)).toMatchObject({
       status: "pending",
       votes: [{ by: { id: fay.id } }],

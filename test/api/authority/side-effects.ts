@@ -95,6 +95,14 @@ describe("closing a task", () => {
     expect((await due()).sort()).toEqual([ask.id, second.id].sort());
   });
 
+  it("ends as cancelled even a run that is stuck", async () => {
+    const { ada, agent } = await workspace();
+    const run = await agent.start({ task: unique(), leaseSeconds: 600 });
+    await agent.ask({ ...stuck, session: run.name });
+    ok(await ada.put(taskPath(run.task), { status: "cancelled" }));
+    expect((await ada.session(run)).endReason).toBe("cancelled");
+  });
+
   it("by calling off an assist needs the right to the task's other asks", async () => {
     const { ada, agent } = await workspace();
     const uma = await ada.addMember("Uma");
@@ -211,6 +219,28 @@ describe("words to an agent", () => {
     expect((await agent.start({ task })).brief).toContain("Feed the walrus.");
     expect((await reviewed.start({ task })).brief).toContain("The description is left out");
     expect(await reviewed.task(task)).toMatchObject({ title: null, description: null });
+  });
+
+  it("what a member tells one agent on a task does not reach another past review or entitlement", async () => {
+    const { ada, agent } = await workspace();
+    const uma = await ada.addMember("Uma");
+    const [own, reviewed] = [await uma.addAgent(), await ada.addAgent({ review: "answers" })];
+    const task = unique();
+    const ask = () => own.ask({ ...shipIt, task, session: "run" });
+    ok(await uma.answer(await ask(), "walrus"));
+    ok(await ada.answer(await ask(), "narwhal"));
+    ok(await uma.post(`/v1/sessions/${(await ask()).session.id}/messages`, { text: "ocelot", steer: false }));
+    await drain(sessionObject((await ask()).session.id));
+    async function reads(reader) {
+      const paths = [`${taskPath(task)}/brief.md`, `${taskPath(task)}/decisions.md`, `/v1/asks?task=${task}`];
+      const text = (await Promise.all(paths.map(reader.get))).map((reply) => reply.text).join();
+      return ["walrus", "narwhal", "ocelot"].filter((word) => text.includes(word));
+    }
+    expect(await Promise.all([own, agent, reviewed].map(reads))).toEqual([
+      ["walrus", "narwhal", "ocelot"],
+      ["walrus", "narwhal"],
+      ["narwhal"],
+    ]);
   });
 
   it("a member's help is held for review, and reaches the agent once it is passed", async () => {
