@@ -4,6 +4,7 @@ import type { Ask } from "../contract/ask.ts";
 import { Decision } from "../contract/decision.ts";
 import { Problem, parse } from "../contract/errors.ts";
 import { effectOfDeciding, forbidden, isDoorOpen } from "../rules/authority.ts";
+import { voteCounted } from "../rules/card/routing.ts";
 import { NOT_YOURS, outcomeOf, WAITING_FOR_REVIEW } from "./card/frame.ts";
 import { currentAsk } from "./chat.ts";
 
@@ -40,5 +41,5 @@ export async function decide(
 ): Promise<Remark> {
   const decided = await decideAsk(context, ask.id, parse(Decision, decision), `${context.via}:${eventId}`);
   if (decided.held === "answer") return "Your answer is held until an admin has reviewed it.";
-  return decided.status === "pending" ? "Your approval is counted. It needs more before it runs." : null;
+  return decided.status === "pending" ? voteCounted(decided) : null;
 }

@@ -1,6 +1,6 @@
-import { createHmac } from "node:crypto";
 import { Authenticator } from "../support/authenticator.ts";
 import { receiver } from "../support/receiver.ts";
+import { connectSlack, pairInSlack, SLACK_APP } from "../support/slack-in-workerd.ts";
 import { attachTerminal } from "../support/terminal.ts";
 import { answerTo, deployCall, ORIGIN, ok, request, shipIt, stuck, unique } from "../support/workspace.ts";
 
@@ -88,23 +88,14 @@ async function pairing(world) {
   return ok(await world.operator.get("/v1/telegram/pairings")).items[0];
 }
 
-/** Connects a Slack app whose API agrees to everything. */
 async function withSlack({ owner }) {
-  receiver(() => Response.json({ ok: true, team_id: "T1", channel: "C1" }), "https://slack.com");
-  const body = { botToken: "xoxb-example", signingSecret: "example" };
-  ok(await owner.put("/v1/slack", body));
-  return { body };
+  await connectSlack(owner);
+  return { body: SLACK_APP };
 }
 
-async function slackPairing(world) {
-  const { signingSecret } = (await withSlack(world)).body;
-  const text = ok(await world.operator.post("/v1/slack/pairings")).command.replace("/holdpoint ", "");
-  const body = String(new URLSearchParams({ command: "/holdpoint", text, team_id: "T1", user_id: "U1" }));
-  const timestamp = String(Math.floor(Date.now() / 1000));
-  const signature = createHmac("sha256", signingSecret).update(`v0:${timestamp}:${body}`).digest("hex");
-  const headers = { "X-Slack-Request-Timestamp": timestamp, "X-Slack-Signature": `v0=${signature}` };
-  ok(await request("POST", "/slack/commands", { headers, body }));
-  return ok(await world.operator.get("/v1/slack/pairings")).items[0];
+async function slackPairing({ owner, operator }) {
+  await connectSlack(owner);
+  return pairInSlack(operator);
 }
 
 async function slackChannelInput(world) {

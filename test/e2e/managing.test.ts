@@ -6,6 +6,7 @@ import { describeInBrowser, launchBrowser, PHONE, signedInPage } from "../suppor
 import { furnish, localReceiver } from "../support/furnished.ts";
 import { must } from "../support/scene.ts";
 import { startProcess, startServer } from "../support/server.ts";
+import { slackUser, startSlack } from "../support/slack.ts";
 import { phoneOn } from "../support/telegram.ts";
 
 /** Leads to the test's own server, but is not a secure context. */
@@ -20,12 +21,16 @@ describeInBrowser("managing a workspace in a browser", () => {
   let browser;
   let page;
   let bot;
+  let slack;
   let furnished;
 
   beforeAll(async () => {
-    bot = await startBotApi();
+    [bot, slack] = await Promise.all([startBotApi(), startSlack()]);
     [server, browser] = await Promise.all([
-      startServer({ flags: ["--allow-private-webhooks"], env: { HOLDPOINT_TELEGRAM_API: bot.url } }),
+      startServer({
+        flags: ["--allow-private-webhooks"],
+        env: { HOLDPOINT_TELEGRAM_API: bot.url, HOLDPOINT_SLACK_API: slack.url },
+      }),
       launchBrowser({ args: [`--host-resolver-rules=MAP ${LAN_NAME} 127.0.0.1`, "--no-proxy-server"] }),
     ]);
     furnished = await furnish(server, AWKWARD_NAMES);
@@ -37,7 +42,7 @@ describeInBrowser("managing a workspace in a browser", () => {
     Promise.all(browser.contexts().map((context) => context !== page.context() && context.close())),
   );
 
-  afterAll(() => browser?.close());
+  afterAll(() => Promise.all([browser?.close(), slack?.close()]));
 
   it("has no fault of access or layout on any page, with every fold open", { timeout: 300_000 }, async () => {
     const faults = [];
@@ -343,6 +348,37 @@ describeInBrowser("managing a workspace in a browser", () => {
     await sees(phone, "Notifications are on for this device.");
     await phone.getByRole("button", { name: "Turn off" }).click();
     await button(phone, "Turn on for this device").waitFor();
+  });
+
+  it("connects Slack from its manifest, adds a channel with a warning, and pairs an account", async () => {
+    await page.goto(`${server.url}/settings/workspace`);
+    expect(await page.getByText("Slack").count()).toBe(0);
+    await must(server, "POST", "/v1/groups", { name: "Refunds" });
+    await page.goto(`${server.url}/settings/notifications`);
+    await page.getByRole("link", { name: "Connect Slack" }).click();
+    await page.getByText("Or paste the manifest").click();
+    expect(JSON.parse(await page.locator(".snippet pre").innerText()).settings.socket_mode_enabled).toBe(
+      true,
+    );
+    expect(await audit(page)).toEqual([]);
+    await page.getByLabel("Bot token").fill(slack.botToken);
+    await page.getByLabel("App-level token").fill(slack.appToken);
+    await button(page, "Connect").click();
+    await sees(page, "Everyone who can read the channel sees these cards");
+    expect(await page.content()).not.toMatch(/xoxb-\w|xapp-\w/);
+
+    slack.channels.set("refunds", "C1");
+    await page.getByLabel("Channel", { exact: true }).fill("#refunds");
+    await button(page, "Add channel").click();
+    await button(page, "Remove #refunds").waitFor();
+    expect(await audit(page)).toEqual([]);
+
+    await page.goto(`${server.url}/settings/notifications`);
+    await button(page, "Pair my Slack account").click();
+    const command = await page.getByText(/^\/holdpoint pair /).innerText();
+    expect(await slackUser(slack).types(command)).toContain("Paired as Ada");
+    await button(page, "Unpair @ben").waitFor();
+    await must(server, "DELETE", "/v1/slack");
   });
 
   it("connects a Telegram bot without showing its token again, pairs a chat, and unpairs it", async () => {

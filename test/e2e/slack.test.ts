@@ -223,6 +223,21 @@ it("sends a group's asks to its channel, and counts each presser as themselves",
   await until(() => card.labels.length + own.labels.length === 0);
 });
 
+it("sends a card to those whom an escalation adds, and holds it while a decision can be undone", async () => {
+  const [first, lead] = await Promise.all([server.addMember("Fay"), server.addMember("Lee")]);
+  const user = await pairInSlack(slack, lead);
+  const route = { to: [first.id], escalate: [{ after: 1, to: [lead.id] }] };
+  const { ask, settled } = await paired({ toolPolicy: [{ tool: "Bash", verdict: "ask", route }] });
+  const refund = await ask(run("refund 900"));
+  const card = await user.sees("For Fay and Lee");
+  await first.request("POST", `/v1/asks/${refund.id}/answer`, { action: "reject", undoSeconds: 30 });
+  await user.press(card, "Approve");
+  await user.isTold("Fay has just decided");
+  await first.request("POST", `/v1/asks/${refund.id}/undo`, {});
+  await user.press(card, "Approve");
+  expect(await settled(refund)).toMatchObject({ status: "approved", outcome: { by: { name: "Lee" } } });
+});
+
 describe("when things fail", () => {
   let scene;
   beforeAll(async () => {

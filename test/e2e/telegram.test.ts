@@ -299,6 +299,24 @@ describe.each([
     }
   });
 
+  it.concurrent("shows votes as they are given anywhere, and a revocation", async () => {
+    const [cy, di] = await Promise.all([server.addMember("Cy"), server.addMember("Di")]);
+    const { phone, asked, agent, ben } = await paired();
+    const route = { to: [ben.id, cy.id, di.id], quorum: 3 };
+    const toolPolicy = [{ tool: "Bash", verdict: "ask", route }];
+    await server.request("PATCH", `/v1/agents/${agent.id}`, { responders: [], toolPolicy });
+    const [ask, message] = await asked(run("refund 900"));
+    const approve = (member) => member.request("POST", `/v1/asks/${ask.id}/answer`, { action: "approve" });
+    await approve(cy);
+    expect(await phone.sees("Cy approved.")).toBe(message);
+    expect(await phone.press(message, "Approve")).toContain("1 more approval");
+    await until(() => labelsOf(message).join() === "Reject");
+    await approve(di);
+    await phone.sees("Cy, Ben and Di approved.");
+    await cy.request("POST", `/v1/asks/${ask.id}/revoke`, {});
+    expect(await phone.sees("was revoked")).toBe(message);
+  });
+
   it.concurrent("keeps a held question from responders, and tells an author what became of their answer", async () => {
     const { phone, ask, read } = await paired({ review: "both" });
     const held = await ask(shipIt);

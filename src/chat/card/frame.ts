@@ -3,6 +3,7 @@
 import type { Ask } from "../../contract/ask.ts";
 import { headlineOf } from "../../rules/ask/headline.ts";
 import { verdictOf } from "../../rules/card/outcome.ts";
+import { routingOf } from "../../rules/card/routing.ts";
 import { fingerprint } from "../../rules/ids.ts";
 import type { Limits } from "../service.ts";
 import { answersOf, shown } from "./body.ts";
@@ -33,14 +34,16 @@ function headingOf({ session, task }: Ask, title: string, agentName?: string): S
 const utc = (time: string) => `${time.slice(0, 16).replace("T", " ")} UTC`;
 
 /** Whom a routed ask is for, who has approved so far, and when it escalates. */
-function routeOf({ route, votes = [] }: Ask): Span[] {
-  if (!route) return [];
-  const to = brief(route.to.map((addressee) => route.names[addressee] ?? addressee).join(", "), 80);
-  const voters = votes.length > 0 ? `: ${brief(votes.map(({ by }) => by.name).join(", "), 80)}` : "";
+function routeOf(ask: Ask): Span[] {
+  const routing = routingOf(ask, Date.now());
+  if (!routing) return [];
+  const { audience, progress, escalation, warning } = routing;
   return lines(
-    [plain(`For ${to}`)],
-    [bold(route.quorum > 1 ? `${votes.length} of ${route.quorum} approvals${voters}` : "")],
-    [plain(route.escalatesAt ? `Escalates ${utc(route.escalatesAt)}` : "")],
+    [plain(brief(audience, 80))],
+    [bold(brief(progress ?? "", 120))],
+    // A message does not tick, so it gives the time and not what is left of it.
+    escalation ? [plain(`${brief(escalation.label, 60)} at ${utc(escalation.at)}`)] : [],
+    [plain(warning ?? "")],
   );
 }
 
@@ -88,7 +91,5 @@ export function settledText(ask: Ask, limits: Limits): Span[] {
   const said = [text, comment, message].filter(Boolean).join("\n");
   const heading = headingOf(ask, brief(outcomeOf(ask), 140), ask.agent.name);
   const words = said ? [bold(text ? "Answer: " : "Comment: "), plain(excerpt(shown(said), 300))] : [];
-  const approvers = ask.outcome?.approvers?.map(({ name }) => name) ?? [];
-  const quorum = approvers.length > 1 ? [bold("Approved by: "), plain(brief(approvers.join(", "), 120))] : [];
-  return paragraphs(heading, recordOf(ask, limits), quorum, words, [link(ask.url)]);
+  return paragraphs(heading, recordOf(ask, limits), words, [link(ask.url)]);
 }
