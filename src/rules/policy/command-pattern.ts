@@ -15,6 +15,10 @@ export interface CommandPattern {
 /** Null unless the pattern is one simple command, since nothing else can match a piece. */
 export function patternWords(pattern: string): string[] | null {
   if (/^[\w \t*./:=@%+,~-]*$/.test(pattern)) return pattern.trim().split(/[ \t]+/);
+  // The parser is slow to start, and a policy can hold thousands of patterns.
+  const words = pattern.split(" ");
+  if (words.every((word) => /^([\w*./:@%+,-]+|'[^']*'|"[^"$`\\]*")$/.test(word)))
+    return words.map((word) => (word[0] === "'" || word[0] === '"' ? word.slice(1, -1) : word));
   const { commands, errors } = parse(pattern);
   const command = commands.length === 1 && !errors?.length ? commands[0]?.command : undefined;
   if (command?.type !== "Command" || !command.name || command.prefix.length + command.redirects.length > 0)

@@ -12,11 +12,10 @@ export interface CommandPrefix {
 const set = (names: string) => new Set(names.trim().split(/\s+/));
 
 const INTERPRETER =
-  /^(python|pypy|node|nodejs|ruby|perl|php|lua|luajit|[gmn]?awk|tclsh|pwsh|mkfs)([\d.].*)?$/;
+  /^(i?python|py|pypy|node|nodejs|deno|tsx|ts-node|ruby|perl|php|lua|luajit|[gmn]?awk|tclsh|pwsh|mkfs)([\d.].*)?$/;
 
 /** With any further words, each of these can run, destroy or send away anything. */
-const UNBOUNDED =
-  set(`deno tsx ts-node uvx pipx pnpx java Rscript julia osascript powershell cmd csh tcsh expect
+const UNBOUNDED = set(`pipx java Rscript julia osascript powershell cmd csh tcsh expect
   script tmux screen vi vim nvim emacs ed ex less man gdb open xdg-open at crontab alias hash enable set shopt
   rm rmdir unlink shred dd mv cp ln install truncate tee patch chmod chown chgrp tar zip unzip
   kill killall pkill shutdown reboot halt poweroff mount umount fdisk parted wipefs diskutil iptables
@@ -25,7 +24,7 @@ const UNBOUNDED =
 
 /** Subcommands that do the same, in whichever program. */
 const UNBOUNDED_SUBCOMMANDS =
-  set(`exec x dlx eval shell ssh api rm rmi remove delete destroy prune purge drop kill
+  set(`exec x dlx explore eval shell ssh api rm rmi remove delete destroy prune purge drop kill
   clean reset restore uninstall unpublish config submodule bisect filter-branch`);
 
 /** Programs whose first word is a file or an option, and not a subcommand. */
@@ -36,10 +35,7 @@ const NO_SUBCOMMAND =
 
 /** Programs that say what they do only in a subcommand. For those that take two words, which ones. */
 const SUBCOMMANDS = new Map<string, RegExp | null>([
-  ...[..."npm pnpm yarn bun".split(" ")].map((name): [string, RegExp] => [
-    name,
-    /^(run|run-script|workspace)$/,
-  ]),
+  ...[..."npm pnpm yarn bun".split(" ")].map((name): [string, RegExp] => [name, /^(run|run-script)$/]),
   ...[..."gh aws az gcloud glab".split(" ")].map((name): [string, RegExp] => [name, /./]),
   ...[..."docker podman".split(" ")].map((name): [string, RegExp] => [
     name,
@@ -60,18 +56,27 @@ export function isOrdinary(piece: Piece): boolean {
   return !piece.unallowable && !piece.doubt && piece.wrapped.length === 0 && isClear;
 }
 
+/** As in `yarn node` and `dotenv npm`: the words that say what runs are still to come. */
+function leavesCommandOpen(program: string, second: string): boolean {
+  if (INTERPRETER.test(second) || /^((ba|z|da)?sh|npx|sudo)$/.test(second)) return true;
+  if (program === "bun" && /[./]/.test(second)) return true;
+  if (/^(p?npm|yarn)$/.test(program)) return /^(workspaces?|recursive)$/.test(second);
+  return !SUBCOMMANDS.has(program) && SUBCOMMANDS.has(second);
+}
+
 /** The piece's program with its subcommand, or null if no such prefix would be safe to remember. */
 export function prefixOf(piece: Piece): CommandPrefix | null {
-  const [first, second, third] = piece.words.map(({ text, kind }) => (kind === "plain" ? text : null));
+  const [first, second, third] = piece.words.map(({ text, kind }) =>
+    // In a label, a word that holds a star would read as a pattern.
+    kind === "plain" && !text.includes("*") ? text : null,
+  );
   if (!first || !isOrdinary(piece)) return null;
   const program = baseName(first).toLowerCase();
   if (isWrapper(program) || INTERPRETER.test(program) || UNBOUNDED.has(program)) return null;
   if (NO_SUBCOMMAND.has(program)) return { words: [first], open: true };
   if (second === undefined) return { words: [first], open: false };
   if (second === null || UNBOUNDED_SUBCOMMANDS.has(second)) return null;
-  if (!SUBCOMMANDS.has(program))
-    return second.startsWith("-") ? null : { words: [first, second], open: true };
-  if (second.startsWith("-")) return null;
+  if (second.startsWith("-") || leavesCommandOpen(program, second)) return null;
   if (!SUBCOMMANDS.get(program)?.test(second))
     return second === "run" ? null : { words: [first, second], open: true };
   if (third === undefined) return { words: [first, second], open: false };

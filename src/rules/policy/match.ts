@@ -45,7 +45,7 @@ export function fits(pattern: Wildcard, text: string): boolean {
 }
 
 /** About what one comparison of two words costs, in characters scanned. */
-export const STEP = 8;
+export const STEP = 24;
 const MAX_WORK = 6_000_000;
 
 /**

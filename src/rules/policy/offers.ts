@@ -127,12 +127,19 @@ function prefixesOf({ pieces }: Gap): CommandPrefix[] | null {
   return prefixes.size > 0 && prefixes.size <= MAX_PREFIXES ? [...prefixes.values()] : null;
 }
 
+/** Beside a path, these name the other end of a move, a copy or an export. */
+const END_KEY = /^(src|dst|dest|target|from|to|out|output)$/i;
+
 const resolvedPaths = new WeakMap<ToolCall, string[] | null>();
 
 /** Every path that the call names, resolved. Null if there is none, or one is relative, a secret or a setting. */
 function ordinaryPaths(call: ToolCall): string[] | null {
   if (resolvedPaths.has(call)) return resolvedPaths.get(call) ?? null;
-  const paths = pathArguments(call).map(([, value]) =>
+  const named = pathArguments(call);
+  const ends = Object.entries(argumentsOf(call)).filter(
+    ([key, value]) => END_KEY.test(key) && named.length > 0 && typeof value === "string",
+  );
+  const paths = [...named, ...ends].map(([, value]) =>
     typeof value === "string" ? resolvePath(value) : null,
   );
   const isPlain = (path: string | null): path is string =>

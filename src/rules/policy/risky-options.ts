@@ -117,7 +117,7 @@ function ofSed(words: Word[]): Match {
 
 /** Whether the command is an everyday one used in a way that is not. */
 export function hasRiskyOptions(words: Word[]): Match {
-  const program = baseName(words[0]?.text ?? "");
+  const program = baseName(words[0]?.text ?? "").toLowerCase();
   const rest = words.slice(1);
   if (program === "git") return ofGit(rest);
   if (program === "sed") return ofSed(rest);

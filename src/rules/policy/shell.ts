@@ -81,6 +81,8 @@ class Reader {
   #pieces = 0;
   /** How much more of what wrappers run is read. Each wrapper repeats the words of the next. */
   #wrappedChars = limits.commandBytes + 1;
+  /** How much more is read inside substitutions. The parser scans their text again at each level. */
+  #substitutedChars = 2 * limits.commandBytes;
 
   script(source: string, depth: number): Piece[] {
     if (bracketDepth(source) > MAX_BRACKETS) throw new Unreadable("It is nested too deeply.");
@@ -105,6 +107,10 @@ class Reader {
 
   #visit(node: SyntaxNode, outer: Place): void {
     if (node.type === "Word" && isSimple(node)) return;
+    if (node.type === "CommandExpansion" || node.type === "ProcessSubstitution") {
+      this.#substitutedChars -= node.text.length;
+      if (this.#substitutedChars < 0) throw new Unreadable("It is nested too deeply for its length.");
+    }
     let place = NESTED.has(node.type) ? { ...outer, depth: deeper(outer.depth) } : outer;
     const text = () => place.source.slice(node.pos, node.end);
     if (node.type === "Script") {

@@ -45,11 +45,17 @@ function kindOf(part: WordPart): Word["kind"] {
   }
 }
 
+const SIMPLE = /^(?:[\w./:=@%+,-]+|\$\w+|'[^']*'|"[^"$`\\]*")$/;
+
 /** Most words are, and asking the parser for a word's parts makes it read the word again. */
-export const isSimple = (word: ParsedWord): boolean => /^([\w./:=@%+,-]+|\$\w+)$/.test(word.text);
+export const isSimple = (word: ParsedWord): boolean => SIMPLE.test(word.text);
 
 export function readWord(word: ParsedWord): Word {
-  if (isSimple(word)) return { text: word.text, kind: word.text.startsWith("$") ? "many" : "plain" };
+  if (isSimple(word)) {
+    const { text } = word;
+    if (text[0] === "$") return { text, kind: "many" };
+    return plain(text[0] === "'" || text[0] === '"' ? text.slice(1, -1) : text);
+  }
   const kinds = new Set(word.parts?.map(kindOf));
   if (/^~|^\w+\+?=(.*:)?~/s.test(word.text)) kinds.add("tilde");
   if (kinds.has("glob") && kinds.has("one")) kinds.add("many");

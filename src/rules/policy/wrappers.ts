@@ -18,18 +18,25 @@ const WRAPPERS = new Map<string, Wrapper>(
     bunx: { valued: "p" },
     busybox: {},
     caffeinate: { valued: "tw" },
+    chronic: {},
     chroot: { operands: 1 },
     command: {},
+    corepack: {},
+    "cross-env": {},
     doas: { valued: "uC" },
     env: { valued: "uCPa" },
     eval: { joins: true },
     exec: { valued: "a" },
     flock: { valued: "wE", operands: 1 },
+    gosu: { operands: 1 },
+    gtimeout: { valued: "sk", operands: 1 },
     ionice: { valued: "cnp" },
     nice: { valued: "n" },
     nohup: {},
     npx: { valued: "p" },
     parallel: { valued: "jnNIL" },
+    pkexec: {},
+    pnpx: {},
     setsid: {},
     ssh: { valued: "BbcDEeFIiJLlmOoPpQRSWw", operands: 1, joins: true },
     stdbuf: { valued: "ioe" },
@@ -38,14 +45,22 @@ const WRAPPERS = new Map<string, Wrapper>(
     taskset: { operands: 1 },
     time: { valued: "fo" },
     timeout: { valued: "sk", operands: 1 },
+    unbuffer: {},
     unshare: {},
+    uvx: { valued: "pw" },
     watch: { valued: "nq", joins: true },
     xargs: { valued: "adEILnPsJRS" },
+    "xvfb-run": { valued: "efnpsw" },
   }),
 );
 
+/** Programs that are wrappers under one subcommand, such as `uv run`. */
+const RUNNER =
+  /^((uv|poetry|pipenv|pdm|hatch|rye|conda) run|(npm|pnpm|yarn|bundle) exec|(pnpm|yarn) dlx|(npm|bun) x)$/;
+
 const SHELLS = new Set(["sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "su", "runuser"]);
 const FIND_ACTIONS = new Set(["-exec", "-execdir", "-ok", "-okdir"]);
+const TAKES_NO_VALUE = /^--(yes|no-|preserve-|foreground|null|ignore-env|frozen|locked|all-|quiet)/;
 const ANYTHING: Wrapped[] = [{ words: [UNKNOWN] }];
 
 export function isWrapper(program: string): boolean {
@@ -55,6 +70,7 @@ export function isWrapper(program: string): boolean {
 /** The commands that this one runs in its turn. Where they cannot be told, they are unknown words. */
 export function unwrap(words: Word[]): Wrapped[] {
   const program = baseName(words[0]?.text ?? "").toLowerCase();
+  if (RUNNER.test(`${program} ${words[1]?.text}`)) return ofWrapper("npx", { valued: "pnw" }, words.slice(2));
   if (!isWrapper(program)) return [];
   const rest = words.slice(1);
   if (SHELLS.has(program)) return ofShell(rest);
@@ -62,6 +78,10 @@ export function unwrap(words: Word[]): Wrapped[] {
   if (program === "trap") return script(rest.filter((word) => !isOption(word)).slice(0, 1));
   const wrapper = WRAPPERS.get(program);
   if (!wrapper) return rest.length > 0 ? [{ words: rest }] : [];
+  return ofWrapper(program, wrapper, rest);
+}
+
+function ofWrapper(program: string, wrapper: Wrapper, rest: Word[]): Wrapped[] {
   const start = commandStart(program, wrapper, rest);
   if (start === null) return ANYTHING;
   const command = rest.slice(start);
@@ -85,20 +105,23 @@ function commandStart(program: string, { valued = "", operands = 0 }: Wrapper, w
       if (word.kind !== "plain" || /^--(split|call)/.test(text)) return null;
       if (text.startsWith("--")) {
         // The next word may be this option's value.
-        if (!text.includes("=") && !/^--(yes|no-|preserve-|foreground|null|ignore-env)/.test(text))
-          return null;
+        if (!text.includes("=") && !TAKES_NO_VALUE.test(text)) return null;
         continue;
       }
       if ((program === "env" && text.includes("S")) || (program === "npx" && text.includes("c"))) return null;
       const first = [...text].findIndex((letter) => valued.includes(letter));
       if (first === text.length - 1 && words[++at]?.kind === "many") return null;
     } else if (left > 0) left--;
-    else if (!((program === "env" || program === "sudo") && /^\w+=/.test(text))) return at;
+    else if (!(/^(env|cross-env|sudo)$/.test(program) && /^\w+=/.test(text))) return at;
   }
   return words.length;
 }
 
+/** Joined words are parsed a second time, which is too slow for the longest commands. */
+const MAX_JOINED = 1000;
+
 function script(words: Word[]): Wrapped[] {
+  if (words.length > MAX_JOINED) return ANYTHING;
   if (words.some(({ kind }) => kind !== "plain" && kind !== "tilde")) return ANYTHING;
   return [{ script: words.map(({ text }) => text).join(" ") }];
 }

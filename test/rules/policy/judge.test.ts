@@ -51,6 +51,11 @@ describe("a command line", () => {
     "bash -euo pipefail -c \"cd a; sh -c 'rm -rf x'\"",
     "bash <<'END'\nrm -rf x\nEND",
     "eval rm -rf x",
+    "uv run --frozen rm -rf x",
+    "npm exec -- rm -rf x",
+    "bundle exec rm -rf x",
+    "conda run -n base rm -rf x",
+    "cross-env A=1 gtimeout 5 rm -rf x",
     "ssh -p 22 host rm -rf x",
     "cat <<END\n$(rm -rf x)\nEND",
     "diff <(rm -rf x) y",
@@ -93,6 +98,17 @@ describe("a command line", () => {
     "is in doubt, and throws nothing, when built to exhaust the stack (%#)",
     (line) => expect(verdictOf(denying, bash(line))).toBe("ask"),
   );
+
+  it("reads a long substitution, but not at every level of a deep one", () => {
+    const nested = (levels, words) =>
+      bash(`${"git log $(".repeat(levels)}git log${" a".repeat(words)}${")".repeat(levels)}`);
+    expect(verdictOf(examples.policy, nested(2, 30_000))).toBe("allow");
+    expect(verdictOf(examples.policy, nested(16, 1000))).toBe("allow");
+    expect(judge({ agent: examples.policy }, nested(3, 30_000))).toMatchObject({
+      verdict: "ask",
+      doubt: true,
+    });
+  });
 
   it("says which rule decided each piece", () => {
     const { pieces, index } = judge(

@@ -14,6 +14,13 @@ describe("the starter sets", () => {
   const agent = withStarterSets([], ["read", "test", "git"], "/repo");
   const verdictOf = (call) => judge({ agent }, call).verdict;
 
+  it("guard the options of a program that another one runs", () => {
+    const agent = withStarterSets([], ["test"]);
+    const verdictOf = (line) => examine({ agent }, bash(line)).judgement.verdict;
+    expect(verdictOf("uv run pytest -q")).toBe("allow");
+    expect(verdictOf("uv run pytest --basetemp=src")).toBe("ask");
+  });
+
   it("save without a warning, and are added once", () => {
     expect(policyWarnings(ToolPolicy.parse(agent))).toEqual([]);
     expect(withStarterSets(agent, ["git"], "/repo")).toEqual(agent);
@@ -131,6 +138,15 @@ describe("offers", () => {
       ls && rm x
       npm --version
       npm exec x
+      pipenv run pytest
+      nix run app
+      yarn node x.js
+      pnpm tsx x.ts
+      bun x.ts
+      yarn workspace web test
+      gtimeout 5 ls
+      dotenv npm test
+      make 'a*'
       docker compose run app
       git reset --hard
       git push --force
@@ -172,6 +188,14 @@ describe("offers", () => {
       "cat $(ls)",
     ])
       expect(covers(remembered, bash(line)), line).toBe(false);
+  });
+
+  it.each(["target", "dest", "to"])("cover no move whose %s is outside the folder", (key) => {
+    const move = (end) => ({ name: "move_file", arguments: { source: "/repo/a", [key]: end } });
+    const { folder } = offered(move("/repo/b"));
+    expect(covers([folder], move("/repo/c"))).toBe(true);
+    for (const end of ["/srv/c", "../c", "/repo/.git/config"])
+      expect(covers([folder], move(end)), end).toBe(false);
   });
 
   it("cover files under a folder, but no secret or setting there", () => {
