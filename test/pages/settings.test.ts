@@ -92,6 +92,7 @@ describe("the settings, without script", () => {
       doors: ["web", "api"],
       retentionDays: 90,
       embedOrigins: ["https://app.example.com", "http://localhost:3000"],
+      toolPolicy: [],
     });
 
     for (const [fields, fault] of [

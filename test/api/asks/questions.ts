@@ -168,7 +168,7 @@ describe("a wait", () => {
   it("returns at once an answer that came before it, as often as it is repeated", async () => {
     const { ada, agent } = await workspace();
     const ask = await agent.ask(shipIt);
-    const answered = ok(await ada.answer(ask, "No"));
+    const { actions: _actions, ...answered } = ok(await ada.answer(ask, "No"));
     expect([await agent.wait(ask), await agent.wait(ask)]).toEqual([answered, answered]);
   });
 

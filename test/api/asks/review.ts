@@ -97,7 +97,7 @@ describe("an answer under review", () => {
 
   it.for([
     ["the deadline", ({ ask }) => silence(ask.session, 600_000), "expired"],
-    ["a steer", ({ cy, ask }) => cy.steer(ask.session, "Stop."), "cancelled"],
+    ["a steer", ({ ada, ask }) => ada.steer(ask.session, "Stop."), "cancelled"],
   ])("lapses if %s comes first, and its author is told", async ([, close, status]) => {
     const scene = await reviewed("answers", { expiresIn: 600 });
     await scene.ben.answer(scene.ask, "Ask the narwhal");
