@@ -26,7 +26,9 @@ export function groundsOf({ type, data }: AuditEvent, names: Record<string, stri
     rule: rule ? ruleTitle(rule) : (route?.rule ?? ""),
     standing,
     route: routed ? describeRoute(routed, names) : "",
-    votes: votes.map(({ by, at, via }) => `${by.name}, via ${via}, at ${at}`).join("\n"),
+    votes: votes
+      .map(({ by, at, via }) => `${by.name}, via ${via}, at ${at.slice(0, 19).replace("T", " ")} UTC`)
+      .join("\n"),
   };
 }
 
