@@ -13,5 +13,4 @@ export function describeUses({ rules, agents, openAsks }: GroupUses): string[] {
   ];
 }
 
-export const LOSES_ITS_PEOPLE =
-  "Routes name a group by its name, so these would neither reach its people nor except them.";
+export const LOSES_ITS_PEOPLE = "Routes name a group by its name, so these would lose its people.";
