@@ -80,14 +80,21 @@ export function matchThrough(pattern: CommandPattern, piece: Piece, budget: Budg
 
 const programs = new WeakMap<Word, string>();
 
+/** In lower case, since macOS finds a program whatever its case. */
+function programOf(word: Word): string {
+  const known = programs.get(word);
+  if (known !== undefined) return known;
+  const program = baseName(word.text).toLowerCase();
+  programs.set(word, program);
+  return program;
+}
+
 function matchCommand(pattern: CommandPattern, words: Word[], budget: Budget): Match {
-  const [first] = words;
+  const first = words[0];
   if (!first) return "no";
   if (pattern.words.length === 0) return "yes";
   if (first.kind !== "plain" && first.kind !== "tilde") return "maybe";
-  // macOS finds a program whatever its case.
-  if (!programs.has(first)) programs.set(first, baseName(first.text).toLowerCase());
-  const program = budget.fits(pattern.program, programs.get(first) ?? "");
+  const program = budget.fits(pattern.program, programOf(first));
   if (program !== "yes") return program;
   const match = matchFrom(pattern, 1, words, 1, budget);
   return match === "no" && matchesPastOptions(pattern, words, budget) ? "maybe" : match;

@@ -26,7 +26,8 @@ export function anyOf<Item>(items: Iterable<Item>, test: (item: Item) => Match):
 /** A pattern split at its stars. */
 export type Wildcard = readonly string[];
 
-export const wildcard = (pattern: string): Wildcard => pattern.split("*");
+export const wildcard = (pattern: string): Wildcard =>
+  pattern.includes("*") ? pattern.split("*") : [pattern];
 
 /** The earliest place for each part is the best, so none is retried. */
 export function fits(pattern: Wildcard, text: string): boolean {
