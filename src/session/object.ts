@@ -15,7 +15,7 @@ import type {
 import type { ToolPolicy } from "../contract/tool-policy.ts";
 import type { Env } from "../env.ts";
 import { Outbox } from "../outbox/outbox.ts";
-import { actOf, type Caller, isAgent, notFound } from "../rules/access.ts";
+import { type Caller, isAgent, notFound } from "../rules/access.ts";
 import { callOff, type DecisionRequest, isForParent, requireMayReassign } from "../rules/ask/decide.ts";
 import { consume } from "../rules/ask/delivery.ts";
 import { redact } from "../rules/ask/redact.ts";
@@ -57,7 +57,7 @@ import { confirmNews, type FeedPage, readNews, readTimeline } from "./feed.ts";
 import { approvalFacts, mayBeCovered, publishRemembered, reassignmentFacts, standingOf } from "./lookups.ts";
 import { sendMessage } from "./messages.ts";
 import { migrations } from "./migrations/index.ts";
-import { detailOf, endRun, takeActivity, takeSecret, visible } from "./running.ts";
+import { detailOf, endRun, recordCall, takeActivity, takeSecret, visible } from "./running.ts";
 import { startRun } from "./starting.ts";
 import { SessionStore } from "./store.ts";
 import { changeSession, restoredAt, type SessionParts } from "./transaction.ts";
@@ -201,7 +201,7 @@ export class SessionObject extends RemoteObject {
 
   /** A call that the policy settled with no ask. */
   recordCall(identity: SessionIdentity, record: CallRecord, caller: Caller): void {
-    changeSession(this.parts, caller, identity, (change) => change.record({ ...record, ...actOf(caller) }));
+    changeSession(this.parts, caller, identity, (change) => recordCall(change, record, caller));
   }
 
   async callOff(id: string, comment: string | null | undefined, caller: Caller): Promise<Ask> {

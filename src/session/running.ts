@@ -5,6 +5,7 @@ import type { Claimant } from "../rules/ask/secret.ts";
 import { outlivesSession } from "../rules/ask/state.ts";
 import { audienceOfAsk, audienceOfSession, maySeeSession } from "../rules/audience.ts";
 import { effects, requireAllowed, requireAllowedOnAll } from "../rules/authority.ts";
+import type { CallRecord } from "../rules/policy/call-record.ts";
 import { reportActivity, withLatestCall } from "../rules/session/activity.ts";
 import { renew } from "../rules/session/clock.ts";
 import { isOver, requireSameEnding, sessionEnded } from "../rules/session/lifecycle.ts";
@@ -45,6 +46,13 @@ export function takeActivity(change: SessionChange, input: ActivityInput, caller
   change.session = next;
   if (before.ending) change.record({ type: "session.reopened", ...actOf(caller), facts: {} });
   if (before.title !== next.title) retitleAsks(change);
+}
+
+/** A call runs unasked only once it is on record, so refusing it here makes a person's stop beat the policy. */
+export function recordCall(change: SessionChange, record: CallRecord, caller: Caller): void {
+  if (change.session.ending?.by && record.type === "tool.allowed")
+    throw sessionEnded(change.session, "A person stopped it, so do not run the call.");
+  change.record({ ...record, ...actOf(caller) });
 }
 
 export function endRun(change: SessionChange, { reason, ...report }: EndInput, caller: Caller): void {

@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { phoneOf } from "../support/phone.ts";
@@ -309,6 +310,34 @@ it("Codex gets a bare allow, on a card that cannot be edited", async () => {
   expect(card.allowEdit).toBe(false);
   await ada.approve(card);
   expect(await reply).toEqual(decided({ behavior: "allow" }));
+});
+
+it("Codex's call is asked about unless its transcript shows that it stays in the sandbox", async () => {
+  const { ada, agent, fire } = await setUp("codex");
+  await server.request("PATCH", `/v1/agents/${agent.id}`, {
+    toolPolicy: [{ tool: "Bash", verdict: "allow" }],
+  });
+  const called = (cmd, more) => ({
+    payload: { type: "function_call", arguments: JSON.stringify({ cmd, ...more }) },
+  });
+  const plain = called(bash.tool_input.command);
+  const leaving = called(bash.tool_input.command, { sandbox_permissions: "require_escalated" });
+  function request(...lines) {
+    const path = join(tempFolder(), "transcript.jsonl");
+    writeFileSync(path, lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
+    return fire({ ...permission, transcript_path: path }).reply;
+  }
+  expect(await request(plain)).toEqual(decided({ behavior: "allow" }));
+  for (const [lines, shown] of [
+    [[leaving, plain], "require_escalated"],
+    [[called("ls")], "unknown"],
+  ]) {
+    const reply = request(...lines);
+    const card = await ada.nextCard();
+    expect(card.tool.arguments.sandbox_permissions).toBe(shown);
+    await ada.reject(card, "No");
+    await reply;
+  }
 });
 
 describe.each([

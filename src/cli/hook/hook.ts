@@ -53,9 +53,10 @@ export async function answerHook(clientName: ClientName, flags: HookFlags): Prom
     const conversation = new Conversation(client, event, deadline);
     await track(conversation);
     if (!isAway()) {
-      // A run that was last seen at work would otherwise stay so on the board.
-      const endsTurn = name === "Stop" || name === "Interrupt";
-      if (endsTurn && conversation.state.get("sessionId")) await conversation.report("turn_over");
+      // A run that is on the board must stay true there, and a new prompt must end an old stop.
+      if (!conversation.state.get("sessionId")) return;
+      if (name === "Stop" || name === "Interrupt") await conversation.report("turn_over");
+      if (name === "UserPromptSubmit") await conversation.report("working", { begins: true });
       return;
     }
     if (name === "PermissionRequest" || (name === "PreToolUse" && !flags.questionsOnly))

@@ -1,6 +1,7 @@
 // A client's prompt can end without its hook: a person answers in the terminal, or Esc kills the hook. So each
 // card is on record in the conversation's state, and a later event closes the ones that it shows to be over.
 import { createHash } from "node:crypto";
+import { hasCode } from "../../client/errors.ts";
 import type { HookEvent } from "./clients/client.ts";
 import { briefly, type Conversation } from "./conversation.ts";
 import type { Prompt } from "./state.ts";
@@ -26,8 +27,14 @@ export const newPromptKey = () => `prompt-${Date.now()}-${process.pid}` as const
 type Entry = [key: `prompt-${string}`, prompt: Prompt];
 
 async function close({ holdpoint, state }: Conversation, [key, { kind, askId }]: Entry, comment: string) {
-  if (askId && kind !== "allowed")
-    await holdpoint.asks.cancel(askId, { comment, ...briefly() }).catch(() => null);
+  if (askId && kind !== "allowed") {
+    const reached = await holdpoint.asks.cancel(askId, { comment, ...briefly() }).then(
+      () => true,
+      (error) => hasCode(error, "already_settled") || hasCode(error, "not_found"),
+    );
+    // The record stays, so that a later event tries again.
+    if (!reached) return;
+  }
   // A hook that has yet to store its card's id sees the record go, and withdraws the card itself.
   state.delete(key);
 }

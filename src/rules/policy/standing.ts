@@ -11,7 +11,7 @@ import { fingerprint } from "../ids.ts";
 import { canonicalJson } from "../json.ts";
 import { SECOND } from "../time.ts";
 import { type Examination, examine, judge, type Policies, routingRules } from "./judge.ts";
-import { coveragesOf, covering, type Gap, gapOf, labelOf, offerOf } from "./offers.ts";
+import { type Coverage, coveragesOf, covering, type Gap, gapOf, labelOf, offerOf } from "./offers.ts";
 import { ruleTitle } from "./sentence.ts";
 
 /** A standing approval whose maker is still entitled, and that nobody has revoked. */
@@ -124,7 +124,9 @@ export function remember(
   requireMayRemember(caller, audienceOfAsk(ask), rules.agent, choice.for);
   const { content } = ask;
   const gap = content.kind === "approval" ? gapIn(ask, examine(rules.policies, content.tool)) : null;
-  const offered = gap ? coveragesOf(gap) : [];
+  // The policy may have changed since the card was drawn, and nothing is remembered that its label did not say.
+  const wasShown = (coverage: Coverage) => ask.offers?.some(({ label }) => label === labelOf(coverage));
+  const offered = gap ? coveragesOf(gap).filter(wasShown) : [];
   const coverage = offered.find(({ offer }) => offer === choice.offer);
   if (!coverage) {
     const others = offered.map(({ offer }) => `"${offer}"`).join(" or ");

@@ -40,6 +40,17 @@ describe("a standing approval", () => {
     expect(await listed(await ada.addMember("Cy"), agent)).toEqual([]);
   });
 
+  it("covers no more than its label said, though the policy has changed since", async () => {
+    const toolPolicy = [
+      { tool: "Bash", when: [{ path: "command", op: "command", value: "git push *" }], verdict: "allow" },
+    ];
+    const { ada, agent } = await workspace({ toolPolicy });
+    const ask = await agent.ask(bash("npm test && git push"));
+    expect(ask.offers).toContainEqual({ id: "command", label: "Any command like “npm test *”" });
+    ok(await ada.patch(`/v1/agents/${agent.id}`, { toolPolicy: [] }));
+    expect(verdict(await ada.decide(ask, remembering("command")))).toBe("422 invalid");
+  });
+
   it("approves the open calls that it covers, in its own session alone", async () => {
     const { ada, agent } = await workspace();
     const asks = [];

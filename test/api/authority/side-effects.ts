@@ -154,6 +154,18 @@ describe("a stop beats an unclaimed approval", () => {
     expect(after.outcome.summary).toContain("Do not run the call");
   });
 
+  it("and a call that the policy allows", async () => {
+    const { ada, agent } = await workspace({ toolPolicy: [{ tool: "deploy", verdict: "allow" }] });
+    const run = await agent.start();
+    const classify = async () =>
+      verdict(
+        await agent.post("/v1/tools/classify", { ...deployCall.tool, session: run.name, record: true }),
+      );
+    expect(await classify()).toBe("200");
+    ok(await ada.post(`/v1/sessions/${run.id}/end`, { reason: "cancelled" }));
+    expect(await classify()).toBe("409 session_ended");
+  });
+
   it("but not one that was claimed, and a plain message stops nothing", async () => {
     const { ada, agent, ask } = await approved();
     ok(await ada.post(`/v1/sessions/${ask.session.id}/messages`, { text: "Thanks.", steer: false }));

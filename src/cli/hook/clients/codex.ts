@@ -26,17 +26,20 @@ export const codex: Client = {
   },
 
   // Its hooks are not told that a command asks to leave the sandbox. The model's call in the transcript says so.
-  argumentsOf({ tool_input: input, transcript_path: path }) {
+  argumentsOf({ hook_event_name: at, tool_name: name, tool_input: input, transcript_path: path }) {
     const { command } = (input ?? {}) as { command?: unknown };
     if (typeof command !== "string") return input;
-    const permissions = lastIn(path, (line) => {
-      const { payload } = line as { payload?: { type?: string; arguments?: string } };
-      const call = payload?.type === "function_call" ? JSON.parse(payload.arguments ?? "") : {};
-      return call.cmd === command ? (call.sandbox_permissions ?? IN_SANDBOX) : undefined;
-    });
-    return (permissions ?? IN_SANDBOX) === IN_SANDBOX
-      ? input
-      : { ...(input as object), sandbox_permissions: permissions };
+    const find = (wanted: (permissions: string) => boolean) =>
+      lastIn(path, (line) => {
+        const { payload } = line as { payload?: { type?: string; arguments?: string } };
+        const call = payload?.type === "function_call" ? JSON.parse(payload.arguments ?? "") : {};
+        const permissions: string = call.sandbox_permissions ?? IN_SANDBOX;
+        return call.cmd === command && wanted(permissions) ? permissions : undefined;
+      });
+    // Two calls can share a command, so one that stays inside must not hide one that leaves.
+    const missing = at === "PermissionRequest" && name === "Bash" && startOf(path) ? "unknown" : IN_SANDBOX;
+    const permissions = find((given) => given !== IN_SANDBOX) ?? find(() => true) ?? missing;
+    return permissions === IN_SANDBOX ? input : { ...(input as object), sandbox_permissions: permissions };
   },
 
   answer: answerAsDenial,
