@@ -1,6 +1,7 @@
 import { Hono } from "hono";
 import { api, noSuchRoute } from "./api/app.ts";
 import { Courier } from "./delivery/courier/object.ts";
+import { emailChannel } from "./delivery/email/channel.ts";
 import { pushChannel } from "./delivery/push/channel.ts";
 import { webhookChannel } from "./delivery/webhook/channel.ts";
 import {
@@ -28,7 +29,13 @@ export { TerminalObject } from "./terminal/object.ts";
 export { WorkspaceObject } from "./workspace/object.ts";
 
 export class CourierObject extends Courier {
-  protected override readonly channels = [webhookChannel, pushChannel, telegramChannel, ...slackChannels];
+  protected override readonly channels = [
+    webhookChannel,
+    pushChannel,
+    emailChannel,
+    telegramChannel,
+    ...slackChannels,
+  ];
 }
 
 const app = new Hono<Http>();

@@ -10,6 +10,7 @@ export { default } from "./index.ts";
 if (!isSelfHosted(env as Env)) {
   await Promise.all([
     import("./mcp/server.ts"),
+    import("nodemailer"),
     import("@simplewebauthn/server"),
     import("@simplewebauthn/server/helpers"),
   ]);

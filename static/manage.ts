@@ -34,4 +34,8 @@ document.addEventListener("htmx:finally:request", ({ target }) => {
 
 for (const form of document.forms) placeFaults(form);
 
+// Only the browser knows its time zone.
+const zone = document.querySelector<HTMLInputElement>("[data-own-time-zone]");
+if (zone && !zone.value) zone.defaultValue = Intl.DateTimeFormat().resolvedOptions().timeZone;
+
 export {};

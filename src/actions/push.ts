@@ -4,8 +4,8 @@ import { limits } from "../contract/limits.ts";
 import type { PushDevice, PushKey, PushSubscriptionInput } from "../contract/push.ts";
 import type { Page, PageQuery } from "../contract/values.ts";
 import { courierOf, dismissCouriers } from "../delivery/courier/stub.ts";
+import { ALERTED } from "../delivery/news.ts";
 import { guardedUrl } from "../delivery/post.ts";
-import { PUSHED } from "../delivery/push/alert.ts";
 import type { Device } from "../delivery/push/channel.ts";
 import { vapidPublicKey } from "../delivery/push/vapid.ts";
 import { recordsOf } from "../records/database.ts";
@@ -75,7 +75,7 @@ export async function subscribeToPush(
     channel,
     memberId,
     agentId: null,
-    types: PUSHED,
+    types: ALERTED,
     address,
     config,
     origin,

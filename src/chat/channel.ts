@@ -12,6 +12,9 @@ export const CHAT_DELIVERY = {
   retryPolicy: { longestDelay: 2 * MINUTE, giveUpAfter: 30 * DAY },
   keepsCopies: false,
   whenGone: "delete",
+  refresh({ state, queue }, askId) {
+    if (state.mention(askId)) queue({ show: askId } satisfies Job);
+  },
 } as const satisfies Partial<Channel>;
 
 async function say({ wire }: Chat, spans: Span[]): Promise<Result> {

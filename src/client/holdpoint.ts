@@ -1,6 +1,7 @@
 import type { Me } from "../contract/access.ts";
 import { Asker } from "./asker.ts";
 import { Groups } from "./groups.ts";
+import { Notifications } from "./notifications.ts";
 import { type CallOptions, fromEnvironment, type HoldpointOptions } from "./options.ts";
 import { Policies } from "./policies.ts";
 import { Sessions } from "./sessions.ts";
@@ -18,6 +19,7 @@ export class Holdpoint extends Asker {
   readonly tasks: Tasks;
   readonly policies: Policies;
   readonly groups: Groups;
+  readonly notifications: Notifications;
   readonly standingApprovals: StandingApprovals;
   readonly #transport: Transport;
 
@@ -32,6 +34,7 @@ export class Holdpoint extends Asker {
     this.task = placement.task;
     this.sessions = new Sessions(transport, placement.task);
     this.tasks = new Tasks(transport);
+    this.notifications = new Notifications(transport);
     this.groups = new Groups(transport);
     this.standingApprovals = new StandingApprovals(transport);
     this.policies = new Policies(transport);

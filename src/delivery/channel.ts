@@ -1,7 +1,7 @@
 import type { Identity } from "../auth/identity.ts";
 import type { Env } from "../env.ts";
 import type { Destination } from "../records/destinations.ts";
-import type { Notice } from "../rules/notice.ts";
+import type { AskNotice, Notice } from "../rules/notice.ts";
 import type { Pace, RetryPolicy } from "../rules/retries.ts";
 
 /** What a courier delivers: a notice from a session or a task, a test, or a job that its channel queued (stored as `errand`). */
@@ -16,6 +16,8 @@ export interface ChannelState {
   /** A channel that stores a value about an ask is told when that ask is erased. */
   set(key: string, value: unknown, options: { keepFor: number; askId?: string }): void;
   delete(key: string): void;
+  /** Whether any value is stored about this ask. */
+  mention(askId: string): boolean;
 }
 
 /** A destination and its member, as they stand now. */
@@ -58,7 +60,12 @@ export interface Channel {
   keepsCopies: boolean;
   whenGone: "disable" | "delete";
   pace(destination: Destination): Pace;
-  deliver(recipient: Recipient, message: Message): Promise<Result>;
+  /** A notice waits this long for others, and up to `most` are delivered as one. */
+  burst?: { gatherFor: number; most: number };
+  /** `others` are the rest of a burst. */
+  deliver(recipient: Recipient, message: Message, others?: AskNotice[]): Promise<Result>;
+  /** A person's preferences hold back a notice of this ask. What they already have of it must still be kept true. */
+  refresh?(recipient: Recipient, askId: string): void;
   /** Takes what came back from the destination, with access to the same state. */
   receive?(recipient: Recipient, input: unknown): Promise<void>;
 }

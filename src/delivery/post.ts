@@ -6,10 +6,12 @@ import type { Result } from "./channel.ts";
 
 const TIMEOUT = 15 * SECOND;
 
+export const allowsPrivate = (env: Env): boolean =>
+  /^(true|1)$/i.test(String(env.HOLDPOINT_ALLOW_PRIVATE_WEBHOOKS));
+
 /** A URL that a member gave, if this server may call it. */
 export function guardedUrl(env: Env, url: string, path = "url"): string {
-  const allowPrivate = /^(true|1)$/i.test(String(env.HOLDPOINT_ALLOW_PRIVATE_WEBHOOKS));
-  return checkOutboundUrl(url, { allowPrivate, path });
+  return checkOutboundUrl(url, { allowPrivate: allowsPrivate(env), path });
 }
 
 /** A fetch that gives up. `AbortSignal.timeout` would keep a Durable Object awake for its whole term. */

@@ -7,6 +7,7 @@ import { agentRoutes } from "./agents/routes.ts";
 import { reassignRoutes } from "./asks/reassign.tsx";
 import { askRoutes } from "./asks/routes.tsx";
 import { assetRoutes } from "./assets.ts";
+import { emailLinkRoutes } from "./email-links.tsx";
 import { embedRoutes } from "./embed/routes.tsx";
 import { errorPage } from "./errors.tsx";
 import { inboxRoutes } from "./inbox/routes.tsx";
@@ -45,6 +46,7 @@ for (const path of ACTING_ONCE) pages.use(path, onceOnly);
 pages.route("/", assetRoutes);
 pages.route("/", signInRoutes);
 pages.route("/", setupRoutes);
+pages.route("/", emailLinkRoutes);
 // Before the agents', where /agents/calls would pass for an id.
 pages.route("/", policyRoutes);
 pages.route("/", agentRoutes);

@@ -1,4 +1,4 @@
-import { and, eq, isNotNull, isNull } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, isNull } from "drizzle-orm";
 import type { Page, PageQuery } from "../contract/values.ts";
 import type { Records, Write } from "./database.ts";
 import { newestFirst, olderThan, paged } from "./paging.ts";
@@ -17,6 +17,13 @@ export function destinationsAt(db: Records, channel: string, address: string): P
     .select()
     .from(destinations)
     .where(and(eq(destinations.channel, channel), eq(destinations.address, address)));
+}
+
+export function destinationsOf(db: Records, memberId: string, channels: string[]): Promise<Destination[]> {
+  return db
+    .select()
+    .from(destinations)
+    .where(and(eq(destinations.memberId, memberId), inArray(destinations.channel, channels)));
 }
 
 /** A channel's destinations: one member's, or with null everyone's. */

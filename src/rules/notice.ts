@@ -37,6 +37,7 @@ export type Notice = {
 );
 
 export type NoticeType = Notice["type"];
+export type AskNotice = Extract<Notice, { ask: AskRecord }>;
 
 export function audiencesOf(notice: Notice): Audience[] {
   if (notice.type === "ask.rerouted" && notice.ask.route) {

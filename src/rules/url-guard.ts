@@ -45,7 +45,7 @@ export function checkOutboundUrl(given: string, { allowPrivate, path = "url" }: 
 }
 
 /** The URL parser has already undone octal, hex, short, percent-encoded and full-width spellings. */
-function isPublicHost(hostname: string): boolean {
+export function isPublicHost(hostname: string): boolean {
   if (hostname.startsWith("[")) {
     const address = ipaddr.IPv6.parse(hostname.slice(1, -1));
     return address.range() === "unicast" && address.match(GLOBAL_IPV6);

@@ -1,3 +1,6 @@
+import { env } from "cloudflare:workers";
+import { codeFor } from "../../src/delivery/email/links.ts";
+import { writeServer } from "../../src/delivery/email/server.ts";
 import { Authenticator } from "../support/authenticator.ts";
 import { receiver } from "../support/receiver.ts";
 import { connectSlack, pairInSlack, SLACK_APP } from "../support/slack-in-workerd.ts";
@@ -71,6 +74,22 @@ const device = async (world) =>
   ok(await world.operator.post("/v1/push/subscriptions", await deviceInput(world)));
 
 /** Connects a bot whose API agrees to everything. */
+/** Its URL cannot be unsealed, so no mail leaves the test. */
+async function withMailServer() {
+  await writeServer(env, { sealedUrl: "", from: "holdpoint@example.com" });
+  return { body: { address: `${unique()}@example.com` } };
+}
+
+async function confirmationCode({ owner }, { member = owner }) {
+  ok(await member.put("/v1/me/email", (await withMailServer()).body));
+  const own = env.DB.prepare("select id from destinations where member_id = ? and channel = 'email'");
+  return { body: { code: codeFor(env, "confirm", await own.bind(member.id).first("id")) } };
+}
+
+async function confirmedAddress(world, caller) {
+  ok(await request("POST", "/v1/email/confirm", await confirmationCode(world, caller)));
+}
+
 async function withBot({ owner }) {
   const result = { id: 1, username: "example_bot" };
   const api = receiver(() => Response.json({ ok: true, result }), "https://api.telegram.org");
@@ -397,6 +416,18 @@ export const rows = {
   "POST /v1/slack/channels": [admins, "admin", slackChannelInput],
   "GET /v1/slack/channels": [admins, "admin"],
   "DELETE /v1/slack/channels/{id}": [admins, "admin", slackChannel],
+
+  "GET /v1/me/notifications": [members, "admin"],
+  "PATCH /v1/me/notifications": [members, "admin", sending({ emailAfterMinutes: 5 })],
+  // Before anyone has an address, so that nothing is sent to this server.
+  "PUT /v1/email": [admins, "admin", sending({ url: "smtps://smtp.example.com", from: "a@example.com" })],
+  "GET /v1/email": [members, "read"],
+  "DELETE /v1/email": [admins, "admin"],
+  "PUT /v1/me/email": [members, "admin", withMailServer],
+  "GET /v1/me/email": [members, "admin"],
+  "DELETE /v1/me/email": [members, "admin"],
+  "POST /v1/me/email/test": [members, "admin", confirmedAddress],
+  "POST /v1/email/confirm": [anyone, "read", (world) => confirmationCode(world, {})],
 
   "PUT /v1/telegram": [admins, "admin", withBot],
   "GET /v1/telegram": [members, "read"],

@@ -6,6 +6,7 @@ import { embedRoutes } from "./embed.ts";
 import { groupRoutes } from "./groups.ts";
 import { memberRoutes } from "./members.ts";
 import { newsRoutes } from "./news.ts";
+import { notificationRoutes } from "./notifications.ts";
 import { passkeyRoutes } from "./passkeys.ts";
 import { policyRoutes } from "./policy.ts";
 import { policyEditingRoutes } from "./policy-editing.ts";
@@ -33,6 +34,7 @@ export const endpoints: Endpoint[] = [
   ...passkeyRoutes,
   ...embedRoutes,
   ...webhookRoutes,
+  ...notificationRoutes,
   ...pushRoutes,
   ...telegramRoutes,
   ...slackRoutes,

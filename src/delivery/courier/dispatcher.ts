@@ -3,11 +3,12 @@ import { Problem } from "../../contract/errors.ts";
 import { afterSend, nextTryAt } from "../../rules/retries.ts";
 import { SECOND } from "../../rules/time.ts";
 import { describeError, log } from "../../storage/log.ts";
-import type { Channel, Failure, Recipient, Result } from "../channel.ts";
+import type { Channel, Failure, Message, Recipient, Result } from "../channel.ts";
 import { ringInbox } from "../inbox.ts";
 import { recordHealth } from "./health.ts";
 import { mayDeliver } from "./messages.ts";
-import type { Delivery } from "./queue.ts";
+import type { Delivery, Queue } from "./queue.ts";
+import { scheduleOf } from "./schedule.ts";
 import type { CourierStore } from "./store.ts";
 
 export interface Route {
@@ -68,9 +69,23 @@ export class Dispatcher {
     const finished = Promise.withResolvers<void>();
     this.inFlight.set(delivery, finished.promise);
     try {
-      const result = await deliver(route, delivery);
+      const outcome = await deliver(route, delivery, this.store.queue);
       if (!this.store.exists) return null;
+      if ("until" in outcome) {
+        if (this.store.queue.find(delivery.id))
+          this.store.queue.change(delivery.id, { dueAt: outcome.until, failingSince: null });
+        return null;
+      }
+      const { result, others = [] } = outcome;
       this.recordResult(channel, delivery, result);
+      if (result.kind !== "failed")
+        for (const { id } of others)
+          this.store.queue.change(id, {
+            touchedAt: Date.now(),
+            dueAt: null,
+            failingSince: null,
+            message: null,
+          });
       if (result.kind === "skipped") return null;
       this.readyAt = afterSend(channel.pace(recipient.destination), this.readyAt, Date.now());
       if (!("error" in result) && recipient.destination.failingSince !== null)
@@ -135,12 +150,19 @@ export class Dispatcher {
   }
 }
 
-async function deliver({ channel, recipient }: Route, { message }: Delivery): Promise<Result> {
+/** How a delivery went, and which others went with it; or until when it is put off. */
+type Outcome = { result: Result; others?: Message[] } | { until: number };
+
+async function deliver({ channel, recipient }: Route, { message }: Delivery, queue: Queue): Promise<Outcome> {
+  const skipped: Outcome = { result: { kind: "skipped" } };
   try {
-    return mayDeliver(recipient, message) ? await channel.deliver(recipient, message) : { kind: "skipped" };
+    if (!mayDeliver(recipient, message)) return skipped;
+    const schedule = await scheduleOf(channel, recipient, message, queue);
+    if ("until" in schedule) return schedule.until === null ? skipped : { until: schedule.until };
+    return { ...schedule, result: await channel.deliver(recipient, message, schedule.others) };
   } catch (error) {
-    if (error instanceof Problem) return { kind: "failed", error: error.message };
+    if (error instanceof Problem) return { result: { kind: "failed", error: error.message } };
     log("error", "delivery.failed", { destination: recipient.destination.id, error: describeError(error) });
-    return { kind: "failed", error: "The server could not prepare it. Its log says why." };
+    return { result: { kind: "failed", error: "The server could not prepare it. Its log says why." } };
   }
 }

@@ -71,9 +71,16 @@ export abstract class Courier extends RemoteObject {
     return true;
   }
 
-  /** The destination has changed. If it is gone or disabled, its messages are dropped now rather than when due. */
+  /**
+   * The destination has changed. If it is gone or disabled, its messages are dropped now rather than when due.
+   * Otherwise those that were put off are judged again.
+   */
   async review(destinationId: string): Promise<void> {
-    if (this.store.exists) await this.route(destinationId);
+    if (!this.store.exists || !(await this.route(destinationId))) return;
+    // One that is under way may yet be put off, by preferences that it read before the change.
+    await within(2 * SECOND, this.dispatcher.drained(), null);
+    if (this.store.exists) this.store.queue.wake(Date.now());
+    this.rearm();
   }
 
   override async alarm(): Promise<void> {

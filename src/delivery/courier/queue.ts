@@ -1,4 +1,19 @@
-import { and, asc, count, eq, gt, isNotNull, isNull, lt, lte, max, notInArray, or, sql } from "drizzle-orm";
+import {
+  and,
+  asc,
+  count,
+  eq,
+  gt,
+  isNotNull,
+  isNull,
+  lt,
+  lte,
+  max,
+  ne,
+  notInArray,
+  or,
+  sql,
+} from "drizzle-orm";
 import { DAY, MINUTE } from "../../rules/time.ts";
 import type { ObjectDatabase } from "../../storage/database.ts";
 import type { Message } from "../channel.ts";
@@ -44,6 +59,27 @@ export class Queue {
       .orderBy(asc(deliveries.dueAt), asc(deliveries.seq))
       .limit(1)
       .get();
+  }
+
+  /** The other messages that wait, soonest first. */
+  waitingBesides(id: string, limit: number): Message[] {
+    return this.db
+      .select({ message: deliveries.message })
+      .from(deliveries)
+      .where(and(isNotNull(deliveries.dueAt), ne(deliveries.id, id)))
+      .orderBy(asc(deliveries.dueAt), asc(deliveries.seq))
+      .limit(limit)
+      .all()
+      .flatMap(({ message }) => message ?? []);
+  }
+
+  /** Makes due what was put off, and not because it failed. */
+  wake(now: number): void {
+    this.db
+      .update(deliveries)
+      .set({ dueAt: now })
+      .where(and(gt(deliveries.dueAt, now), isNull(deliveries.failingSince)))
+      .run();
   }
 
   change(id: string, change: Partial<typeof deliveries.$inferSelect>): void {

@@ -5,22 +5,16 @@ import { recordsOf } from "../../records/database.ts";
 import { asks } from "../../records/schema/records.ts";
 import { type AskRecord, isPending } from "../../rules/ask/state.ts";
 import { askUrl } from "../../rules/links.ts";
-import type { Notice, NoticeType } from "../../rules/notice.ts";
-import { MINUTE } from "../../rules/time.ts";
+import type { Notice } from "../../rules/notice.ts";
+import { MINUTE, SECOND } from "../../rules/time.ts";
 import type { Recipient } from "../channel.ts";
-import { wordingOf } from "./wording.ts";
-
-export const PUSHED: NoticeType[] = [
-  "ask.created",
-  "ask.passed",
-  "ask.held",
-  "answer.held",
-  "answer.refused",
-  "answer.lapsed",
-];
+import { isCurrent } from "../news.ts";
+import { wordingOf } from "../wording.ts";
 
 const LAST_BUZZ = "buzz";
 const QUIET_FOR = MINUTE;
+/** For this long, the ask in a notice is taken to be the ask as it is. */
+const FRESH_FOR = 10 * SECOND;
 
 const pending = eq(asks.status, "pending");
 
@@ -49,6 +43,7 @@ export async function alertFor(
   const { ask } = notice;
   const words = await wordingOf(notice, recipient.identity.actor);
   if (!words) return null;
+  if (Date.now() - notice.at > FRESH_FOR && !(await isCurrent(recipient, notice))) return null;
   const buzzedFor = recipient.state.get<string>(LAST_BUZZ) ?? "";
   const stillOpen = await pendingAmong(recipient, [ask.id, buzzedFor]);
   if (!("authorId" in notice) && !(isPending(ask) && stillOpen.includes(ask.id))) return null;

@@ -17,7 +17,9 @@ import { whole } from "../manage/lists.tsx";
 import { field, onSubmit, param, parseFields, type View } from "../manage/submission.tsx";
 import type { Web, WebContext } from "../web.ts";
 import { reportAttempt } from "./attempt-report.ts";
+import { emailRoutes, emailSections } from "./email.tsx";
 import { settingsPage, settingsPath } from "./frame.tsx";
+import { preferenceRoutes, preferencesSection } from "./preferences.tsx";
 import { Push } from "./push.tsx";
 import { forScript, readJson } from "./script-calls.ts";
 import { MadeSlackCommand, slackSection } from "./slack-pairings.tsx";
@@ -46,6 +48,10 @@ const view: View = async (c, refusal) => {
         </div>
         {isAdmin(context.actor) && <Bot bot={bot} />}
       </div>
+      <div class="columns">
+        {await preferencesSection(c)}
+        {await emailSections(c)}
+      </div>
     </>
   );
   return settingsPage(c, "notifications", content, refusal);
@@ -54,6 +60,8 @@ const view: View = async (c, refusal) => {
 export const notificationRoutes = new Hono<Web>();
 
 notificationRoutes.get("/notifications", (c) => view(c));
+notificationRoutes.route("/", emailRoutes(view));
+notificationRoutes.route("/", preferenceRoutes(view));
 
 notificationRoutes.get(
   "/push/endpoints",

@@ -1,17 +1,17 @@
-import type { PushPayload } from "../../contract/push.ts";
-import type { Actor } from "../../rules/access.ts";
-import { headlineOf, reviewNews } from "../../rules/ask/headline.ts";
-import type { AskRecord } from "../../rules/ask/state.ts";
-import { filesOf } from "../../rules/card/call.ts";
-import { findCredential } from "../../rules/credentials/check.ts";
-import { maskCredentials } from "../../rules/credentials/mask.ts";
-import type { Notice } from "../../rules/notice.ts";
+import type { PushPayload } from "../contract/push.ts";
+import type { Actor } from "../rules/access.ts";
+import { headlineOf, reviewNews } from "../rules/ask/headline.ts";
+import type { AskRecord } from "../rules/ask/state.ts";
+import { filesOf } from "../rules/card/call.ts";
+import { findCredential } from "../rules/credentials/check.ts";
+import { maskCredentials } from "../rules/credentials/mask.ts";
+import type { Notice } from "../rules/notice.ts";
 
 type Words = Pick<PushPayload, "title" | "body">;
 
 const BODY_CHARS = 240;
 
-/** A lock screen is read by whoever is near, so an approval shows only the names of its tool and its file. */
+/** A lock screen is read by whoever is near, and mail is kept by others, so an approval shows only the names of its tool and its file. */
 function gistOf({ content }: AskRecord): string {
   switch (content.kind) {
     case "question":
