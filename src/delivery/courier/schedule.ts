@@ -27,7 +27,9 @@ export async function scheduleOf(
     return alertAt(preferences, { channel, since, escalated }, now);
   };
 
-  const until = dueAt(message, burst?.gatherFor);
+  const allowedAt = dueAt(message, burst?.gatherFor);
+  // An escalation may be past its delay as it arrives, and still waits for the rest of its burst.
+  const until = allowedAt && burst ? Math.max(allowedAt, message.at + burst.gatherFor) : allowedAt;
   if (until === null || until > now) {
     refresh?.(recipient, message.ask.id);
     return { until };
