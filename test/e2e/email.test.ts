@@ -192,6 +192,7 @@ describeInBrowser("the notification settings", () => {
     await button(page, "Save the server").click();
     await page.getByLabel("Your address").fill("ada@example.com");
     await button(page, "Send a link to confirm").click();
+    await page.getByText("A link is on its way.").waitFor();
     await page.goto(linkIn(await smtp.received("ada@example.com", "Confirm"), "Confirm this address"));
     await button(page, "Confirm").click();
     await page.getByRole("link", { name: "Notification settings" }).click();
