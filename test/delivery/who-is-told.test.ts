@@ -88,6 +88,7 @@ describe("a person's preferences", () => {
     await asleep.prefer(quietNow());
     const route = { to: [ada.id], escalate: [{ after: 60, to: [onCall.id, asleep.id] }] };
     const ask = await (await routedBy(ada, route)).ask(deployCall);
+    expect(await onCall.told(ask)).toEqual([]);
     await silence(ask.session, 61_000);
     expect([await onCall.told(), await asleep.told()]).toEqual([[ask.url], []]);
     await asleep.prefer({ quietHours: null });
@@ -97,9 +98,9 @@ describe("a person's preferences", () => {
   it("turn a channel off, and never touch a webhook", async () => {
     const { ada } = await workspace();
     const ben = await person(ada);
-    const agent = await ada.addAgent({ responders: [ben.id] });
+    const agent = await ben.addAgent();
     const hook = receiver();
-    ok(await ben.post("/v1/webhooks", { url: hook.url }));
+    ok(await ben.post("/v1/webhooks", { url: hook.url, agentId: agent.id }));
     await ben.prefer({ channels: { push: false }, ...quietNow() });
     expect(await ben.told(await agent.ask(shipIt))).toEqual([]);
     await expect.poll(() => hook.types()).toEqual(["ask.created"]);
