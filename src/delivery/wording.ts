@@ -11,7 +11,7 @@ type Words = Pick<PushPayload, "title" | "body">;
 
 const BODY_CHARS = 240;
 
-/** A lock screen is read by whoever is near, and mail is kept by others, so an approval shows only the names of its tool and its file. */
+/** Others can read a lock screen or a mail, so an approval shows only the names of its tool and its file. */
 function gistOf({ content }: AskRecord): string {
   switch (content.kind) {
     case "question":

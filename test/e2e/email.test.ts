@@ -202,7 +202,6 @@ describeInBrowser("the notification settings", () => {
     await page.getByLabel("Let an escalation through").check();
     await button(page, "Save").click();
     await page.getByText("Saved.").waitFor();
-    await page.screenshot({ path: "/tmp/mail-settings.png", fullPage: true }); // SHOT
     expect(await must(server, "GET", "/v1/me/notifications")).toEqual({
       channels: { push: true, telegram: true, slack: true, email: true },
       emailAfterMinutes: 15,
