@@ -1,4 +1,4 @@
-// What Slack's documentation says that it refuses. Each check throws Slack's error code.
+// What Slack refuses, by its documentation and, for a message's total size, by its users' reports.
 
 import type { KnownBlock, ModalView } from "@slack/types";
 

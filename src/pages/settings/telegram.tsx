@@ -95,7 +95,7 @@ export function Bot({ bot }: { bot: TelegramStatus }) {
   const connect = <Button tone="primary">Connect</Button>;
   if (!bot.connected) {
     return (
-      <Section title="The workspace's bot">
+      <Section title="The workspace's Telegram bot">
         <Panel>
           <ManageForm action={PATH} buttons={connect}>
             <TokenField />
@@ -105,7 +105,7 @@ export function Bot({ bot }: { bot: TelegramStatus }) {
     );
   }
   return (
-    <Section title="The workspace's bot">
+    <Section title="The workspace's Telegram bot">
       <Notice tone={bot.lastError ? "warn" : "good"}>
         @{bot.username} is connected{bot.mode && `, by ${bot.mode}`}. {bot.lastError}
       </Notice>
