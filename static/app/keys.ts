@@ -43,7 +43,7 @@ const KEYS: Record<string, (row: HTMLElement | null, from: HTMLElement) => void>
   r: (row, from) => aimAt('button[value="reject"]', row, from),
   u: (row) => (shownIn(selection, UNDO) ?? shownIn(row, UNDO) ?? shownIn(document, UNDO))?.click(),
   Escape: escapeFrom,
-  "?": () => document.getElementById("keys")?.toggleAttribute("open"),
+  "?": () => document.getElementById("shortcuts")?.toggleAttribute("open"),
 };
 
 function onKey(event: KeyboardEvent): void {

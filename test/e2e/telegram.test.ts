@@ -267,6 +267,7 @@ describe.each([
   });
 
   it.concurrent.each(["web", "api"])("names one winner when a press races the %s", async (door) => {
+    await server.owner.turnUndoOff();
     const { phone, asked, settled } = await paired();
     const post = (url, fields, headers) =>
       fetch(server.url + new URL(url).pathname, {

@@ -67,7 +67,7 @@ export function inboxTests(web) {
         await page.locator(".ask-row").nth(7).boundingBox(),
         await page.locator(".rail").boundingBox(),
       ];
-      expect(await page.locator("#keys").isVisible()).toBe(false);
+      expect(await page.locator("#shortcuts").isVisible()).toBe(false);
       expect(last.y + last.height).toBeLessThanOrEqual(2 * navigation.y);
     });
 

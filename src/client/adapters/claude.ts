@@ -80,7 +80,9 @@ export function holdpoint({ defer = DEFERRED, ...given }: ClaudeOptions = {}): {
     const permission = (await permissionFor(waiting, toolUseID, name, input)) as Permission;
     if (!permission.allowed) return { behavior: "deny", message: permission.message };
     if (permission.message) remarks.set(toolUseID, permission.message);
-    return { behavior: "allow", ...(permission.input && { updatedInput: permission.input }) };
+    // Any input makes Claude check its rules again, and one that forced this prompt would override the approval.
+    const updatedInput = permission.input ?? (alwaysAsk ? undefined : input);
+    return { behavior: "allow", ...(updatedInput && { updatedInput }) };
   };
 
   const tellRemark: HookCallback = async (event) => {

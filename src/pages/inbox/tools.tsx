@@ -32,7 +32,7 @@ export function Tools({ filter, groups, routedToOthers }: Props) {
             <Disclosure id="filters" summary="Filter">
               <Choices filter={filter} groups={groups} />
             </Disclosure>
-            <Disclosure id="keys" summary="Keys">
+            <Disclosure id="shortcuts" summary="Keys">
               <dl>
                 {KEYS.map(([keys, does]) => (
                   <>

@@ -357,7 +357,7 @@ describe("the Claude Agent SDK", () => {
       await server.request("PATCH", `/v1/agents/${agent.id}`, { toolPolicy });
       const use = (name, more) =>
         claude.holdpoint(options).canUseTool(name, bash, { toolUseID: "toolu_1", signal, ...more });
-      expect(await use("Bash")).toStrictEqual({ behavior: "allow" });
+      expect(await use("Bash")).toStrictEqual({ behavior: "allow", updatedInput: bash });
       expect((await use("Write", forced)).behavior).toBe("deny");
       const using = use("Bash", forced);
       await ada.reject(await ada.nextCard(), "Not that folder");
@@ -365,16 +365,17 @@ describe("the Claude Agent SDK", () => {
     },
   );
 
-  it("sends no input for a call that was not edited, unless it is ExitPlanMode", async () => {
+  it("sends no input for an unedited call that an ask rule matched, unless it is ExitPlanMode", async () => {
     const { ada, options } = await setUp();
     const { canUseTool } = claude.holdpoint({ ...options, onAsk: (ask) => ada.approve(ask) });
     const plan = { plan: "Tidy up" };
-    expect(await canUseTool("Bash", bash, { toolUseID: "toolu_1", signal })).toStrictEqual({
+    const matchedAskRule = { source: "userSettings", toolName: "*" };
+    expect(await canUseTool("Bash", bash, { toolUseID: "toolu_1", signal, matchedAskRule })).toStrictEqual({
       behavior: "allow",
     });
-    expect((await canUseTool("ExitPlanMode", plan, { toolUseID: "toolu_2", signal })).updatedInput).toEqual(
-      plan,
-    );
+    expect(
+      (await canUseTool("ExitPlanMode", plan, { toolUseID: "toolu_2", signal, matchedAskRule })).updatedInput,
+    ).toEqual(plan);
   });
 
   it("does not override an approval that its hook took, when an ask rule prompts for the same call", async () => {
