@@ -3,7 +3,7 @@ import { reviewNews } from "../rules/ask/headline.ts";
 import { askUrl } from "../rules/links.ts";
 import { DAY, HOUR, MINUTE } from "../rules/time.ts";
 import { link, plain, type Span } from "./card/text.ts";
-import type { Chat, Job } from "./chat.ts";
+import { type Chat, currentAsk, type Job } from "./chat.ts";
 import { show, wipe } from "./show.ts";
 
 /** How a courier treats any chat. One lane keeps its messages in order. */
@@ -34,6 +34,8 @@ export async function deliverToChat(chat: Chat, message: Message): Promise<Resul
   const shown = await show(chat, message.ask.id);
   const news = reviewNews(message, chat.context.actor);
   if (!news || shown.kind === "more" || "error" in shown) return shown;
+  // The notice may have waited through quiet hours, while another admin did the review.
+  if (!("authorId" in message) && !(await currentAsk(chat.context, message.ask.id))?.held) return shown;
   return say(chat, [
     plain(`${news.title}. ${news.body}\n`),
     link(askUrl(chat.context.origin, message.ask.id)),

@@ -4,6 +4,8 @@ import type { Ask } from "../contract/ask.ts";
 import { Problem } from "../contract/errors.ts";
 import type { Door } from "../contract/values.ts";
 import type { Recipient } from "../delivery/channel.ts";
+import { type Actor, isAdmin } from "../rules/access.ts";
+import { isOnRoute } from "../rules/audience.ts";
 import { isDoorOpen } from "../rules/authority.ts";
 import { Cards } from "./cards.ts";
 import type { Wire } from "./service.ts";
@@ -31,6 +33,11 @@ export function concernsReader(context: Context, ask: Ask): boolean {
     Boolean(ask.held || ask.undoable || ask.actions?.length) ||
     !isDoorOpen(context)
   );
+}
+
+/** Whether a new card is for this reader. Others who may read a routed ask only have an old one kept current. */
+export function isAddressedTo(reader: Actor, { route, held }: Ask): boolean {
+  return !route || isOnRoute(reader, route) || (isAdmin(reader) && (route.unreachable || held !== null));
 }
 
 /** The ask as it is now, or null if it is gone or is not this member's to answer. */

@@ -1,10 +1,11 @@
 import type { Ask } from "../contract/ask.ts";
 import type { Result } from "../delivery/channel.ts";
+import { verdictOf } from "../rules/card/outcome.ts";
 import { fingerprint } from "../rules/ids.ts";
 import { linkText, NOT_YOURS } from "./card/frame.ts";
 import { italic } from "./card/text.ts";
 import type { Card } from "./cards.ts";
-import { type Chat, currentAsk } from "./chat.ts";
+import { type Chat, currentAsk, isAddressedTo } from "./chat.ts";
 
 const SENT: Result = { kind: "sent" };
 const MORE: Result = { kind: "more" };
@@ -58,7 +59,7 @@ async function showOpen(chat: Chat, ask: Ask, card: Card): Promise<Result> {
   const last = messages.at(-1);
   const { live } = card;
   if (!live || !last) return sendNext(chat, ask, card, turn, messages);
-  const inPlace = live.turn === turn || (messages.length === 1 && !draft.anew);
+  const inPlace = live.turn === turn || (messages.length === 1 && !draft.anew && live.turn !== CLOSED);
   if (inPlace && live.turn === turn && live.fingerprint === printOf(last)) return SKIPPED;
   const result = await chat.wire.edit(live.messageId, inPlace ? last : placeholder(chat, "Continued below."));
   if (result.kind === "failed") return result;
@@ -103,10 +104,16 @@ export async function show(chat: Chat, askId: string): Promise<Result> {
       : SKIPPED;
   if (ask.held === "ask") return SKIPPED;
   if (ask.redacted) return wipe(chat, askId);
+  if (!known && !isAddressedTo(chat.context.actor, ask)) return SKIPPED;
   const card = known ?? { askId, live: null, earlier: [], progress: null, linkOnly: false };
   // No notice follows an undo, so a card is never drawn without its buttons for the seconds that one is possible.
   if (ask.undoable) return card.live ? SKIPPED : MORE;
   if (ask.status === "pending") return showOpen(chat, ask, card);
   chat.cards.dropDraft(askId);
-  return close(chat, card, chat.wire.settledMessage(ask));
+  // The service has refused this ask's words once, and would again.
+  return close(
+    chat,
+    card,
+    card.linkOnly ? placeholder(chat, verdictOf(ask).sentence) : chat.wire.settledMessage(ask),
+  );
 }

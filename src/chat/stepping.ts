@@ -106,7 +106,7 @@ export async function onReply(
 
 /** Sends the newest waiting asks again, as new messages. */
 export async function resendOpen(chat: Chat): Promise<Remark> {
-  const { items, next } = await listAsks(chat.context, { status: "pending", limit: RESENT });
+  const { items, next } = await listAsks(chat.context, { status: "pending", mine: true, limit: RESENT });
   const open = items.filter((ask) => ask.held !== "ask" && concernsReader(chat.context, ask)).reverse();
   for (const { id } of open) {
     const draft = chat.cards.draft(id);

@@ -8,7 +8,7 @@ export interface Audience {
   /** Who may read it, besides its agent. Unless it says otherwise, the members entitled to that agent. */
   readers?: "admins" | "everyone";
   /** With a route, only its people decide, and they need no other entitlement. */
-  route?: Pick<StoredRoute, "to" | "except" | "unreachable">;
+  route?: Pick<StoredRoute, "to" | "except" | "unreachable" | "former">;
 }
 
 export function isOnRoute(

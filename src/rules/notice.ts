@@ -44,7 +44,9 @@ export function audiencesOf(notice: Notice): Audience[] {
     const { route, votes = [] } = notice.ask;
     const to = notice.added.filter((addressee) => route.to.includes(addressee));
     const except = [...route.except, ...votes.map(({ by }) => by.id)];
-    return [{ ...audienceOfAsk(notice.ask), route: { to, except, unreachable: false } }];
+    return [
+      { ...audienceOfAsk(notice.ask), route: { to, except, unreachable: false, former: route.former } },
+    ];
   }
   if ("ask" in notice) return [audienceOfAsk(notice.ask)];
   if ("askId" in notice) return [];

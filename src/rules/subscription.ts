@@ -34,6 +34,10 @@ function isToldOf({ channel, member }: Subscription, type: NoticeType, audience:
   const access = accessOf(member, audience);
   const { route } = audience;
   if (!route || channel === "webhook") return access === "entitled";
+  // A chat may hold a card from before the route changed, or from a review, and must close it.
+  const mayHoldCard = access === "entitled" || isOnRoute(member, { to: route.former ?? [], except: [] });
+  if (CHATS.includes(channel) && mayHoldCard && (type === "ask.settled" || type === "ask.rerouted"))
+    return true;
   const needsAdmin = route.unreachable || type === "ask.held" || type === "answer.held";
   return access !== "none" && (isOnRoute(member, route) || (needsAdmin && isAdmin(member)));
 }

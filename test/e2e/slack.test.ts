@@ -238,6 +238,44 @@ it("sends a card to those whom an escalation adds, and holds it while a decision
   expect(await settled(refund)).toMatchObject({ status: "approved", outcome: { by: { name: "Lee" } } });
 });
 
+const postsTo = ({ id }) =>
+  slack.calls.filter(({ channel, method }) => channel === id && method === "chat.postMessage").length;
+
+it("clears the card of an ask that is reassigned, and sends a new one if it comes back", async () => {
+  const [fay, lee] = await Promise.all([server.addMember("Fay"), server.addMember("Lee")]);
+  const user = await pairInSlack(slack, fay);
+  const { ask, user: responder } = await paired({
+    toolPolicy: [{ tool: "Bash", verdict: "ask", route: { to: [fay.id] } }],
+  });
+  const posted = postsTo(responder);
+  const refund = await ask(run("refund 700"));
+  const first = await user.sees("refund 700");
+  const reassign = ({ id }) => server.request("POST", `/v1/asks/${refund.id}/reassign`, { to: [id] });
+  await reassign(lee);
+  await until(() => first.labels.length === 0);
+  await reassign(fay);
+  const second = await user.sees("refund 700");
+  expect([second === first, second.labels]).toEqual([false, expect.arrayContaining(["Approve"])]);
+  // The responder's chat is in order, so by its next card it would have had this one.
+  await responder.sees((await ask(shipIt)).url);
+  expect(postsTo(responder)).toBe(posted + 1);
+});
+
+it("keeps a chat's card current through quiet hours, and sends nothing that was settled meanwhile", async () => {
+  const { ben, user, ask, asked } = await paired();
+  const [before, card] = await asked(shipIt);
+  const posted = postsTo(user);
+  const hour = (offset) => `${String((new Date().getUTCHours() + offset + 24) % 24).padStart(2, "0")}:00`;
+  const quietHours = { from: hour(-1), to: hour(2), timeZone: "UTC" };
+  expect((await ben.request("PATCH", "/v1/me/notifications", { quietHours })).status).toBe(200);
+  const during = await ask({ question: "In the night?" });
+  for (const { id } of [during, before]) await ben.request("POST", `/v1/asks/${id}/cancel`, {});
+  await until(() => card.labels.length === 0);
+  await ben.request("PATCH", "/v1/me/notifications", { quietHours: null });
+  await asked({ question: "In the morning?" });
+  expect(postsTo(user)).toBe(posted + 1);
+});
+
 describe("when things fail", () => {
   let scene;
   beforeAll(async () => {

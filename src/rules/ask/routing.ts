@@ -6,6 +6,8 @@ import { isOnRoute } from "../audience.ts";
 import { SECOND } from "../time.ts";
 import { type AskRecord, type AskState, isPending, type StoredRoute } from "./state.ts";
 
+const FORMER_KEPT = 1000;
+
 /** Those of a route's addressees that exist, and how many people the route comes to. */
 export interface Directory {
   members: { id: string; name: string; role: Role }[];
@@ -158,7 +160,10 @@ export function reassign(
       );
   }
   requireReachable("to", next.quorum, directory);
-  const route = storedRoute(next, directory, ask.route?.rule);
+  const former = normalized([...(ask.route?.former ?? []), ...(ask.route?.to ?? [])])
+    .filter((addressee) => !next.to.includes(addressee))
+    .slice(-FORMER_KEPT);
+  const route = { ...storedRoute(next, directory, ask.route?.rule), former };
   // Whoever lost the reply may send it again.
   if (JSON.stringify(route) === JSON.stringify(ask.route)) return ask;
   return withCurrentVotes({ ...ask, version: ask.version + 1, route, offers: undefined }, memberships);

@@ -81,6 +81,8 @@ export interface StoredRoute extends Required<Route> {
   names: Record<string, string>;
   rule?: string;
   unreachable: boolean;
+  /** Those from whom it has been reassigned, whose chats may still show it. */
+  former?: string[];
 }
 
 export interface StoredVote {

@@ -68,7 +68,7 @@ function viewHeldAnswer(ask: AskRecord, actor: Actor | null): { heldAnswer?: Hel
 
 function viewRoute(ask: AskRecord): Pick<Ask, "route" | "votes"> {
   if (!ask.route) return {};
-  const { escalated: _escalated, ...route } = ask.route;
+  const { escalated: _escalated, former: _former, ...route } = ask.route;
   const escalatesAt = iso(isPending(ask) ? nextEscalationAt(ask) : null);
   const votes = (ask.votes ?? []).map(({ by, at, via, comment = null }) => ({
     by,
