@@ -319,6 +319,7 @@ describeInBrowser("managing a workspace in a browser", () => {
     const ask = (await furnished.agent.request("POST", "/v1/asks", { question: "Deploy now?" })).body;
     await expect.poll(() => service.paths).toContain("/push");
 
+    await phone.evaluate(() => navigator.serviceWorker.ready.then(() => {}));
     const worker = context.serviceWorkers()[0];
     const payload = {
       title: "builder",

@@ -1,6 +1,16 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
+/** SQLite removes a database's side files when its object goes to sleep, which may be just now. */
+function contentOf(path) {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    if (error.code === "ENOENT" && /-(shm|wal)$/.test(path)) return readFileSync(path.slice(0, -4));
+    throw error;
+  }
+}
+
 /** The files under a folder that hold the text: as it is, in UTF-16, or in base64 or hex. */
 export function filesHolding(folder, text) {
   const bytes = Buffer.from(text);
@@ -13,5 +23,8 @@ export function filesHolding(folder, text) {
   return readdirSync(folder, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map((entry) => join(entry.parentPath, entry.name))
-    .filter((path) => spellings.some((spelling) => readFileSync(path).includes(spelling)));
+    .filter((path) => {
+      const content = contentOf(path);
+      return spellings.some((spelling) => content.includes(spelling));
+    });
 }
