@@ -123,7 +123,7 @@ const common = {
     .optional()
     .meta({ description: "For a member: what they may do to it now, through this door." }),
   undoable: z
-    .object({ by: Author, until: Time, status: AskStatus })
+    .object({ by: Author, until: Time, status: AskStatus, edited: z.boolean().optional() })
     .optional()
     .meta({ description: "For a member: a decision that takes effect at `until`, unless it is undone." }),
   undone: Outcome.pick({ answers: true, text: true, comment: true, arguments: true })

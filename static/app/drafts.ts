@@ -122,6 +122,15 @@ const namesFor = (id: string) => [...drafts.keys()].filter((name) => name.starts
 
 export const hasDraft = (card: Element): boolean => namesFor(card.id).length > 0;
 
+/** Whether any of the other asks that this form's reply would go to has a reply of its own drafted. */
+export function passesOverDraft(form: HTMLFormElement): boolean {
+  const others = form.querySelector<HTMLInputElement>('[name="also"]:checked')?.value.split(" ") ?? [];
+  return others.flatMap(namesFor).some((name) => {
+    const { typed = [], ticked = [] } = drafts.get(name) ?? {};
+    return [...typed, ...ticked].some(([field]) => field !== "also");
+  });
+}
+
 export function markDraft(card: Element): void {
   const mark = card.querySelector(".draft-mark");
   if (!hasDraft(card) || !card.matches(".open")) mark?.remove();
@@ -137,10 +146,14 @@ export function forgetDraft(form: HTMLFormElement): void {
   for (const name of card ? namesFor(card.id) : [form.dataset.draft ?? ""]) drop(name);
 }
 
-/** Puts what was typed in a form that the card has lost where it can be copied. */
+/** Puts what was typed in a box that the card has lost where it can be copied. */
 export function showOrphanedDraft(card: Element): void {
-  const names = namesFor(card.id).filter((name) => !card.querySelector(`[data-draft="${name}"]`));
-  const typed = names.flatMap((name) => drafts.get(name)?.typed.map(([, value]) => value) ?? []);
+  const formOf = (name: string) => card.querySelector<HTMLFormElement>(`[data-draft="${name}"]`);
+  const names = namesFor(card.id).filter((name) => !formOf(name));
+  const typed = namesFor(card.id).flatMap((name) => {
+    const lost = drafts.get(name)?.typed.filter(([box]) => !formOf(name)?.elements.namedItem(box));
+    return lost?.map(([, value]) => value) ?? [];
+  });
   // Some may have been sent after all, if the page was left before the reply came.
   const sent = [...card.querySelectorAll(".answers dd")].map(({ textContent }) => textContent);
   const text = typed.filter((value) => !sent.includes(value)).join("\n\n");

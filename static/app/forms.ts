@@ -69,4 +69,9 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
+// Such a button is there to take Enter and do nothing, but htmx would still send its form.
+document.addEventListener("click", (event) => {
+  if ((event.target as Element).matches('[formmethod="dialog"]')) event.preventDefault();
+});
+
 enhance(document.body);

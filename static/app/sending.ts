@@ -1,5 +1,5 @@
 import { announce } from "./announce.ts";
-import { forgetDraft, refuseBoxes, saveDraft } from "./drafts.ts";
+import { forgetDraft, passesOverDraft, refuseBoxes, saveDraft } from "./drafts.ts";
 import { enhance, renewKey } from "./forms.ts";
 import { refresh } from "./live.ts";
 import { showStepOf } from "./questions.ts";
@@ -57,6 +57,10 @@ async function sendUntilAnswered(
 onForm("config:request", (form, exchange, event) => {
   // A card takes one reply at a time, whichever of its forms sends it.
   if (form.closest(".card")?.querySelector("[aria-busy]")) event.preventDefault();
+  else if (passesOverDraft(form)) {
+    event.preventDefault();
+    tell(form, "Nothing was sent: another of these runs has a draft. Send or clear it, or untick the box.");
+  }
   if ("retries" in form.dataset) exchange.fetch = (url, request) => sendUntilAnswered(form, url, request);
 });
 

@@ -22,6 +22,9 @@ export function decidingTests(web) {
       await textOf(card).toMatch(/Allow refund_v2\?.*Refund a customer/s);
       const approve = card.getByRole("button", { name: /^Approve/ });
       await unfold(card, "Edit");
+      await card.getByLabel("amount.cents").fill("90");
+      // Were this to approve, the fields below would be gone.
+      await card.getByLabel("amount.cents").press("Enter");
       await card.getByLabel("amount.cents").fill("9000");
       await card.getByLabel("Email the customer").selectOption("No");
       await card.getByLabel("Reason or comment").fill("Half only");
@@ -145,6 +148,10 @@ export function decidingTests(web) {
     const card = cardOf(page, first);
     await card.getByLabel("Your answer").fill("Access granted");
     await card.getByRole("checkbox", { name: /1 other run.*two/ }).tap();
+    await cardOf(page, second).getByLabel("Your answer").fill("Not this one");
+    await button(card, "Submit answer").tap();
+    await textOf(card).toContain("another of these runs has a draft");
+    await cardOf(page, second).getByLabel("Your answer").fill("");
     await button(card, "Submit answer").tap();
     expect((await web.outcomeOf(second)).text).toBe("Access granted");
     const call = await raise(agent, refund);

@@ -116,7 +116,7 @@ export function inboxTests(web) {
       const [calls, long] = [asks.slice(0, 3), asks[3]];
       const buttons = () => expect.poll(() => bar.locator(".actions").getByRole("button").allTextContents());
       await tick(page, calls[0]).tap();
-      await button(bar, "Select all like these").tap();
+      await button(bar, "Select all with these buttons").tap();
       await textOf(bar).toContain("3 selected");
       await tick(page, long).tap();
       await buttons().toEqual(["Reject"]);

@@ -6,11 +6,12 @@ import { decideAsk, undoDecision } from "../../actions/decide-ask.ts";
 import { decideMany } from "../../actions/decide-many.ts";
 import type { Ask } from "../../contract/ask.ts";
 import type { DecisionResult } from "../../contract/decisions.ts";
-import { invalid } from "../../contract/errors.ts";
+import { invalid, Problem } from "../../contract/errors.ts";
 import { limits } from "../../contract/limits.ts";
 import { forOthers } from "../../rules/ask/alike.ts";
 import { WORDS } from "../../rules/card/words.ts";
 import { Results } from "../card/alike.tsx";
+import { explain } from "../errors.tsx";
 import { keyOf } from "../form-data.ts";
 import { Notice } from "../ui/notice.tsx";
 import { decisionFrom } from "./decision.ts";
@@ -23,6 +24,8 @@ export interface Acted {
   typed?: URLSearchParams;
   alike?: Ask[];
   also?: string[];
+  /** Of a refusal. Other asks may still have taken the act. */
+  status?: number;
 }
 
 function othersIn(form: URLSearchParams, ask: Ask): string[] {
@@ -52,16 +55,29 @@ export async function undo(context: Context, before: Ask, form: URLSearchParams)
     );
   const undoing = Promise.all(othersIn(form, before).map(undoOther));
   const [ask, results] = await Promise.all([
-    undoDecision(context, before.id).finally(() => undoing),
+    undoDecision(context, before.id).catch(async (error: unknown) => {
+      const { length } = await undoing;
+      if (error instanceof Problem && length > 0) return error;
+      throw error;
+    }),
     undoing,
   ]);
+  const others = <Results results={results} done={WORDS["alike.undone"]} />;
+  if (ask instanceof Problem) {
+    const refusal = (
+      <div role="alert">
+        <Notice tone="warn">{explain(ask)}</Notice>
+      </div>
+    );
+    return { ask: ask.body.ask ?? before, status: 409, notice: [refusal, others] };
+  }
   const alike = results.flatMap((result) => result.ask ?? []);
   const typed = typedBeforeUndo(ask);
   if (alike.length > 0) typed.set("also", alike.map(({ id }) => id).join(" "));
   const notice = (
     <>
       <Notice>{WORDS["undo.done"]}</Notice>
-      <Results results={results} done={WORDS["alike.undone"]} />
+      {others}
     </>
   );
   return { ask, typed, notice, alike: alike.length > 0 ? alike : undefined };

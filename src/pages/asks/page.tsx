@@ -86,7 +86,7 @@ export async function alikeFor(context: Context, ask: Ask): Promise<Ask[]> {
 export async function askPage(
   c: WebContext,
   ask: Ask,
-  { status, alike, ...shown }: Omit<Acted, "ask"> & { status?: number } = {},
+  { status, alike, ...shown }: Omit<Acted, "ask"> = {},
 ): Promise<Response> {
   const { context, frame } = c.var;
   const base = frame?.base ?? "";

@@ -73,13 +73,13 @@ async function refuse(
   return askPage(c, ask, { status, typed, notice: [notice, orphaned && <KeptDraft text={orphaned} />] });
 }
 
-function show(c: WebContext, { ask, typed, ...shown }: Acted): Response | Promise<Response> {
+function show(c: WebContext, { ask, typed, status: refused, ...shown }: Acted): Response | Promise<Response> {
   if (!isHtmx(c)) {
-    if (shown.notice) return askPage(c, ask, { typed, ...shown });
+    if (shown.notice) return askPage(c, ask, { typed, status: refused, ...shown });
     return seeOther(c, `${c.var.frame?.base ?? ""}/asks/${ask.id}`);
   }
   const draft = typed && <GivenDraft typed={typed} />;
-  const status = ask.held === "answer" || ask.undoable ? 202 : 200;
+  const status = refused ?? (ask.held === "answer" || ask.undoable ? 202 : 200);
   return fragment(c, <Card ask={ask} {...shown} notice={[shown.notice, draft]} />, status);
 }
 

@@ -29,6 +29,8 @@ export function Reply({ ask, card, typed, alike }: CardProps) {
   if (buttons.length === 0) return null;
   return (
     <CardForm ask={ask} to={pass ? "review" : "answer"} draft={answer || approve ? "answer" : undefined}>
+      {/* Enter in a field or on a checkbox presses its form's first button, which must not be Approve. */}
+      {approve && <button type="submit" formmethod="dialog" hidden />}
       {pass && <input type="hidden" name="version" value={ask.version} />}
       {answer && (
         <TextArea label={answer.field} name="text" value={typed?.get("text") ?? undefined} required />

@@ -10,6 +10,7 @@ import { Arguments } from "../card/call.tsx";
 import { Card } from "../card/card.tsx";
 import { Cards, GivenDraft, withinBudget } from "../card/list.tsx";
 import { VerdictMark } from "../card/outcome.tsx";
+import { editedCallLabel } from "../card/take-back.tsx";
 import { Exact, Headline } from "../text/prose.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Notice } from "../ui/notice.tsx";
@@ -75,6 +76,13 @@ function buttonsAmong(actions: RowAction[]): RowAction[] {
   return actions.filter((name) => name !== "skip" && (name !== "reject" || actions.includes("approve")));
 }
 
+/** The call, if the row can show it whole. After an edit, that is the call that was approved. */
+function wholeCallOf(ask: Ask) {
+  if (ask.kind !== "approval" || ask.undoable?.edited) return undefined;
+  const tool = ask.outcome?.edited ? { ...ask.tool, arguments: ask.outcome.arguments ?? null } : ask.tool;
+  return fitsRow({ ...ask, tool }) ? tool : undefined;
+}
+
 interface Props {
   ask: Ask;
   alike?: Ask[];
@@ -91,7 +99,8 @@ export function AskRow({ ask, alike, brief, open, follows, refusal }: Props) {
   const id = `row-${ask.id}`;
   // The page that asks for an update already has this one, and needs only its place.
   if (useViewer().shown.includes(`${ask.id}.${ask.version}`)) return <div id={id} />;
-  const whole = fitsRow(ask) ? ask.tool : undefined;
+  const whole = wholeCallOf(ask);
+  const name = whole?.name ?? editedCallLabel(ask);
   const actions = rowActions(ask);
   const buttons = buttonsAmong(actions);
   return (
@@ -116,7 +125,7 @@ export function AskRow({ ask, alike, brief, open, follows, refusal }: Props) {
           <span id={`${id}-gist`} class="gist" data-row-part>
             <VerdictMark {...verdictIn(ask)} />
             <span class={whole ? "label" : "label clipped"} dir="auto">
-              {whole ? <Exact text={whole.name} /> : <Headline ask={ask} />}
+              {name ? <Exact text={name} /> : <Headline ask={ask} />}
             </span>
             <span class="cluster hint">
               <Facts ask={ask} />

@@ -48,7 +48,7 @@ export function Selection() {
         Selected
       </p>
       <Button type="button" tone="quiet" data-select-alike hidden>
-        Select all like these
+        Select all with these buttons
       </Button>
       <Button type="reset" tone="quiet">
         Clear

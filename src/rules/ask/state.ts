@@ -116,7 +116,7 @@ export interface AskRecord {
   /** An admin gave or passed the words in its outcome, so any agent may read them. */
   fromAdmin?: boolean;
   /** A decision that its author may still undo. The decision itself stays in the session. */
-  undoable?: { by: Author; until: number; status: Resolution["status"] };
+  undoable?: { by: Author; until: number; status: Resolution["status"]; edited?: boolean };
   route?: StoredRoute;
   votes?: StoredVote[];
   /** The ask on which a person asked back, and what they asked, unless that has been erased. */

@@ -11,10 +11,11 @@ import { viewAsk } from "./view.ts";
 export function delay(ask: AskState, decision: GivenDecision, seconds: number, now: number): AskState {
   // A tie goes to the deadline, so the decision takes effect just ahead of it.
   const until = Math.min(now + Math.round(seconds * SECOND), (ask.expiresAt ?? Number.POSITIVE_INFINITY) - 1);
+  const { status, editedArguments } = decision.resolution;
   return {
     ...ask,
     version: ask.version + 1,
-    undoable: { by: decision.by, until, status: decision.resolution.status },
+    undoable: { by: decision.by, until, status, ...(editedArguments !== undefined && { edited: true }) },
     internal: { ...ask.internal, delayed: decision },
   };
 }

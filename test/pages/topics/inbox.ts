@@ -117,13 +117,28 @@ describe("the triage inbox", () => {
 
   it("gives a selection the member's time to undo", async () => {
     const { ada, page, raise, press } = await inbox({ undoSeconds: 30 });
-    const asks = await raise(short, short);
+    const asks = await raise({ ...short, allowEdit: true }, short);
     const undoable = () => Promise.all(asks.map(async (ask) => (await ada.read(ask)).undoable?.status));
     await press("approve", asks);
     expect(await undoable()).toEqual(["approved", "approved"]);
     await expect.poll(async () => (await page.get("/")).html.match(/data-can="undo"/g)).toHaveLength(2);
     expect((await press("undo", asks)).status).toBe(303);
     expect(await undoable()).toEqual([undefined, undefined]);
+
+    const [edited, other] = asks;
+    const edit = { action: "approve", arguments: '{"command": "npm run lint"}' };
+    const quick = async () => (await page.get(`/inbox/rows/${edited.id}`)).html.split('class="quick"')[1];
+    const { text } = await page.post(`/asks/${edited.id}/answer`, edit, { "HX-Request": "true" });
+    expect(text).toContain("Bash, as edited");
+    await expect.poll(quick).not.toContain("npm test");
+    await press("undo", [edited]);
+    await press("approve", [other]);
+    ok(await ada.post(`/v1/asks/${edited.id}/answer`, { ...edit, arguments: { command: "npm run lint" } }));
+    await expect.poll(quick).toContain("npm run lint");
+
+    const late = await page.post(`/asks/${edited.id}/undo`, { also: other.id });
+    expect(late.status).toBe(409);
+    expect(late.text).toMatch(/too late to undo.*: undone/s);
   });
 });
 
