@@ -41,6 +41,7 @@ const SEEDED = { seed: 7, numRuns: 3000 };
 const SAFE_TAG = new RegExp(
   "^<(/?(p|em|strong|s|code|pre|span|ins|del|mark|ul|ol|li|blockquote|table|thead|tbody|tr|th|td|hr|br|a)" +
     '|(p|pre|th|td)( class="[a-z ]+")?( dir="auto")?|ol start="\\d+"' +
+    '|div class="table" role="group" aria-label="Table" tabindex="0"|/div' +
     '|a href="(https?://|mailto:)[^"<>]*" target="_blank" rel="noopener noreferrer nofollow")>$',
   "i",
 );

@@ -144,6 +144,8 @@ export interface InternalState {
   secret: StoredSecret | null;
   askedVia?: Door;
   delayed?: GivenDecision;
+  /** The rule that sent the call to a person, for the audit log. */
+  askedBy?: ToolRule;
   /** The ask that keeps a copy of what was asked back on this one. */
   followedBy?: string;
 }

@@ -61,6 +61,8 @@ export function screen(
   const unasked = { ...ask, unasked: true as const };
   if (verdict === "deny" && rule)
     return settle(unasked, { status: "rejected", rule }, { by: null, via: null }, now);
+  if (verdict === "ask" && rule && !ask.route)
+    return { ...ask, internal: { ...ask.internal, askedBy: rule } };
   const gap = gapIn(ask, examination);
   if (!gap) return ask;
   const covered = cover(unasked, gap, standing, now);

@@ -66,7 +66,14 @@ export function askEvents(before: AskState | undefined, after: AskState, act: Ac
   if (vote && isPending(after) && !before.votes?.includes(vote))
     add("ask.voted", vote, { count: after.votes?.length ?? 0, ...routeFacts(after) });
   if (isPending(before) && after.settlement) {
-    const { status, reason, editedArguments, rule, coveredBy, remembered } = after.settlement;
+    const {
+      status,
+      reason,
+      editedArguments,
+      rule = after.internal.askedBy,
+      coveredBy,
+      remembered,
+    } = after.settlement;
     const facts = {
       status,
       ...(reason && { reason }),

@@ -218,3 +218,13 @@ it("an agent has one open note for each session that asks for that", async () =>
   );
   expect(statuses).toEqual(["replaced", "open", "open", "open"]);
 });
+
+it("the audit log names the rule that sent a call to a person", async () => {
+  const rule = { name: "Deploys", tool: "deploy", verdict: "ask" };
+  const { ada, agent } = await workspace({ toolPolicy: [rule] });
+  const ask = ok(await ada.decide(await agent.ask(deployCall), { action: "approve" }));
+  await drain(sessionObject(ask.session.id));
+  expect(ok(await ada.get(`/v1/audit?subject=${ask.id}&type=ask.settled`)).items).toMatchObject([
+    { data: { rule } },
+  ]);
+});
