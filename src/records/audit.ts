@@ -51,7 +51,19 @@ export function auditEvent(
   };
 }
 
-/** The one change that the log's triggers allow. */
+/** The log's triggers allow this change and the next, and no other. */
+export function eraseToolNames(db: Records, askIds: string[]): Write[] {
+  if (askIds.length === 0) return [];
+  const event = sql`json_remove(${events.event}, '$.data.tool')`;
+  const ofApprovals = sql`${events.event} ->> '$.data.kind' = 'approval'`;
+  return [
+    db
+      .update(events)
+      .set({ event })
+      .where(and(inArray(events.subject, listOf(askIds)), ofApprovals)),
+  ];
+}
+
 export function eraseCommentText(db: Records, eventIds: string[]): Write[] {
   if (eventIds.length === 0) return [];
   const event = sql`json_set(${events.event}, '$.data.text', ${REDACTED})`;

@@ -6,7 +6,7 @@ import { type AskRecord, holdsUpSession, isAnswerHeld, isBlocker, statusOf } fro
 import type { SessionRecord } from "../rules/session/state.ts";
 import type { Subscription } from "../rules/subscription.ts";
 import { type TaskRecord, taskStatusOf } from "../rules/task/state.ts";
-import { appendEvents, eraseCommentText } from "./audit.ts";
+import { appendEvents, eraseCommentText, eraseToolNames } from "./audit.ts";
 import { inChunks, type Records, recordsOf, type Write } from "./database.ts";
 import { agents } from "./schema/access.ts";
 import { asks, sessions, tasks } from "./schema/records.ts";
@@ -69,6 +69,11 @@ function writeAsks(db: Records, records: AskRecord[]): Write[] {
   return inChunks(rows).map((chunk) => db.insert(asks).values(chunk).onConflictDoUpdate(update));
 }
 
+function erasedApprovalIds(events: AuditEvent[]): string[] {
+  const erasures = events.filter(({ type }) => type === "ask.redacted" || type === "ask.erased");
+  return erasures.flatMap(({ subject, data }) => (data.kind === "approval" ? subject : []));
+}
+
 function writeSession(db: Records, record: SessionRecord): Write {
   const { id, version, task, createdAt } = record;
   return db
@@ -115,6 +120,7 @@ export async function project(
     ...(changes.session ? [writeSession(db, changes.session)] : []),
     ...(changes.task ? [writeTask(db, changes.task)] : []),
     ...appendEvents(db, changes.events),
+    ...eraseToolNames(db, erasedApprovalIds(changes.events)),
     ...eraseCommentText(db, changes.redactedComments ?? []),
     ...(announce ? [subscriptionsQuery(db)] : []),
   ]);

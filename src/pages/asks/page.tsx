@@ -65,9 +65,8 @@ function Redact({ ask }: { ask: Ask }) {
     <Disclosure summary="Redact">
       <form class="stack" method="post" action={`/asks/${ask.id}/redact`}>
         <p class="hint">
-          This erases what was asked and answered from every store, for good. Who decided, and when, remain
-          {ask.kind === "approval" && ", as does the tool’s name in the audit log"}. An open ask is called off
-          first.
+          This erases what was asked and answered from every store, for good. Who decided, and when, remain.
+          An open ask is called off first.
         </p>
         <Actions>
           <Button tone="danger">Redact for good</Button>

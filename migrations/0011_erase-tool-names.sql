@@ -1,0 +1,2 @@
+DROP TRIGGER `events_never_change`;--> statement-breakpoint
+CREATE TRIGGER `events_never_change` BEFORE UPDATE ON `events` WHEN NOT (((OLD.`type` = 'task.comment' AND NEW.`event` = json_set(OLD.`event`, '$.data.text', '[redacted]')) OR (OLD.`event` ->> '$.data.kind' IS 'approval' AND NEW.`event` = json_remove(OLD.`event`, '$.data.tool'))) AND (NEW.`id`, NEW.`type`, NEW.`actor_id`, NEW.`subject`, NEW.`agent_id`, NEW.`task`) IS (OLD.`id`, OLD.`type`, OLD.`actor_id`, OLD.`subject`, OLD.`agent_id`, OLD.`task`)) BEGIN SELECT RAISE(ABORT, 'The audit log is append-only.'); END;
