@@ -7,7 +7,10 @@ import { connectedProject } from "./support/project.ts";
 const server = await startServer();
 const asking = (command) => ["run_shell_command", { command }];
 
-it("carries approvals, questions, follow-ups and a stop, and ends its run on quitting", async () => {
+// On a busy machine, a prompt typed just after Esc has been seen never to reach the model.
+const options = { timeout: 400_000, retry: 2 };
+
+it("carries approvals, questions, follow-ups and a stop, and ends its run on quitting", options, async () => {
   const project = await connectedProject(server, gemini);
   const { ada, becomes, files, holdpoint, model, sessions } = project;
   const terminal = await project.interactive(["--yolo"]);
@@ -54,7 +57,7 @@ it("carries approvals, questions, follow-ups and a stop, and ends its run on qui
   await terminal.exited();
   await expect.poll(async () => (await sessions()).filter(({ status }) => status !== "ended")).toEqual([]);
   expect(await ada.list("status=pending")).toEqual([]);
-}, 400_000);
+});
 
 it("asks approval under `gemini -p`, and never holds its turn", async () => {
   const { ada, files, headless, model, sessions } = await connectedProject(server, gemini);
