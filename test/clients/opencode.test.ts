@@ -58,5 +58,5 @@ it("never holds the turn of `opencode run`", async () => {
   await model.say("Done.");
   expect(await run.exited).toMatchObject({ code: 0 });
   expect(await ada.list()).toEqual([]);
-  expect(await sessions()).toMatchObject([{ status: "ended" }]);
+  await expect.poll(sessions).toMatchObject([{ status: "ended" }]);
 });
