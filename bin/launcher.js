@@ -5,7 +5,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 
 const windows = process.platform === "win32";
-const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "holdpoint");
+export const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "holdpoint");
 const home = join(cache, "node-24");
 const nodeIn = (prefix) => join(prefix, windows ? "node.exe" : "bin/node");
 
@@ -20,26 +20,31 @@ export function findNode() {
 function downloadNode() {
   const tooOld = `Holdpoint needs Node 22.19 or later, and this is ${process.versions.node}.`;
   const install = "Install Node 24 from https://nodejs.org";
-  if (spawnSync("micromamba", ["--version"]).status !== 0) {
-    fail(`${tooOld} ${install}, or install micromamba and Holdpoint will fetch its own.`);
-  }
+  if (!hasMicromamba()) fail(`${tooOld} ${install}, or install micromamba and Holdpoint will fetch its own.`);
   console.error(`${tooOld} Fetching Node 24 from conda-forge into ${home}, once.`);
+  if (!fetchFromCondaForge(["nodejs=24"], home, nodeIn(home)))
+    fail(`micromamba could not fetch Node. ${install} instead.`);
+}
+
+export const hasMicromamba = () => spawnSync("micromamba", ["--version"]).status === 0;
+
+/** Installs packages at `folder` in the cache, whole or not at all. True if `program` is then there. */
+export function fetchFromCondaForge(packages, folder, program) {
   mkdirSync(cache, { recursive: true });
   // A conda prefix cannot be moved, so it is built under a name of its own and linked once it is whole.
-  const attempt = mkdtempSync(`${home}-`);
+  const attempt = mkdtempSync(`${folder}-`);
   const prefix = join(attempt, "env");
-  const args = ["create", "-qy", "-p", prefix, "--override-channels", "-c", "conda-forge", "nodejs=24"];
+  const args = ["create", "-qy", "-p", prefix, "--override-channels", "-c", "conda-forge", ...packages];
   const whole = spawnSync("micromamba", args, { stdio: ["ignore", 2, 2] }).status === 0;
-  if (!whole || !publish(prefix)) rmSync(attempt, { recursive: true, force: true });
-  if (!existsSync(nodeIn(home))) fail(`micromamba could not fetch Node. ${install} instead.`);
+  if (!whole || existsSync(program) || !link(prefix, folder)) rmSync(attempt, { recursive: true, force: true });
+  return existsSync(program);
 }
 
 /** False when another launcher finished first. */
-function publish(prefix) {
-  if (existsSync(nodeIn(home))) return false;
-  rmSync(home, { recursive: true, force: true });
+function link(prefix, folder) {
+  rmSync(folder, { recursive: true, force: true });
   try {
-    symlinkSync(prefix, home, "junction");
+    symlinkSync(prefix, folder, "junction");
     return true;
   } catch (error) {
     if (error.code === "EEXIST") return false;
