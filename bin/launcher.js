@@ -36,7 +36,8 @@ export function fetchFromCondaForge(packages, folder, program) {
   const prefix = join(attempt, "env");
   const args = ["create", "-qy", "-p", prefix, "--override-channels", "-c", "conda-forge", ...packages];
   const whole = spawnSync("micromamba", args, { stdio: ["ignore", 2, 2] }).status === 0;
-  if (!whole || existsSync(program) || !link(prefix, folder)) rmSync(attempt, { recursive: true, force: true });
+  if (!whole || existsSync(program) || !link(prefix, folder))
+    rmSync(attempt, { recursive: true, force: true });
   return existsSync(program);
 }
 

@@ -23,7 +23,8 @@ const PACKAGES = {
 };
 
 export function condaProgram(name) {
-  if (!Object.hasOwn(PACKAGES, name)) throw new Error(`The programs are ${Object.keys(PACKAGES).join(", ")}.`);
+  if (!Object.hasOwn(PACKAGES, name))
+    throw new Error(`The programs are ${Object.keys(PACKAGES).join(", ")}.`);
   const packages = PACKAGES[name];
   const pins = createHash("sha256").update(packages.join(" ")).digest("hex").slice(0, 8);
   const folder = join(cache, `${name}-${pins}`);

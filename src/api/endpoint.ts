@@ -12,6 +12,8 @@ import { shownKey } from "../rules/repair/spellings.ts";
 type ParamsOf<Path> = Path extends `${string}{${infer Name}}${infer Rest}` ? Name | ParamsOf<Rest> : never;
 
 export interface Description {
+  /** Its `operationId`. Generated clients name a function after it, so a released one never changes. */
+  id: string;
   method: "get" | "post" | "put" | "patch" | "delete";
   path: string;
   summary: string;

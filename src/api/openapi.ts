@@ -12,6 +12,7 @@ const meanings: Record<number, string> = {
 };
 
 function describe({
+  id,
   method,
   path,
   summary,
@@ -32,6 +33,7 @@ function describe({
       ? { [reply]: { schema: z.string() } }
       : { "application/json": { schema: reply } };
   return {
+    operationId: id,
     method,
     path,
     summary,

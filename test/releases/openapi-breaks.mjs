@@ -89,6 +89,9 @@ class Comparison {
     const find = ({ parameters = [] }, { name, in: place }) =>
       parameters.find((other) => other.name === name && other.in === place);
     return [
+      ...(was.operationId && was.operationId !== is.operationId
+        ? [`${at} is no longer ${was.operationId}`]
+        : []),
       ...(was.security.length === 0 && is.security.length > 0 ? [`${at} now needs a credential`] : []),
       ...(was.parameters ?? []).flatMap((parameter) => {
         const now = find(is, parameter);

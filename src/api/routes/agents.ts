@@ -14,6 +14,7 @@ const managers = "its operator, or an admin (`admin`).";
 export const agentRoutes = [
   endpoint(
     {
+      id: "createAgent",
       method: "post",
       path: "/v1/agents",
       summary: "Create an agent, with its first key",
@@ -29,6 +30,7 @@ export const agentRoutes = [
   ),
   endpoint(
     {
+      id: "listAgents",
       method: "get",
       path: "/v1/agents",
       summary: "List agents",
@@ -40,6 +42,7 @@ export const agentRoutes = [
   ),
   endpoint(
     {
+      id: "getAgent",
       method: "get",
       path: "/v1/agents/{id}",
       summary: "Read an agent",
@@ -50,6 +53,7 @@ export const agentRoutes = [
   ),
   endpoint(
     {
+      id: "getAgentListeners",
       method: "get",
       path: "/v1/agents/{id}/listeners",
       summary: "See whether a worker or a webhook would take up a run of an agent",
@@ -60,6 +64,7 @@ export const agentRoutes = [
   ),
   endpoint(
     {
+      id: "updateAgent",
       method: "patch",
       path: "/v1/agents/{id}",
       summary: "Change an agent's settings, tool policy or operator",
@@ -73,11 +78,19 @@ export const agentRoutes = [
     }),
   ),
   endpoint(
-    { method: "delete", path: "/v1/agents/{id}", summary: "Revoke an agent", access: managers, reply: Agent },
+    {
+      id: "revokeAgent",
+      method: "delete",
+      path: "/v1/agents/{id}",
+      summary: "Revoke an agent",
+      access: managers,
+      reply: Agent,
+    },
     (context, { params }) => revokeAgent(context, params.id),
   ),
   endpoint(
     {
+      id: "createAgentKey",
       method: "post",
       path: "/v1/agents/{id}/keys",
       summary: "Make another key",
@@ -90,6 +103,7 @@ export const agentRoutes = [
   ),
   endpoint(
     {
+      id: "listAgentKeys",
       method: "get",
       path: "/v1/agents/{id}/keys",
       summary: "List an agent's keys",
@@ -101,6 +115,7 @@ export const agentRoutes = [
   ),
   endpoint(
     {
+      id: "revokeAgentKey",
       method: "delete",
       path: "/v1/agents/{id}/keys/{keyId}",
       summary: "Revoke one key",

@@ -19,6 +19,7 @@ import { created, endpoint, json } from "../endpoint.ts";
 export const askRoutes = [
   endpoint(
     {
+      id: "createAsk",
       method: "post",
       path: "/v1/asks",
       summary: "Ask a person, and optionally wait",
@@ -33,6 +34,7 @@ export const askRoutes = [
   ),
   endpoint(
     {
+      id: "listAsks",
       method: "get",
       path: "/v1/asks",
       summary: "List asks",
@@ -45,6 +47,7 @@ export const askRoutes = [
   ),
   endpoint(
     {
+      id: "getAsk",
       method: "get",
       path: "/v1/asks/{id}",
       summary: "Read an ask, or wait until it is settled",
@@ -57,6 +60,7 @@ export const askRoutes = [
   ),
   endpoint(
     {
+      id: "answerAsk",
       method: "post",
       path: "/v1/asks/{id}/answer",
       summary: "Decide an ask",
@@ -74,6 +78,7 @@ export const askRoutes = [
   ),
   endpoint(
     {
+      id: "cancelAsk",
       method: "post",
       path: "/v1/asks/{id}/cancel",
       summary: "Withdraw an ask, or call it off",
@@ -86,6 +91,7 @@ export const askRoutes = [
   ),
   endpoint(
     {
+      id: "consumeAsk",
       method: "post",
       path: "/v1/asks/{id}/consumed",
       summary: "Confirm an outcome, or claim an approval",
@@ -97,6 +103,7 @@ export const askRoutes = [
   ),
   endpoint(
     {
+      id: "releaseSecret",
       method: "post",
       path: "/v1/asks/{id}/release",
       summary: "Take a secret's value",
@@ -108,6 +115,7 @@ export const askRoutes = [
   ),
   endpoint(
     {
+      id: "reviewAsk",
       method: "post",
       path: "/v1/asks/{id}/review",
       summary: "Pass or refuse what is held",
@@ -119,6 +127,7 @@ export const askRoutes = [
   ),
   endpoint(
     {
+      id: "redactAsk",
       method: "post",
       path: "/v1/asks/{id}/redact",
       summary: "Erase an ask's content from every store",

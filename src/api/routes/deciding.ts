@@ -15,6 +15,7 @@ const deciders = "an entitled member, or one on its route (`answer`).";
 export const decidingRoutes = [
   endpoint(
     {
+      id: "getProof",
       method: "get",
       path: "/v1/asks/{id}/proof",
       summary: "A signed proof that a call was approved",
@@ -25,6 +26,7 @@ export const decidingRoutes = [
   ),
   endpoint(
     {
+      id: "undoDecision",
       method: "post",
       path: "/v1/asks/{id}/undo",
       summary: "Take back a decision that has not taken effect",
@@ -36,6 +38,7 @@ export const decidingRoutes = [
   ),
   endpoint(
     {
+      id: "revokeApproval",
       method: "post",
       path: "/v1/asks/{id}/revoke",
       summary: "Take back an approval that is not yet claimed",
@@ -47,6 +50,7 @@ export const decidingRoutes = [
   ),
   endpoint(
     {
+      id: "askBack",
       method: "post",
       path: "/v1/asks/{id}/ask-back",
       summary: "Have the agent explain, and ask again",
@@ -59,6 +63,7 @@ export const decidingRoutes = [
   ),
   endpoint(
     {
+      id: "reassignAsk",
       method: "post",
       path: "/v1/asks/{id}/reassign",
       summary: "Give an ask to other people",
@@ -70,6 +75,7 @@ export const decidingRoutes = [
   ),
   endpoint(
     {
+      id: "listAlikeAsks",
       method: "get",
       path: "/v1/asks/{id}/alike",
       summary: "List the other pending asks with the same content",
@@ -80,6 +86,7 @@ export const decidingRoutes = [
   ),
   endpoint(
     {
+      id: "answerAsks",
       method: "post",
       path: "/v1/decisions",
       summary: "Decide several asks, each on its own",

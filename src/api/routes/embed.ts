@@ -5,6 +5,7 @@ import { endpoint } from "../endpoint.ts";
 export const embedRoutes = [
   endpoint(
     {
+      id: "createEmbedLink",
       method: "post",
       path: "/v1/sessions/{id}/embed-links",
       summary: "Make a short-lived link that shows one session to one member",

@@ -16,6 +16,7 @@ const changing = "an admin (`admin`).";
 export const groupRoutes = [
   endpoint(
     {
+      id: "createGroup",
       method: "post",
       path: "/v1/groups",
       summary: "Create a group",
@@ -28,6 +29,7 @@ export const groupRoutes = [
   ),
   endpoint(
     {
+      id: "listGroups",
       method: "get",
       path: "/v1/groups",
       summary: "List groups",
@@ -38,11 +40,19 @@ export const groupRoutes = [
     (context, { query }) => listGroups(context, query),
   ),
   endpoint(
-    { method: "get", path: "/v1/groups/{id}", summary: "Read a group", access: reading, reply: Group },
+    {
+      id: "getGroup",
+      method: "get",
+      path: "/v1/groups/{id}",
+      summary: "Read a group",
+      access: reading,
+      reply: Group,
+    },
     (context, { params }) => readGroup(context, params.id),
   ),
   endpoint(
     {
+      id: "getGroupUses",
       method: "get",
       path: "/v1/groups/{id}/uses",
       summary: "The rules, agents and open asks that name a group",
@@ -53,6 +63,7 @@ export const groupRoutes = [
   ),
   endpoint(
     {
+      id: "updateGroup",
       method: "patch",
       path: "/v1/groups/{id}",
       summary: "Rename a group, or set its members",
@@ -63,7 +74,14 @@ export const groupRoutes = [
     (context, { params, body }) => changeGroup(context, params.id, body),
   ),
   endpoint(
-    { method: "delete", path: "/v1/groups/{id}", summary: "Delete a group", access: changing, reply: Group },
+    {
+      id: "deleteGroup",
+      method: "delete",
+      path: "/v1/groups/{id}",
+      summary: "Delete a group",
+      access: changing,
+      reply: Group,
+    },
     (context, { params }) => deleteGroup(context, params.id),
   ),
 ];

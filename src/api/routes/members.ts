@@ -35,6 +35,7 @@ const signedIn = { member: Member, token: z.string() };
 export const memberRoutes = [
   openEndpoint(
     {
+      id: "setUp",
       method: "post",
       path: "/v1/setup",
       summary: "Create the owner, or recover the owner's access",
@@ -47,6 +48,7 @@ export const memberRoutes = [
   ),
   openEndpoint(
     {
+      id: "signIn",
       method: "post",
       path: "/v1/sign-in",
       summary: "Spend a sign-in link for a token",
@@ -59,6 +61,7 @@ export const memberRoutes = [
   ),
   endpoint(
     {
+      id: "inviteMember",
       method: "post",
       path: "/v1/members",
       summary: "Invite a member",
@@ -71,6 +74,7 @@ export const memberRoutes = [
   ),
   endpoint(
     {
+      id: "listMembers",
       method: "get",
       path: "/v1/members",
       summary: "List members",
@@ -82,6 +86,7 @@ export const memberRoutes = [
   ),
   endpoint(
     {
+      id: "updateMember",
       method: "patch",
       path: "/v1/members/{id}",
       summary: "Change a name, a role or the time to undo",
@@ -93,6 +98,7 @@ export const memberRoutes = [
   ),
   endpoint(
     {
+      id: "removeMember",
       method: "delete",
       path: "/v1/members/{id}",
       summary: "Remove a member",
@@ -104,6 +110,7 @@ export const memberRoutes = [
   ),
   endpoint(
     {
+      id: "createSignInLink",
       method: "post",
       path: "/v1/members/{id}/sign-in-links",
       summary: "Make a one-time sign-in link",
@@ -116,6 +123,7 @@ export const memberRoutes = [
   ),
   endpoint(
     {
+      id: "listSignInLinks",
       method: "get",
       path: "/v1/sign-in-links",
       summary: "List the invitations and other sign-in links that still work",
@@ -127,6 +135,7 @@ export const memberRoutes = [
   ),
   endpoint(
     {
+      id: "revokeSignInLink",
       method: "delete",
       path: "/v1/sign-in-links/{id}",
       summary: "Revoke a sign-in link",
@@ -136,11 +145,12 @@ export const memberRoutes = [
     (context, { params }) => revokeSignInLink(context, params.id),
   ),
   endpoint(
-    { method: "get", path: "/v1/me", summary: "Who is calling", access: "anyone.", reply: Me },
+    { id: "getMe", method: "get", path: "/v1/me", summary: "Who is calling", access: "anyone.", reply: Me },
     whoAmI,
   ),
   endpoint(
     {
+      id: "revokeCurrentCredential",
       method: "delete",
       path: "/v1/me/credential",
       summary: "Revoke the key or token of this request",
@@ -151,6 +161,7 @@ export const memberRoutes = [
   ),
   endpoint(
     {
+      id: "createToken",
       method: "post",
       path: "/v1/me/credentials",
       summary: "Make a token",
@@ -163,6 +174,7 @@ export const memberRoutes = [
   ),
   endpoint(
     {
+      id: "listCredentials",
       method: "get",
       path: "/v1/me/credentials",
       summary: "List one's own tokens and browsers",
@@ -174,6 +186,7 @@ export const memberRoutes = [
   ),
   endpoint(
     {
+      id: "revokeCredential",
       method: "delete",
       path: "/v1/me/credentials/{id}",
       summary: "Revoke a token, or sign a browser out",

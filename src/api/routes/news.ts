@@ -6,6 +6,7 @@ import { endpoint } from "../endpoint.ts";
 export const newsRoutes = [
   endpoint(
     {
+      id: "getNews",
       method: "get",
       path: "/v1/news",
       summary: "Read what a session has yet to hear, or wait for some",
@@ -17,6 +18,7 @@ export const newsRoutes = [
   ),
   endpoint(
     {
+      id: "confirmNews",
       method: "post",
       path: "/v1/news/heard",
       summary: "Confirm that the news has reached the model",

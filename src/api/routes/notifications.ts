@@ -27,6 +27,7 @@ const members = "a member (`admin`).";
 export const notificationRoutes = [
   endpoint(
     {
+      id: "getNotificationPreferences",
       method: "get",
       path: "/v1/me/notifications",
       summary: "How I am told",
@@ -37,6 +38,7 @@ export const notificationRoutes = [
   ),
   endpoint(
     {
+      id: "updateNotificationPreferences",
       method: "patch",
       path: "/v1/me/notifications",
       summary: "Change how I am told",
@@ -48,6 +50,7 @@ export const notificationRoutes = [
   ),
   endpoint(
     {
+      id: "connectMailServer",
       method: "put",
       path: "/v1/email",
       summary: "Connect the workspace's mail server",
@@ -59,6 +62,7 @@ export const notificationRoutes = [
   ),
   endpoint(
     {
+      id: "getMailServer",
       method: "get",
       path: "/v1/email",
       summary: "Whether a mail server is connected and, for admins, whether it fails",
@@ -69,6 +73,7 @@ export const notificationRoutes = [
   ),
   endpoint(
     {
+      id: "disconnectMailServer",
       method: "delete",
       path: "/v1/email",
       summary: "Disconnect the mail server, and drop every member's address",
@@ -79,6 +84,7 @@ export const notificationRoutes = [
   ),
   endpoint(
     {
+      id: "setMyEmail",
       method: "put",
       path: "/v1/me/email",
       summary: "Set my address, and mail it a link that confirms it",
@@ -91,6 +97,7 @@ export const notificationRoutes = [
   ),
   endpoint(
     {
+      id: "getMyEmail",
       method: "get",
       path: "/v1/me/email",
       summary: "My address",
@@ -101,6 +108,7 @@ export const notificationRoutes = [
   ),
   endpoint(
     {
+      id: "deleteMyEmail",
       method: "delete",
       path: "/v1/me/email",
       summary: "Stop mailing me",
@@ -111,6 +119,7 @@ export const notificationRoutes = [
   ),
   endpoint(
     {
+      id: "testMyEmail",
       method: "post",
       path: "/v1/me/email/test",
       summary: "Send me a test mail, and report how it went",
@@ -121,6 +130,7 @@ export const notificationRoutes = [
   ),
   openEndpoint(
     {
+      id: "confirmEmail",
       method: "post",
       path: "/v1/email/confirm",
       summary: "Confirm an address",

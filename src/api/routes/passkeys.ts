@@ -9,6 +9,7 @@ const self = "a member (`admin`).";
 export const passkeyRoutes = [
   endpoint(
     {
+      id: "createPasskeyOptions",
       method: "post",
       path: "/v1/me/passkeys/options",
       summary: "Get the WebAuthn options for making a passkey",
@@ -19,6 +20,7 @@ export const passkeyRoutes = [
   ),
   endpoint(
     {
+      id: "addPasskey",
       method: "post",
       path: "/v1/me/passkeys",
       summary: "Add the passkey that was made from those options",
@@ -31,6 +33,7 @@ export const passkeyRoutes = [
   ),
   endpoint(
     {
+      id: "listPasskeys",
       method: "get",
       path: "/v1/me/passkeys",
       summary: "List one's own passkeys",
@@ -41,6 +44,7 @@ export const passkeyRoutes = [
   ),
   endpoint(
     {
+      id: "removePasskey",
       method: "delete",
       path: "/v1/me/passkeys/{id}",
       summary: "Remove a passkey",

@@ -9,6 +9,7 @@ const readers = "an entitled member, or the agent itself. For `workspace`, any m
 export const policyEditingRoutes = [
   endpoint(
     {
+      id: "getPolicy",
       method: "get",
       path: "/v1/policies/{id}",
       summary: "Read an agent's tool policy, or that of `workspace`",
@@ -19,6 +20,7 @@ export const policyEditingRoutes = [
   ),
   endpoint(
     {
+      id: "updatePolicy",
       method: "patch",
       path: "/v1/policies/{id}",
       summary: "Replace a policy's rules, or add rules or starter sets",
@@ -30,6 +32,7 @@ export const policyEditingRoutes = [
   ),
   endpoint(
     {
+      id: "previewPolicy",
       method: "post",
       path: "/v1/policies/{id}/preview",
       summary: "Replay the last week's approvals under a change, without saving it",
@@ -41,6 +44,7 @@ export const policyEditingRoutes = [
   ),
   endpoint(
     {
+      id: "tryPolicy",
       method: "post",
       path: "/v1/policies/{id}/try",
       summary: "Show the rule that decides each piece of a call",
@@ -52,6 +56,7 @@ export const policyEditingRoutes = [
   ),
   endpoint(
     {
+      id: "getToolStatistics",
       method: "get",
       path: "/v1/tools/statistics",
       summary: "Count tool calls by day, and list those most often approved",

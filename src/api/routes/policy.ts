@@ -8,6 +8,7 @@ import { endpoint } from "../endpoint.ts";
 export const policyRoutes = [
   endpoint(
     {
+      id: "classifyCall",
       method: "post",
       path: "/v1/tools/classify",
       summary: "What the agent's and the workspace's policies say of a call",
@@ -19,6 +20,7 @@ export const policyRoutes = [
   ),
   endpoint(
     {
+      id: "listStandingApprovals",
       method: "get",
       path: "/v1/standing-approvals",
       summary: "List the standing approvals that are in force",
@@ -30,6 +32,7 @@ export const policyRoutes = [
   ),
   endpoint(
     {
+      id: "revokeStandingApproval",
       method: "delete",
       path: "/v1/standing-approvals/{id}",
       summary: "Revoke a standing approval",

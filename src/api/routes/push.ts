@@ -16,6 +16,7 @@ const keepers = "its member, or an admin (`admin`).";
 export const pushRoutes = [
   endpoint(
     {
+      id: "getPushKey",
       method: "get",
       path: "/v1/push/key",
       summary: "The key that a browser subscribes with",
@@ -26,6 +27,7 @@ export const pushRoutes = [
   ),
   endpoint(
     {
+      id: "createPushSubscription",
       method: "post",
       path: "/v1/push/subscriptions",
       summary: "Send my notifications to a browser",
@@ -38,6 +40,7 @@ export const pushRoutes = [
   ),
   endpoint(
     {
+      id: "listPushSubscriptions",
       method: "get",
       path: "/v1/push/subscriptions",
       summary: "List the browsers that get my notifications",
@@ -49,6 +52,7 @@ export const pushRoutes = [
   ),
   endpoint(
     {
+      id: "deletePushSubscription",
       method: "delete",
       path: "/v1/push/subscriptions/{id}",
       summary: "Stop notifying a browser",
@@ -59,6 +63,7 @@ export const pushRoutes = [
   ),
   endpoint(
     {
+      id: "testPushSubscription",
       method: "post",
       path: "/v1/push/subscriptions/{id}/test",
       summary: "Send a test notification, and report how it went",

@@ -32,6 +32,7 @@ const readers = "its agent, and entitled members.";
 export const sessionRoutes = [
   endpoint(
     {
+      id: "startSession",
       method: "post",
       path: "/v1/sessions",
       summary: "Start a run, through its task's gate",
@@ -45,6 +46,7 @@ export const sessionRoutes = [
   ),
   endpoint(
     {
+      id: "listSessions",
       method: "get",
       path: "/v1/sessions",
       summary: "List sessions",
@@ -56,6 +58,7 @@ export const sessionRoutes = [
   ),
   endpoint(
     {
+      id: "reportActivity",
       method: "post",
       path: "/v1/sessions/activity",
       summary: "Say what a session is doing, and open it if need be",
@@ -67,6 +70,7 @@ export const sessionRoutes = [
   ),
   endpoint(
     {
+      id: "getSessionByName",
       method: "get",
       path: "/v1/sessions/by-name/{name}",
       summary: "Read one's own session by its name",
@@ -77,6 +81,7 @@ export const sessionRoutes = [
   ),
   endpoint(
     {
+      id: "getSession",
       method: "get",
       path: "/v1/sessions/{id}",
       summary: "Read a session. Its agent's read renews the lease",
@@ -88,6 +93,7 @@ export const sessionRoutes = [
   ),
   endpoint(
     {
+      id: "listSessionEvents",
       method: "get",
       path: "/v1/sessions/{id}/events",
       summary: "Read the timeline, or wait for its next event",
@@ -100,6 +106,7 @@ export const sessionRoutes = [
   ),
   endpoint(
     {
+      id: "sendMessage",
       method: "post",
       path: "/v1/sessions/{id}/messages",
       summary: "Steer a run, or tell it something",
@@ -114,6 +121,7 @@ export const sessionRoutes = [
   ),
   endpoint(
     {
+      id: "setSessionOutput",
       method: "put",
       path: "/v1/sessions/{id}/output",
       summary: "Show the end of a run's output on its page",
@@ -125,6 +133,7 @@ export const sessionRoutes = [
   ),
   endpoint(
     {
+      id: "endSession",
       method: "post",
       path: "/v1/sessions/{id}/end",
       summary: "End a session",

@@ -27,6 +27,7 @@ const members = "a member (`admin`).";
 export const slackRoutes = [
   endpoint(
     {
+      id: "getSlackManifest",
       method: "get",
       path: "/v1/slack/manifest",
       summary: "The manifest from which to make the Slack app",
@@ -38,6 +39,7 @@ export const slackRoutes = [
   ),
   endpoint(
     {
+      id: "connectSlack",
       method: "put",
       path: "/v1/slack",
       summary: "Connect a Slack app, by HTTP or by Socket Mode",
@@ -49,6 +51,7 @@ export const slackRoutes = [
   ),
   endpoint(
     {
+      id: "getSlack",
       method: "get",
       path: "/v1/slack",
       summary: "Which Slack workspace is connected, and how",
@@ -59,6 +62,7 @@ export const slackRoutes = [
   ),
   endpoint(
     {
+      id: "disconnectSlack",
       method: "delete",
       path: "/v1/slack",
       summary: "Disconnect Slack, and undo every pairing and channel",
@@ -69,6 +73,7 @@ export const slackRoutes = [
   ),
   endpoint(
     {
+      id: "createSlackPairing",
       method: "post",
       path: "/v1/slack/pairings",
       summary: "Make a one-time command that pairs a Slack account with me",
@@ -80,6 +85,7 @@ export const slackRoutes = [
   ),
   endpoint(
     {
+      id: "listSlackPairings",
       method: "get",
       path: "/v1/slack/pairings",
       summary: "List my paired Slack accounts",
@@ -91,6 +97,7 @@ export const slackRoutes = [
   ),
   endpoint(
     {
+      id: "deleteSlackPairing",
       method: "delete",
       path: "/v1/slack/pairings/{id}",
       summary: "Unpair a Slack account",
@@ -101,6 +108,7 @@ export const slackRoutes = [
   ),
   endpoint(
     {
+      id: "addSlackChannel",
       method: "post",
       path: "/v1/slack/channels",
       summary: "Send a group's cards to a Slack channel, whose readers all see them",
@@ -113,6 +121,7 @@ export const slackRoutes = [
   ),
   endpoint(
     {
+      id: "listSlackChannels",
       method: "get",
       path: "/v1/slack/channels",
       summary: "List the Slack channels that get cards",
@@ -124,6 +133,7 @@ export const slackRoutes = [
   ),
   endpoint(
     {
+      id: "removeSlackChannel",
       method: "delete",
       path: "/v1/slack/channels/{id}",
       summary: "Stop sending cards to a Slack channel",

@@ -36,6 +36,7 @@ function markdown(text: string): Response {
 export const taskRoutes = [
   endpoint(
     {
+      id: "listTasks",
       method: "get",
       path: "/v1/tasks",
       summary: "List tasks",
@@ -46,11 +47,19 @@ export const taskRoutes = [
     (context, { query }) => listTasks(context, query),
   ),
   endpoint(
-    { method: "get", path: "/v1/tasks/{id}", summary: "Read a task", access: everyone, reply: Task },
+    {
+      id: "getTask",
+      method: "get",
+      path: "/v1/tasks/{id}",
+      summary: "Read a task",
+      access: everyone,
+      reply: Task,
+    },
     (context, { params }) => readTask(context, params.id),
   ),
   endpoint(
     {
+      id: "updateTask",
       method: "put",
       path: "/v1/tasks/{id}",
       summary: "Describe, close or reopen a task",
@@ -62,6 +71,7 @@ export const taskRoutes = [
   ),
   endpoint(
     {
+      id: "getTaskDecisions",
       method: "get",
       path: "/v1/tasks/{id}/decisions.md",
       summary: "Every question and answer",
@@ -72,6 +82,7 @@ export const taskRoutes = [
   ),
   endpoint(
     {
+      id: "getTaskBrief",
       method: "get",
       path: "/v1/tasks/{id}/brief.md",
       summary: "The brief that a run would get now",
@@ -82,6 +93,7 @@ export const taskRoutes = [
   ),
   endpoint(
     {
+      id: "listTaskActivity",
       method: "get",
       path: "/v1/tasks/{id}/activity",
       summary: "Comments, and each ask raised and resolved",
@@ -93,6 +105,7 @@ export const taskRoutes = [
   ),
   endpoint(
     {
+      id: "createComment",
       method: "post",
       path: "/v1/tasks/{id}/comments",
       summary: "Comment, and mention running agents",
@@ -107,6 +120,7 @@ export const taskRoutes = [
   ),
   endpoint(
     {
+      id: "redactComment",
       method: "post",
       path: "/v1/tasks/{id}/comments/{commentId}/redact",
       summary: "Erase a comment's text from every store",
@@ -117,6 +131,7 @@ export const taskRoutes = [
   ),
   endpoint(
     {
+      id: "requestRun",
       method: "post",
       path: "/v1/tasks/{id}/runs",
       summary: "Ask for a run of an agent",
@@ -130,6 +145,7 @@ export const taskRoutes = [
   ),
   endpoint(
     {
+      id: "runAgain",
       method: "post",
       path: "/v1/tasks/{id}/run-again",
       summary: "Announce again a resume that no run took up",
@@ -140,6 +156,7 @@ export const taskRoutes = [
   ),
   endpoint(
     {
+      id: "listResumes",
       method: "get",
       path: "/v1/resumes",
       summary: "List one's own resumes, or wait for one",

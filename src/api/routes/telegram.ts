@@ -10,6 +10,7 @@ const members = "a member (`admin`).";
 export const telegramRoutes = [
   endpoint(
     {
+      id: "connectTelegram",
       method: "put",
       path: "/v1/telegram",
       summary: "Connect a Telegram bot",
@@ -21,6 +22,7 @@ export const telegramRoutes = [
   ),
   endpoint(
     {
+      id: "getTelegram",
       method: "get",
       path: "/v1/telegram",
       summary: "Which bot is connected, and whether it receives updates",
@@ -31,6 +33,7 @@ export const telegramRoutes = [
   ),
   endpoint(
     {
+      id: "disconnectTelegram",
       method: "delete",
       path: "/v1/telegram",
       summary: "Disconnect the bot, and undo every pairing",
@@ -41,6 +44,7 @@ export const telegramRoutes = [
   ),
   endpoint(
     {
+      id: "createTelegramPairing",
       method: "post",
       path: "/v1/telegram/pairings",
       summary: "Make a one-time link that pairs a chat with me",
@@ -52,6 +56,7 @@ export const telegramRoutes = [
   ),
   endpoint(
     {
+      id: "listTelegramPairings",
       method: "get",
       path: "/v1/telegram/pairings",
       summary: "List my paired chats",
@@ -63,6 +68,7 @@ export const telegramRoutes = [
   ),
   endpoint(
     {
+      id: "deleteTelegramPairing",
       method: "delete",
       path: "/v1/telegram/pairings/{id}",
       summary: "Unpair a chat",

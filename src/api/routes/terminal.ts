@@ -6,6 +6,7 @@ import { endpoint } from "../endpoint.ts";
 export const terminalRoutes = [
   endpoint(
     {
+      id: "getTerminal",
       method: "get",
       path: "/v1/sessions/{id}/terminal",
       summary: "Read a terminal's status or, as a WebSocket, attach one or watch it",
@@ -18,6 +19,7 @@ export const terminalRoutes = [
   ),
   endpoint(
     {
+      id: "typeInTerminal",
       method: "post",
       path: "/v1/sessions/{id}/terminal/input",
       summary: "Type in a session's terminal",

@@ -26,6 +26,7 @@ const access = "the member who made it, or an admin (`admin`).";
 export const webhookRoutes = [
   endpoint(
     {
+      id: "createWebhook",
       method: "post",
       path: "/v1/webhooks",
       summary: "Register a webhook",
@@ -38,6 +39,7 @@ export const webhookRoutes = [
   ),
   endpoint(
     {
+      id: "listWebhooks",
       method: "get",
       path: "/v1/webhooks",
       summary: "List webhooks",
@@ -48,11 +50,19 @@ export const webhookRoutes = [
     (context, { query }) => listWebhooks(context, query),
   ),
   endpoint(
-    { method: "get", path: "/v1/webhooks/{id}", summary: "Read a webhook", access, reply: WebhookDetail },
+    {
+      id: "getWebhook",
+      method: "get",
+      path: "/v1/webhooks/{id}",
+      summary: "Read a webhook",
+      access,
+      reply: WebhookDetail,
+    },
     (context, { params }) => readWebhook(context, params.id),
   ),
   endpoint(
     {
+      id: "updateWebhook",
       method: "patch",
       path: "/v1/webhooks/{id}",
       summary: "Change, disable or enable a webhook",
@@ -63,11 +73,19 @@ export const webhookRoutes = [
     (context, { params, body }) => changeWebhook(context, params.id, body),
   ),
   endpoint(
-    { method: "delete", path: "/v1/webhooks/{id}", summary: "Delete a webhook", access, reply: Webhook },
+    {
+      id: "deleteWebhook",
+      method: "delete",
+      path: "/v1/webhooks/{id}",
+      summary: "Delete a webhook",
+      access,
+      reply: Webhook,
+    },
     (context, { params }) => deleteWebhook(context, params.id),
   ),
   endpoint(
     {
+      id: "rotateWebhookSecret",
       method: "post",
       path: "/v1/webhooks/{id}/rotate",
       summary: "Replace a webhook's secret",
@@ -79,6 +97,7 @@ export const webhookRoutes = [
   ),
   endpoint(
     {
+      id: "testWebhook",
       method: "post",
       path: "/v1/webhooks/{id}/test",
       summary: "Send a test event, and report how it went",
@@ -89,6 +108,7 @@ export const webhookRoutes = [
   ),
   endpoint(
     {
+      id: "listWebhookAttempts",
       method: "get",
       path: "/v1/webhooks/{id}/attempts",
       summary: "List a webhook's recent attempts",
@@ -100,6 +120,7 @@ export const webhookRoutes = [
   ),
   endpoint(
     {
+      id: "redeliverWebhookEvent",
       method: "post",
       path: "/v1/webhooks/{id}/events/{eventId}/redeliver",
       summary: "Send an event again, and report how it went",

@@ -24,6 +24,7 @@ const LINES = "application/jsonl";
 export const workspaceRoutes = [
   openEndpoint(
     {
+      id: "getHealth",
       method: "get",
       path: "/health",
       summary: "Whether the server is up, and its version",
@@ -34,6 +35,7 @@ export const workspaceRoutes = [
   ),
   endpoint(
     {
+      id: "getSettings",
       method: "get",
       path: "/v1/settings",
       summary: "Read the workspace's settings",
@@ -44,6 +46,7 @@ export const workspaceRoutes = [
   ),
   endpoint(
     {
+      id: "updateSettings",
       method: "patch",
       path: "/v1/settings",
       summary: "Change the workspace's settings",
@@ -58,6 +61,7 @@ export const workspaceRoutes = [
   ),
   endpoint(
     {
+      id: "previewSettings",
       method: "post",
       path: "/v1/settings/preview",
       summary: "What a change would erase, and whom it would lock out",
@@ -69,6 +73,7 @@ export const workspaceRoutes = [
   ),
   endpoint(
     {
+      id: "listAuditEvents",
       method: "get",
       path: "/v1/audit",
       summary: "Read the audit log",
@@ -80,6 +85,7 @@ export const workspaceRoutes = [
   ),
   endpoint(
     {
+      id: "exportAuditJsonl",
       method: "get",
       path: "/v1/audit.jsonl",
       summary: "Export the audit log",
@@ -91,6 +97,7 @@ export const workspaceRoutes = [
   ),
   endpoint(
     {
+      id: "exportAuditCsv",
       method: "get",
       path: "/v1/audit.csv",
       summary: "Export the audit log for a spreadsheet",
@@ -102,6 +109,7 @@ export const workspaceRoutes = [
   ),
   endpoint(
     {
+      id: "exportWorkspace",
       method: "get",
       path: "/v1/export",
       summary: "Export the whole workspace",
@@ -113,6 +121,7 @@ export const workspaceRoutes = [
   ),
   endpoint(
     {
+      id: "listLags",
       method: "get",
       path: "/v1/lags",
       summary: "List the outboxes that are behind",
