@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isBlank } from "./blank.ts";
 import { limits } from "./limits.ts";
 
 export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
@@ -19,10 +20,7 @@ function fits(text: string, max: number): boolean {
 
 const count = (value: number) => value.toLocaleString("en-US");
 
-/** Blank also covers text made only of characters that draw nothing. */
-export function isBlank(text: string): boolean {
-  return !/[^\s\p{Default_Ignorable_Code_Point}\p{Cc}]/u.test(text);
-}
+export { isBlank };
 
 export function chars(max: number) {
   return z

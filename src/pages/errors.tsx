@@ -2,6 +2,7 @@ import type { Context } from "hono";
 import type { Child } from "hono/jsx";
 import { Problem } from "../contract/errors.ts";
 import { type Http, problemOf } from "../http/app.ts";
+import { WORDS } from "../rules/card/words.ts";
 import { fragment, gatePage } from "./respond.tsx";
 import { LinkButton } from "./ui/button.tsx";
 import { Notice } from "./ui/notice.tsx";
@@ -9,15 +10,10 @@ import { isHtmx, type WebContext } from "./web.ts";
 
 /** A refusal in words for a person: a field's path and a retry's header mean nothing on a page. */
 export function explain({ body }: Problem): string {
-  if (body.code === "unavailable") return "The server could not finish this. Try again in a moment.";
+  if (body.code === "unavailable") return WORDS["error.unavailable"];
   if (body.code === "key_reused")
     return "You already sent this, perhaps from another tab, so it was not sent again.";
-  if (body.code === "credential_in_text") {
-    return (
-      "That looks like a password or a key, so it was not sent or saved. Take it out. " +
-      "An agent that needs one must ask for a secret, which no model sees."
-    );
-  }
+  if (body.code === "credential_in_text") return WORDS["error.credential"];
   return body.errors ? [...new Set(body.errors.map(({ message }) => message))].join(" ") : body.detail;
 }
 

@@ -1,5 +1,6 @@
 import { type JSONPath, visit } from "jsonc-parser";
 import { invalid } from "../contract/errors.ts";
+import { survivesParsing } from "./exact-number.ts";
 import { carriesVerbatimJson, isInToolSchema, shownKey } from "./repair/spellings.ts";
 
 const PATH_CHARS = 256;
@@ -29,20 +30,4 @@ export function refuseChangedNumbers(
     onLiteralValue: (value, offset, length, _line, _column, pathOf) =>
       onLiteralValue(value, offset, length, pathOf),
   });
-}
-
-function survivesParsing(written: string, value: number): boolean {
-  return Number.isFinite(value) && magnitude(written) === magnitude(String(value));
-}
-
-/** One spelling for each decimal magnitude: 1000, 1e3 and 1000.0 are all "1e3". */
-function magnitude(number: string): string {
-  const [mantissa = "", exponent = "0"] = number.toLowerCase().split("e");
-  const [whole = "", fraction = ""] = mantissa.replace("-", "").split(".");
-  const digits = whole + fraction;
-  const first = digits.search(/[1-9]/);
-  if (first < 0) return "0";
-  let end = digits.length;
-  while (digits[end - 1] === "0") end--;
-  return `${digits.slice(first, end)}e${Number(exponent) + whole.length - end}`;
 }

@@ -48,6 +48,7 @@ import {
   readable,
   sentTo,
 } from "./asking.ts";
+import { readCards, type SessionCards } from "./cards.ts";
 import type { SessionChange } from "./change.ts";
 import { applyCommand } from "./commands.ts";
 import { decideAsk, revokeAsk } from "./deciding.ts";
@@ -265,6 +266,13 @@ export class SessionObject extends RemoteObject {
   /** For the server's own checks, with no reader. */
   inspect(): SessionRecord | null {
     return this.store.session && sessionRecordOf(this.store.session);
+  }
+
+  cards(caller: Caller): SessionCards {
+    return this.change(caller, (change) => {
+      visible(change, caller);
+      return readCards(change, caller);
+    });
   }
 
   timeline(query: Omit<EventsQuery, "wait">, caller: Caller): FeedPage<SessionEvent> {

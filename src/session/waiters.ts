@@ -6,10 +6,16 @@ import { mayRead, maySeeSession } from "../rules/audience.ts";
 import { renew } from "../rules/session/clock.ts";
 import { isFinished, revisionOf } from "../rules/session/state.ts";
 import { acceptSocket, hangUp, openSockets, trySend } from "../storage/park.ts";
+import { cardsRevision } from "./cards.ts";
 import type { SessionChange } from "./change.ts";
 
 /** What a parked request waits for: an ask to settle, an event after a given one, or any change. */
-export type Watch = { caller: Caller } & ({ askId: string } | { after: number } | { revision: string });
+export type Watch = { caller: Caller } & (
+  | { askId: string }
+  | { after: number }
+  | { revision: string }
+  | { cards: string }
+);
 
 /** Sent in place of an ask: the waiter reads for itself. */
 export const READ_AGAIN = "";
@@ -42,6 +48,10 @@ export class Waiters {
       const ask = change.ask(watch.askId);
       return ask && isPending(ask) && mayRead(ask, actor) ? accept(ask.id) : null;
     }
+    if ("cards" in watch)
+      return maySeeSession(session, actor) && cardsRevision(change) === watch.cards
+        ? accept(ANY_CHANGE)
+        : null;
     if ("revision" in watch)
       return maySeeSession(session, actor) && revisionOf(session) === watch.revision
         ? accept(ANY_CHANGE)

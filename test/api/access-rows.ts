@@ -376,6 +376,8 @@ export const rows = {
     async ({ owner }, { member = owner }) =>
       ok(await member.post("/v1/me/passkeys", await passkeyInput(member))),
   ],
+  // Only a link's token may, and no caller in this table has one.
+  "GET /v1/cards": [[], "read"],
   "POST /v1/sessions/{id}/embed-links": [entitled, "admin", on(theSession)],
 
   "POST /v1/webhooks": [managers, "admin", (world) => ({ body: hookInput(world) })],

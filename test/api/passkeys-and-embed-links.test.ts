@@ -4,7 +4,7 @@ import { visitOf } from "../../src/actions/context.ts";
 import { beginPasskeySignIn, signInByPasskey } from "../../src/actions/passkeys.ts";
 import { endpoints } from "../../src/api/routes/index.ts";
 import { Authenticator } from "../support/authenticator.ts";
-import { deployCall, Member, ORIGIN, ok, shipIt, unique, workspace } from "../support/workspace.ts";
+import { deployCall, Member, ORIGIN, ok, request, shipIt, unique, workspace } from "../support/workspace.ts";
 
 afterEach(() => vi.restoreAllMocks());
 
@@ -150,6 +150,46 @@ describe("embed links", () => {
       expect((await embed.get(`/v1/${path}`)).status, path).toBe(404);
     for (const { method, path } of endpoints.filter(({ open, embeddable }) => !open && !embeddable))
       expect((await embed.send(method.toUpperCase(), path.replace(/\{\w+\}/g, "x"))).status, path).toBe(401);
+  });
+
+  it("follows its session's cards, through a decision that makes no event", async () => {
+    const { ada, agent } = await workspace();
+    const session = unique("run");
+    const [first, second] = [
+      await agent.ask({ ...shipIt, session }),
+      await agent.ask({ ...deployCall, session }),
+    ];
+    await agent.ask(shipIt);
+    ok(await ada.answer(first, "Yes"));
+    const embed = await holder(ada, first);
+    const follow = async (seen = "") => ok(await embed.get(`/v1/cards?wait=50&seen=${seen}`));
+
+    const cards = await follow();
+    expect(cards).toMatchObject({
+      readerId: ada.id,
+      session: { id: first.session.id },
+      withoutRemarks: false,
+    });
+    expect(Object.fromEntries(cards.items.map(({ id, status }) => [id, status]))).toEqual({
+      [first.id]: "answered",
+      [second.id]: "pending",
+    });
+    const waiting = follow(cards.revision);
+    await ada.decide(second, { action: "approve", undoSeconds: 30 });
+    expect((await waiting).items.find(({ id }) => id === second.id).actions).toContain("undo");
+  });
+
+  it("tells a page on another origin that it is not allowed, and nothing else", async () => {
+    const { ada, agent } = await workspace();
+    const { token } = await holder(ada, await agent.ask(shipIt));
+    const from = (Origin, path) => request("GET", path, { token, headers: { Origin } });
+    const readers = ({ headers }) => headers.get("Access-Control-Allow-Origin");
+
+    const refused = await from("https://other.example.com", "/v1/cards");
+    expect([refused.status, refused.body.reason, readers(refused)]).toEqual([403, "origin_not_allowed", "*"]);
+    expect(readers(await from("https://other.example.com", "/v1/asks"))).toBeNull();
+    const allowed = await from("https://app.example.com", "/v1/cards");
+    expect([allowed.status, readers(allowed)]).toEqual([200, "https://app.example.com"]);
   });
 
   it("does no more than its scope", async () => {

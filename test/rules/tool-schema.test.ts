@@ -1,13 +1,15 @@
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
 import { sendableDetails } from "../../src/client/tool-details.ts";
-import { editIn, fieldsOf, typedForEdit } from "../../src/pages/asks/fields.ts";
+import { formReader, typedForEdit } from "../../src/pages/asks/fields.ts";
+import { fieldsOf, editIn as readEdit } from "../../src/rules/card/fields.ts";
 import { parseJsonText } from "../../src/rules/json.ts";
 import { repairAsk } from "../../src/rules/repair/ask.ts";
 import { schemaFaults } from "../../src/rules/schema/check.ts";
 import { refund } from "./fixtures/refund.ts";
 
 const { tool } = refund;
+const editIn = (form, call) => readEdit(form, call, formReader);
 const faultsIn = (change) => schemaFaults({ ...tool.arguments, ...change }, tool.schema);
 const object = (properties, rest) => ({ type: "object", properties, ...rest });
 

@@ -1,8 +1,9 @@
 // No test here reads a clock. Each input is so long that a quadratic step would outlast the test's timeout.
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { diffBlock, readableJson, revealed } from "../../src/pages/text/code.ts";
+import { diffBlock, revealed } from "../../src/pages/text/code.ts";
 import { renderMarkdown } from "../../src/pages/text/markdown.ts";
+import { readableJson } from "../../src/rules/card/exact.ts";
 
 const PIECES = [
   ..."*_`~[]()<>!#|-:\\&\"' \n\t",

@@ -1,4 +1,6 @@
+import { followCards } from "../../actions/cards.ts";
 import { mintEmbedLink } from "../../actions/embed.ts";
+import { Cards, CardsQuery } from "../../contract/cards.ts";
 import { EmbedInput, EmbedLink } from "../../contract/embed.ts";
 import { endpoint } from "../endpoint.ts";
 
@@ -15,5 +17,18 @@ export const embedRoutes = [
       reply: EmbedLink,
     },
     (context, { params, body }) => mintEmbedLink(context, params.id, body),
+  ),
+  endpoint(
+    {
+      id: "followCards",
+      method: "get",
+      path: "/v1/cards",
+      summary: "Read the cards that a link shows, or wait for them to change",
+      access: "the token of an embed link.",
+      embeddable: true,
+      query: CardsQuery,
+      reply: Cards,
+    },
+    (context, { query }) => followCards(context, query),
   ),
 ];

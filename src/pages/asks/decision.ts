@@ -1,68 +1,19 @@
 import type { Ask } from "../../contract/ask.ts";
-import type { Question } from "../../contract/ask-request.ts";
-import { type AnswerInput, Decision } from "../../contract/decision.ts";
-import { invalid, type Problem, parse } from "../../contract/errors.ts";
+import { Decision } from "../../contract/decision.ts";
+import { type Problem, parse } from "../../contract/errors.ts";
 import { isBlank } from "../../contract/values.ts";
+import { readableJson } from "../../rules/card/exact.ts";
+import { fieldsOf } from "../../rules/card/fields.ts";
+import { decisionIn, stillUnanswered } from "../../rules/card/form.ts";
+import { WORDS } from "../../rules/card/words.ts";
 import { explain } from "../errors.tsx";
-import { readableJson } from "../text/code.ts";
-import { editIn, fieldsOf } from "./fields.ts";
-
-function answerFrom(form: URLSearchParams, question: Question, index: number): AnswerInput {
-  const picks = form.getAll(`pick-${index}`);
-  if (picks.includes("skip")) return { skipped: true };
-  // The box for Other is hidden once Other is unticked, and what a person cannot see is not their answer.
-  const wrote = question.type === "text" || picks.includes("other");
-  const text = wrote ? (form.get(`text-${index}`) ?? "") : undefined;
-  if (text !== undefined && isBlank(text)) return {};
-  const positions = picks.filter((pick) => pick !== "other");
-  return {
-    selected: positions.map((pick) => (/^\d+$/.test(pick) && question.options[Number(pick)]?.id) || ""),
-    text,
-  };
-}
+import { formReader } from "./fields.ts";
 
 const argumentFields = (ask: Ask) => (ask.kind === "approval" ? fieldsOf(ask.tool) : []);
 
-/** The button of an offer approves too. */
-export const actionIn = (form: URLSearchParams) => (form.has("remember") ? "approve" : form.get("action"));
-
-function rememberFrom(form: URLSearchParams): object {
-  const [offer, time] = [form.get("remember"), form.get("for") ?? "session"];
-  return offer === null ? {} : { remember: { offer, for: /^\d+$/.test(time) ? Number(time) : time } };
-}
-
-function fieldsFrom(form: URLSearchParams, ask: Ask): object {
-  switch (actionIn(form)) {
-    case "answer": {
-      if (ask.kind !== "question") return { text: form.get("text") };
-      const answers = ask.questions.map((question, index) => [
-        question.id,
-        answerFrom(form, question, index),
-      ]);
-      return { answers: Object.fromEntries(answers) };
-    }
-    case "approve": {
-      const edited = ask.kind === "approval" ? editIn(form, ask.tool) : undefined;
-      return edited === undefined ? {} : { arguments: edited };
-    }
-    case "provide": {
-      const [value = "", second] = [form.get("value"), form.get("lines")].filter(Boolean);
-      if (second) throw invalid("value", "Put the secret in one of the two boxes, not in both.");
-      return { value };
-    }
-    default:
-      return {};
-  }
-}
-
 /** The decision that a card's form stands for. */
 export function decisionFrom(form: URLSearchParams, ask: Ask): Decision {
-  return parse(Decision, {
-    action: actionIn(form),
-    ...rememberFrom(form),
-    comment: form.get("comment"),
-    ...fieldsFrom(form, ask),
-  });
+  return parse(Decision, decisionIn(form, ask, formReader));
 }
 
 const questionsOf = (ask: Ask) => (ask.kind === "question" ? ask.questions : []);
@@ -86,8 +37,7 @@ export function explainOnCard(problem: Problem, ask: Ask): string {
     return errors.map(({ path, message }) => `${path.replace(/^arguments\./, "")}: ${message}`).join(" ");
   const unanswered = questionsNamed(problem, ask);
   if (unanswered.length === 0) return explain(problem);
-  if (!several) return "The question still needs an answer.";
-  return unanswered.map((number) => `Question ${number} still needs an answer.`).join(" ");
+  return stillUnanswered(unanswered, questionsOf(ask).length, WORDS);
 }
 
 const FIELDS_BY_PATH = new Map([

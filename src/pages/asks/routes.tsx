@@ -10,6 +10,7 @@ import { Problem, parse } from "../../contract/errors.ts";
 import { limits } from "../../contract/limits.ts";
 import { MessageInput } from "../../contract/session.ts";
 import { actionsOf } from "../../rules/card/actions.ts";
+import { actionIn } from "../../rules/card/form.ts";
 import { tooLate } from "../../rules/card/outcome.ts";
 import { WORDS } from "../../rules/card/words.ts";
 import { Card } from "../card/card.tsx";
@@ -20,7 +21,7 @@ import { fragment, seeOther } from "../respond.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { isHtmx, type Web, type WebContext } from "../web.ts";
 import { type Acted, answer, undo } from "./acts.tsx";
-import { actionIn, explainOnCard, fieldsWithCredentials, writtenIn } from "./decision.ts";
+import { explainOnCard, fieldsWithCredentials, writtenIn } from "./decision.ts";
 import { alikeFor, askPage } from "./page.tsx";
 
 /** A form spends up to three bytes on each byte of an edited call. */

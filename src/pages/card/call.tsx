@@ -1,7 +1,9 @@
 import { raw } from "hono/html";
 import type { Json } from "../../contract/values.ts";
 import { type Argument, argumentsOf, planOf } from "../../rules/card/call.ts";
-import { diffBlock, hasInvisible, patchBlock, readableJson } from "../text/code.ts";
+import { holdsInvisible, readableJson } from "../../rules/card/exact.ts";
+import { WORDS } from "../../rules/card/words.ts";
+import { diffBlock, patchBlock } from "../text/code.ts";
 import { Code, Exact, Markdown } from "../text/prose.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Disclosure } from "../ui/panel.tsx";
@@ -57,7 +59,7 @@ const Row = ({ argument }: { argument: Argument }) => (
 export function Arguments({ value }: { value: Json }) {
   const laidOut = argumentsOf(value);
   if (!laidOut) return <Code text={readableJson(value)} />;
-  if (laidOut.length === 0) return <p class="hint">No arguments.</p>;
+  if (laidOut.length === 0) return <p class="hint">{WORDS["call.empty"]}</p>;
   return (
     <dl class="arguments">
       {laidOut.map((argument) => (
@@ -65,12 +67,6 @@ export function Arguments({ value }: { value: Json }) {
       ))}
     </dl>
   );
-}
-
-export function holdsInvisible(value: Json): boolean {
-  if (typeof value === "string") return hasInvisible(value);
-  if (typeof value !== "object" || value === null) return false;
-  return Object.entries(value).some(([name, inner]) => hasInvisible(name) || holdsInvisible(inner));
 }
 
 function Plan({ text, args }: { text: string; args: Json }) {
@@ -92,11 +88,9 @@ export function Call({ args, tool = "" }: { args: Json; tool?: string }) {
   const plan = invisible ? undefined : planOf({ name: tool, arguments: args });
   return (
     <div class="call">
-      {invisible && (
-        <Notice tone="warn">This call holds invisible characters. Each is shown by its code.</Notice>
-      )}
+      {invisible && <Notice tone="warn">{WORDS["call.invisible"]}</Notice>}
       {plan ? <Plan text={plan} args={args} /> : <Arguments value={args} />}
-      <Disclosure summary="Raw JSON">
+      <Disclosure summary={WORDS["call.raw"]}>
         <Code text={readableJson(args)} />
       </Disclosure>
     </div>

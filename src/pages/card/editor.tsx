@@ -1,23 +1,17 @@
 import type { ToolCall } from "../../contract/ask-request.ts";
-import type { Json } from "../../contract/values.ts";
 import type { Action } from "../../rules/card/actions.ts";
+import { readableJson } from "../../rules/card/exact.ts";
+import { type ArgumentField, choicesOf, fieldsOf } from "../../rules/card/fields.ts";
 import { WORDS } from "../../rules/card/words.ts";
 import { folded } from "../../rules/repair/spellings.ts";
-import { type ArgumentField, fieldsOf } from "../asks/fields.ts";
-import { hasInvisible, readableJson } from "../text/code.ts";
 import { Exact } from "../text/prose.tsx";
 import { Button } from "../ui/button.tsx";
 import { Field, Select, TextArea } from "../ui/field.tsx";
 import { Disclosure } from "../ui/panel.tsx";
 import { type CardProps, UNREMEMBERED } from "./card-form.tsx";
 
-function choiceLabel(value: Json): string {
-  if (typeof value === "boolean") return WORDS[value ? "edit.yes" : "edit.no"];
-  return typeof value === "string" && value !== "" && !hasInvisible(value) ? value : readableJson(value);
-}
-
 function Argument({ field, typed }: Pick<CardProps, "typed"> & { field: ArgumentField }) {
-  const { name, path, title, hint, type, choices, required, original } = field;
+  const { name, path, title, hint, type, original } = field;
   // The real name always shows, since the title is the agent's.
   const titled = title && folded(title) !== folded(path.at(-1) ?? "");
   const label = (
@@ -33,11 +27,8 @@ function Argument({ field, typed }: Pick<CardProps, "typed"> & { field: Argument
       return <Field {...control} type="number" step="any" />;
     case "json":
       return <TextArea {...control} class="mono" dir="ltr" placeholder="JSON" {...UNREMEMBERED} />;
-    case "choice": {
-      const options = choices.map((choice): [string, string] => [readableJson(choice), choiceLabel(choice)]);
-      if (!required || original === "") options.unshift(["", WORDS["edit.unset"]]);
-      return <Select {...control} options={options} />;
-    }
+    case "choice":
+      return <Select {...control} options={choicesOf(field, WORDS)} />;
   }
 }
 
@@ -81,7 +72,7 @@ export function Editor({
         </div>
       )}
       <Button type="button" tone="quiet" data-revert hidden>
-        Discard the edit
+        {WORDS["edit.discard"]}
       </Button>
     </details>
   );

@@ -91,7 +91,7 @@ export function Settled({ ask, card, alone, children }: PropsWithChildren<CardPr
       {decided}
       {!inFull && (
         <div class="alternatives">
-          <Disclosure summary="What was asked">{asked}</Disclosure>
+          <Disclosure summary={WORDS.asked}>{asked}</Disclosure>
         </div>
       )}
     </>

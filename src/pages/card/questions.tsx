@@ -1,7 +1,7 @@
 import { actionNamed } from "../../rules/card/card.ts";
 import { clip } from "../../rules/card/headline.ts";
 import type { Step } from "../../rules/card/sections.ts";
-import { WORDS } from "../../rules/card/words.ts";
+import { fill, WORDS } from "../../rules/card/words.ts";
 import { Written } from "../text/prose.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button, classes } from "../ui/button.tsx";
@@ -83,7 +83,12 @@ function Review({ questions }: { questions: Step[] }) {
             </p>
             <p class="label written" dir="auto" data-answer />
           </div>
-          <Button type="button" tone="quiet" data-go={index} aria-label={`Edit question ${index + 1}`}>
+          <Button
+            type="button"
+            tone="quiet"
+            data-go={index}
+            aria-label={fill(WORDS["step.editNumber"], { number: index + 1 })}
+          >
             {WORDS["step.edit"]}
           </Button>
         </div>
@@ -110,7 +115,7 @@ export function QuestionForm({ ask, card, typed, alike }: CardProps) {
       {several && <Review questions={card.steps} />}
       <div class="afterword">
         <Alike {...{ ask, card, typed, alike }} />
-        <Disclosure summary="Add a comment" open={Boolean(typed?.get("comment"))}>
+        <Disclosure summary={WORDS["answer.addComment"]} open={Boolean(typed?.get("comment"))}>
           <Line name="comment" label={WORDS["answer.comment"]} typed={typed} />
         </Disclosure>
         <p class="hint" id={`${ask.id}-why`} data-why />

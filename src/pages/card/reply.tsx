@@ -1,5 +1,6 @@
 import type { Action } from "../../rules/card/actions.ts";
 import { actionNamed } from "../../rules/card/card.ts";
+import { WORDS } from "../../rules/card/words.ts";
 import { Field, TextArea } from "../ui/field.tsx";
 import { Actions } from "../ui/form.tsx";
 import { Disclosure } from "../ui/panel.tsx";
@@ -13,8 +14,8 @@ function Secret({ action }: { action: Action }) {
     <div>
       <Field label={action.field} hint={action.hint} type="password" name="value" {...UNREMEMBERED} />
       {/* A password field drops line breaks, which would ruin a private key. */}
-      <Disclosure summary="It has several lines">
-        <TextArea label="All of its lines" name="lines" class="masked" {...UNREMEMBERED} />
+      <Disclosure summary={WORDS["provide.multiline"]}>
+        <TextArea label={WORDS["provide.lines"]} name="lines" class="masked" {...UNREMEMBERED} />
       </Disclosure>
     </div>
   );

@@ -1,5 +1,5 @@
 import type { Ask } from "../../contract/ask.ts";
-import { clip } from "../../rules/card/headline.ts";
+import { editedCallLabel } from "../../rules/card/undo.ts";
 import { WORDS } from "../../rules/card/words.ts";
 import { Written } from "../text/prose.tsx";
 import { Button } from "../ui/button.tsx";
@@ -20,10 +20,6 @@ export function Reverse({ ask, card: { reversal }, also = [] }: CardProps & { al
     </CardForm>
   );
 }
-
-/** Until an edited approval takes effect, the ask has only the agent's arguments, which were not approved. */
-export const editedCallLabel = (ask: Ask): string | undefined =>
-  ask.kind === "approval" && ask.undoable?.edited ? `${clip(ask.tool.name)}, as edited` : undefined;
 
 /** The reader's own decision, while they can undo it. It is short, so that the button is in sight. */
 export function Undoable(props: CardProps & { also?: string[] }) {

@@ -1,8 +1,7 @@
 // What can be decided without opening a card. The rows, and the route that they post to, both go by this.
 import type { Ask, AskOf } from "../../contract/ask.ts";
 import { planOf } from "../../rules/card/call.ts";
-import { holdsInvisible } from "../card/call.tsx";
-import { hasInvisible, readableJson } from "../text/code.ts";
+import { hasInvisible, holdsInvisible, readableJson } from "../../rules/card/exact.ts";
 
 export const ROW_ACTIONS = ["approve", "reject", "acknowledge", "skip", "undo"] as const;
 export type RowAction = (typeof ROW_ACTIONS)[number];

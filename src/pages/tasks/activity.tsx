@@ -5,8 +5,8 @@ import type { AuditEvent } from "../../contract/audit.ts";
 import { EndReason } from "../../contract/session.ts";
 import { Resume } from "../../contract/task.ts";
 import { outcomeLine, verdictOf } from "../../rules/card/outcome.ts";
-import { ENDINGS } from "../../rules/session/board.ts";
-import { AskLink, RAISED } from "../sessions/timeline.tsx";
+import { fill, WORDS } from "../../rules/card/words.ts";
+import { AskLink } from "../sessions/timeline.tsx";
 import { Feed, FeedItem } from "../ui/feed.tsx";
 import type { IconName } from "../ui/icon.tsx";
 import { Comment } from "./comment.tsx";
@@ -22,7 +22,7 @@ const RunFacts = z.object({ resume: Resume });
 
 function endingLine(who: string, { by, data }: AuditEvent): string {
   if (by?.type === "member") return `${who} stopped a run`;
-  return `A run ended: ${ENDINGS[EndReason.parse(data.reason)].replace("Ended ", "").toLowerCase()}`;
+  return `A run ended: ${WORDS[`ended.${EndReason.parse(data.reason)}`].replace("Ended ", "").toLowerCase()}`;
 }
 
 /** The other events worth a line. The rest, such as receipts, stay in the audit log. */
@@ -50,7 +50,7 @@ function AskEvent({ event: { type, at, by, data }, ask }: { event: AuditEvent; a
   const link = ask && <AskLink ask={ask} />;
   if (type === "ask.created") {
     return (
-      <FeedItem at={at} icon={kind} title={`${by?.name ?? "An agent"} ${RAISED[kind]}`}>
+      <FeedItem at={at} icon={kind} title={fill(WORDS[`event.${kind}`], { who: by?.name ?? "An agent" })}>
         {link}
       </FeedItem>
     );

@@ -1,36 +1,13 @@
 import { diffLines } from "diff/lib/diff/line.js";
+import { LAID_OUT_CHARS, markInvisible } from "../../rules/card/exact.ts";
 
 const ESCAPES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
 
-/** Whatever draws nothing, passes for a space or turns the text around. Plain spaces, tabs and newlines pass. */
-const INVISIBLE = /(?![ \t\n])[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu;
-const INVISIBLE_RUN = new RegExp(`(${INVISIBLE.source})\\1{0,999}`, "gu");
-
-const hex = (unit = 0) => unit.toString(16).toUpperCase().padStart(4, "0");
-
 export const escapeHtml = (text: string): string => text.replace(/[&<>"]/g, (char) => ESCAPES[char] ?? char);
 
-export const hasInvisible = (text: string): boolean => text.search(INVISIBLE) >= 0;
-
 /** The text as HTML, with each invisible character replaced by a mark that names it. */
-export function revealed(text: string): string {
-  return escapeHtml(text).replace(INVISIBLE_RUN, (run, char: string) => {
-    const times = run.length / char.length;
-    return `<mark>U+${hex(char.codePointAt(0))}${times > 1 ? `×${times}` : ""}</mark>`;
-  });
-}
-
-/** Past this, indenting or comparing could cost many times what the text does. */
-const LAID_OUT_CHARS = 65_536;
-
-/** JSON that parses back to the same value, with invisible characters as escapes. */
-export function readableJson(value: unknown): string {
-  const compact = JSON.stringify(value);
-  const text = compact.length > LAID_OUT_CHARS ? compact : JSON.stringify(value, null, 2);
-  return text.replace(INVISIBLE, (char) =>
-    char.replace(/[\s\S]/g, (unit) => `\\u${hex(unit.charCodeAt(0))}`),
-  );
-}
+export const revealed = (text: string): string =>
+  markInvisible(escapeHtml(text), (name) => `<mark>${name}</mark>`);
 
 // The inner element keeps a leading line break, which the parser drops right after <pre>.
 export const codeBlock = (text: string, kind = ""): string =>

@@ -1,5 +1,6 @@
 import { raw } from "hono/html";
 import type { Ask } from "../../contract/ask.ts";
+import { splitAtCode } from "../../rules/card/exact.ts";
 import { headlineOf } from "../../rules/card/headline.ts";
 import { WORDS } from "../../rules/card/words.ts";
 import { codeBlock, revealed } from "./code.ts";
@@ -14,7 +15,7 @@ export const Exact = ({ text }: { text: string }) => <code>{raw(revealed(text))}
 
 /** Text as it was written, except that `backticks` make code. */
 export function Written({ text }: { text: string }) {
-  const parts = text.split(/(?<!`)`([^`\n]+)`(?!`)/);
+  const parts = splitAtCode(text);
   return (
     <span class="written">{parts.map((part, index) => (index % 2 ? <Exact text={part} /> : part))}</span>
   );

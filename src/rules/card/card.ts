@@ -1,4 +1,4 @@
-// What a card shows, whoever draws it. This folder imports only types from outside, so any client can bundle it.
+// What a card shows, whoever draws it. This folder imports no library, so any client can bundle it.
 
 import type { Ask } from "../../contract/ask.ts";
 import { type Action, actionsOf, unremarked } from "./actions.ts";

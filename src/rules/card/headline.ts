@@ -14,7 +14,7 @@ export function clip(text: string, most = 140): string {
 }
 
 export function nameOf(author: Author | null, words = WORDS): string {
-  if (!author) return "Holdpoint";
+  if (!author) return words.nobody;
   return author.type === "agent" ? fill(words.agent, { name: author.name }) : author.name;
 }
 

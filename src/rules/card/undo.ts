@@ -1,6 +1,7 @@
 import type { Ask } from "../../contract/ask.ts";
+import { clip } from "./headline.ts";
 import { type Verdict, verdictOf } from "./outcome.ts";
-import type { Words } from "./words.ts";
+import { fill, WORDS, type Words } from "./words.ts";
 
 /** A decision that has been given, and takes effect at `until`. */
 export interface DelayedDecision {
@@ -24,3 +25,9 @@ export function reversalOf({ actions }: Ask, words: Words): Reversal | null {
   const name = (["undo", "revoke"] as const).find((one) => actions?.includes(one));
   return name ? { name, label: words[name] } : null;
 }
+
+/** Until an edited approval takes effect, the ask has only the agent's arguments, which were not approved. */
+export const editedCallLabel = (ask: Ask, words = WORDS): string | undefined =>
+  ask.kind === "approval" && ask.undoable?.edited
+    ? fill(words["undo.edited"], { name: clip(ask.tool.name) })
+    : undefined;

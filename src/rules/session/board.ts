@@ -1,15 +1,8 @@
 // How runs are listed, on the board and in the terminal.
-import type { Activity, EndReason, Session } from "../../contract/session.ts";
-import type { Listeners } from "../../contract/task.ts";
 
-export const ENDINGS: Record<EndReason, string> = {
-  completed: "Completed",
-  inconclusive: "Ended inconclusive",
-  failed: "Failed",
-  cancelled: "Cancelled",
-  lost: "Lost contact",
-  idle: "Ended idle",
-};
+import type { Activity, Session } from "../../contract/session.ts";
+import type { Listeners } from "../../contract/task.ts";
+import { endingOf } from "../card/timeline.ts";
 
 /** In the order in which they need a person. */
 export const ACTIVITIES: Record<Activity, string> = {
@@ -21,10 +14,8 @@ export const ACTIVITIES: Record<Activity, string> = {
 };
 
 /** "Working", "Lost contact" or "Stopped by Ada". */
-export function stateOf({ activity, endReason, endedBy }: Session): string {
-  if (endedBy) return `Stopped by ${endedBy.name}`;
-  return (endReason ? ENDINGS[endReason] : ACTIVITIES[activity]) ?? activity;
-}
+export const stateOf = (session: Session): string =>
+  session.endReason ? endingOf(session) : (ACTIVITIES[session.activity] ?? session.activity);
 
 /** An ask that names no session makes one for itself, which is no run that anybody started. */
 export const isForOneAsk = ({ name }: { name: string }): boolean => /^ask-[a-z2-7]{20}$/.test(name);
