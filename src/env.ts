@@ -1,3 +1,5 @@
+import type { RemoteObject } from "./storage/remote.ts";
+
 export interface Env {
   DB: D1Database;
   SESSIONS: DurableObjectNamespace;
@@ -8,6 +10,8 @@ export interface Env {
   TELEGRAM: DurableObjectNamespace;
   SLACK: DurableObjectNamespace;
   TERMINALS: DurableObjectNamespace;
+  /** Not a binding: the session's object, for an action that runs inside it. */
+  runningIn?: { sessionId: string; object: RemoteObject };
   /** Absent when the limit on new asks is lifted. */
   ASK_RATE?: RateLimit;
   HOLDPOINT_SETUP_TOKEN?: string;

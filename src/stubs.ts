@@ -5,7 +5,7 @@ import { isAskId, isSessionId, sessionIdOfAsk } from "./rules/ids.ts";
 import type { SessionObject } from "./session/object.ts";
 import type { Watch } from "./session/waiters.ts";
 import { type Parked, park } from "./storage/park.ts";
-import { type Remote, remote } from "./storage/remote.ts";
+import { local, type Remote, remote } from "./storage/remote.ts";
 import type { TaskObject } from "./task/object.ts";
 import type { TerminalObject } from "./terminal/object.ts";
 import type { WorkspaceObject } from "./workspace/object.ts";
@@ -21,6 +21,7 @@ export function homeOfAsk(askId: string): string {
 }
 
 export function sessionOf(env: Env, sessionId: string): Remote<SessionObject> {
+  if (env.runningIn?.sessionId === sessionId) return local<SessionObject>(env.runningIn.object, sessionId);
   return remote<SessionObject>(env.SESSIONS, checked(sessionId));
 }
 

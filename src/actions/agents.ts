@@ -155,7 +155,7 @@ export async function commitRevocation(context: Context, { id, name }: Named): P
     agentId: id,
     data: { name },
   });
-  await workspaceOf(context.env).revokeAgent(event);
+  await workspaceOf(context.env).revoke({ job: "revoke", event });
   forgetKnownAgents();
   return event.at;
 }

@@ -1,4 +1,4 @@
-import { forgetKnownAgents, type Identity, identify, lookUp } from "../auth/identity.ts";
+import { forgetKnownAgents, type Identity, identify, lookUp, recall } from "../auth/identity.ts";
 import { kindOfSecret } from "../auth/secrets.ts";
 import type { Credential } from "../contract/access.ts";
 import { Problem } from "../contract/errors.ts";
@@ -50,12 +50,21 @@ export async function bearerContext(
   return { ...visit, ...identity };
 }
 
+export const justRevoked = (): Problem =>
+  new Problem("unauthenticated", "This key or token has just been revoked. Get a new one.");
+
+/** The context for an agent's key that opened a socket, which keeps only its hash. */
+export async function keyContext(visit: Visit, hash: string): Promise<Context> {
+  const identity = await recall(visit.env, "key", hash);
+  if (!identity) throw justRevoked();
+  return { ...visit, ...identity };
+}
+
 /** The same caller, as they stand now. */
 export async function refreshed(context: Context): Promise<Context> {
   if (!context.credential) return context;
   const identity = await lookUp(context.env, context.credential.kind, context.credential.hash);
-  if (!identity)
-    throw new Problem("unauthenticated", "This key or token has just been revoked. Get a new one.");
+  if (!identity) throw justRevoked();
   return { ...context, ...identity };
 }
 

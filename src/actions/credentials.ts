@@ -5,11 +5,14 @@ import {
   mintCredential,
   pageOfCredentials,
 } from "../auth/credentials.ts";
+import { forgetKnownAgents } from "../auth/identity.ts";
 import type { Credential, Me, TokenInput } from "../contract/access.ts";
 import type { Page, PageQuery } from "../contract/values.ts";
+import { auditEvent } from "../records/audit.ts";
 import { recordsOf } from "../records/database.ts";
 import { findMember } from "../records/members.ts";
-import { notFound, requireMember, requireWholeWorkspace } from "../rules/access.ts";
+import { actOf, notFound, requireMember, requireWholeWorkspace } from "../rules/access.ts";
+import { workspaceOf } from "../stubs.ts";
 import { managedAgent } from "./agents.ts";
 import { administer, type Context } from "./context.ts";
 import { callingAgent } from "./create-ask.ts";
@@ -51,7 +54,13 @@ async function revoke(context: Context, ownerId: string, id: string): Promise<Cr
     agentId,
     data: { ownerId, kind: credential.kind },
   };
-  await administer(context, entry, [dropCredential(db, ownerId, id)]);
+  if (agentId === null) {
+    await administer(context, entry, [dropCredential(db, ownerId, id)]);
+  } else {
+    // A key may have sockets open, which the workspace closes even if the server stops halfway.
+    await workspaceOf(context.env).revoke({ job: "revoke_key", event: auditEvent(actOf(context), entry) });
+    forgetKnownAgents();
+  }
   return credential;
 }
 

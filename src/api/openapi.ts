@@ -5,6 +5,7 @@ import { Name } from "../contract/values.ts";
 import type { Endpoint } from "./endpoint.ts";
 
 const meanings: Record<number, string> = {
+  101: "The WebSocket is open.",
   200: "Done, or replayed.",
   201: "Created.",
   202: "Held for review, and not yet accepted.",
@@ -50,7 +51,7 @@ function describe({
       ...Object.fromEntries(
         statuses.map((status) => [
           status,
-          { description: meanings[status], ...(status !== 204 && { content }) },
+          { description: meanings[status], ...(status !== 101 && status !== 204 && { content }) },
         ]),
       ),
       default: {

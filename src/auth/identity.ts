@@ -161,8 +161,11 @@ export async function identify(
   kinds: readonly Credential["kind"][],
 ): Promise<Identity | null> {
   const kind = kindOfSecret(secret, kinds);
-  if (!kind) return null;
-  const hash = hashOf(secret);
+  return kind ? recall(env, kind, hashOf(secret)) : null;
+}
+
+/** A credential's holder: from memory for an agent that was looked up a moment ago, and otherwise from D1. */
+export async function recall(env: Env, kind: Credential["kind"], hash: string): Promise<Identity | null> {
   const known = knownAgents.get(hash);
   return known && Date.now() < known.until ? known.identity : lookUp(env, kind, hash);
 }

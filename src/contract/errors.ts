@@ -26,6 +26,7 @@ export const errorTable = {
   too_large: { status: 413, title: "The body is too large" },
   invalid: { status: 422, title: "Invalid input" },
   credential_in_text: { status: 422, title: "The text holds a credential" },
+  upgrade_required: { status: 426, title: "This route takes only a WebSocket" },
   rate_limited: { status: 429, title: "Too many new asks", retryAfter: 10 },
   too_many_pending: { status: 429, title: "Too many pending asks", retryAfter: 30 },
   too_many_watchers: { status: 429, title: "Too many watchers", retryAfter: 5 },

@@ -31,6 +31,9 @@ export const limits = {
   leaseSeconds: DAY,
   waitSeconds: 55,
   pendingAsks: 100,
+  /** Agents' sockets to one session, and the waits on one of them: one for each pending ask, and some to spare. */
+  sessionSockets: 20,
+  socketWaits: 120,
   /** A session forgets its oldest events past this many. The audit log keeps them. */
   sessionEvents: 10_000,
   /** How long a start's idempotency key stays tied to its session's name. */

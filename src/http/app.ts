@@ -1,4 +1,3 @@
-import type { Context } from "hono";
 import { defineMiddleware } from "hono/handler";
 import { routePath } from "hono/route";
 import { Problem } from "../contract/errors.ts";
@@ -53,7 +52,7 @@ export const withinCapacity = defineMiddleware<Http>(async (c, next) => {
 });
 
 /** Whatever was thrown, as a refusal. Anything unforeseen is logged, and is safe to retry with the same key. */
-export function problemOf(error: unknown, c: Context<Http>): Problem {
+export function problemOf(error: unknown, c: { get(name: "requestId"): string }): Problem {
   if (error instanceof Problem) return error;
   const requestId = c.get("requestId");
   const cause = describeError(error);

@@ -17,6 +17,13 @@ function withBodyFrom(request: Request, reader: ReadableStreamDefaultReader): Re
   return new Request(request, { body: new ReadableStream(source, { highWaterMark: 0 }) });
 }
 
+export function tooLarge(maxSize: number): Problem {
+  return new Problem(
+    "too_large",
+    `The body is over the limit of ${maxSize / 1024 / 1024} MiB. Send less, or link to the rest.`,
+  );
+}
+
 /** A request's body, refused as soon as it is known to be too large and never buffered past that. */
 export async function readBody(c: Context, maxSize: number = limits.bodyBytes): Promise<Uint8Array> {
   // The library keeps its lock on a chunked body that it refuses. So it reads through a stream of its
@@ -26,10 +33,7 @@ export async function readBody(c: Context, maxSize: number = limits.bodyBytes): 
   if (reader) c.req.raw = withBodyFrom(raw, reader);
   const onError = () => {
     if (reader) c.req.raw = withBodyFrom(raw, reader);
-    throw new Problem(
-      "too_large",
-      `The body is over the limit of ${maxSize / 1024 / 1024} MiB. Send less, or link to the rest.`,
-    );
+    throw tooLarge(maxSize);
   };
   await bodyLimit({ maxSize, onError })(c, async () => {});
   return c.req.raw.bytes();

@@ -12,6 +12,7 @@ export interface Report {
 /** Work that spans sessions, done one bounded step at a time. */
 export type Job =
   | { job: "revoke"; event: AuditEvent }
+  | { job: "revoke_key"; event: AuditEvent }
   /** Sends a command to each session that has a pending ask, or that is running. */
   | {
       job: "tell";

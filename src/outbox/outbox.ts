@@ -12,6 +12,7 @@ import { addressOf, append, countQueued, nextBatch, oldest, removeThrough, waiti
 const DELIVERY_TIMEOUT = 20 * SECOND;
 /** Each is a call to another object, and one invocation may make only so many. */
 const LANES_PER_ALARM = 40;
+const LANES_AT_ONCE = 500;
 const LAGGING_AFTER = 10 * SECOND;
 /** How long a reply waits for another object to learn of a change that is already safe here. */
 const BRIEFLY = 2 * SECOND;
@@ -97,7 +98,10 @@ export class Outbox<Kind extends DestinationKind> {
 
   /** Sends to these destinations now, and says whether it all arrived in time. */
   async flushBriefly(destinations: Destination<Kind>[], ms = BRIEFLY): Promise<boolean> {
-    const flushing = this.waitingFor(...destinations).map((address) => this.flush(address));
+    const addresses = this.waitingFor(...destinations);
+    // A revoked key may have sockets on thousands of sessions, which the alarm wakes a few at a time.
+    if (addresses.length > LANES_AT_ONCE) return false;
+    const flushing = addresses.map((address) => this.flush(address));
     return flushing.length === 0 || (await within(ms, Promise.all(flushing), [false])).every(Boolean);
   }
 

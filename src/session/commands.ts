@@ -48,6 +48,7 @@ export function applyCommand(change: SessionChange, command: SessionCommand): vo
     case "forget_secret":
       forgetSecret(change, command.askId, command.owner);
       return;
+    case "close_sockets":
     case "catch_up":
       return;
     default:

@@ -59,6 +59,7 @@ import { approvalFacts, mayBeCovered, publishRemembered, reassignmentFacts, stan
 import { sendMessage } from "./messages.ts";
 import { migrations } from "./migrations/index.ts";
 import { detailOf, endRun, recordCall, takeActivity, takeSecret, visible } from "./running.ts";
+import { type Connection, type Peer, type SocketDoor, Sockets } from "./sockets.ts";
 import { startRun } from "./starting.ts";
 import { SessionStore } from "./store.ts";
 import { changeSession, restoredAt, type SessionParts } from "./transaction.ts";
@@ -67,7 +68,9 @@ import { Waiters, type Watch } from "./waiters.ts";
 const REGISTRATION_TIMEOUT = 10 * SECOND;
 
 /** One agent session, and the only authority on its asks. Each call is one transaction of pure rules. */
-export class SessionObject extends RemoteObject {
+export abstract class SessionObject extends RemoteObject {
+  protected abstract readonly socketDoor: SocketDoor;
+  private readonly sockets: Sockets;
   private readonly store: SessionParts["store"];
   private readonly outbox: SessionParts["outbox"];
   private readonly waiters: SessionParts["waiters"];
@@ -79,7 +82,10 @@ export class SessionObject extends RemoteObject {
     const database = new ObjectDatabase(state.storage, migrations);
     const store = new SessionStore(database);
     this.store = store;
-    this.waiters = new Waiters(state);
+    this.sockets = new Sockets(state, env);
+    this.waiters = new Waiters(state, this.sockets, (connection, wait, outcome) =>
+      this.socketDoor.wake(this.envFor(connection), connection, wait, outcome),
+    );
     this.outbox = new Outbox(state, env, database, {
       label: () => store.session?.id ?? "a session that never started",
       deliver: (batch) => deliver(env, store, batch),
@@ -95,16 +101,28 @@ export class SessionObject extends RemoteObject {
     return this.outbox.onAlarm();
   }
 
-  /** A request that wants to park. */
-  override fetch(request: Request): Response {
-    const watch = watchOf<Watch>(request);
+  /** A request that wants to park, or an agent that wants a socket. */
+  override fetch(request: Request): Response | Promise<Response> {
+    const watch = watchOf<Watch | { peer: Peer }>(request);
+    if ("peer" in watch) return this.sockets.accept(watch.peer);
     const accepted =
       this.store.session && this.change(watch.caller, (change) => this.waiters.admit(change, watch));
     return accepted ?? new Response(null, { status: 204 });
   }
 
-  override webSocketClose(socket: WebSocket): void {
+  /** A parked request sends nothing, so this is an agent's socket. */
+  override webSocketMessage(socket: WebSocket, data: string | ArrayBuffer): Promise<void> {
+    const connection = this.sockets.of(socket);
+    return this.socketDoor.receive(this.envFor(connection), connection, data);
+  }
+
+  override async webSocketClose(socket: WebSocket): Promise<void> {
     hangUp(socket);
+    if (this.sockets.holds(socket)) await this.sockets.closed(socket);
+  }
+
+  override webSocketError(socket: WebSocket): Promise<void> {
+    return this.webSocketClose(socket);
   }
 
   // Asks
@@ -321,6 +339,7 @@ export class SessionObject extends RemoteObject {
 
   /** It does not wait for its own outbox: the sender may be the very object that it would wait for. */
   receive(commands: SessionCommand[]): void {
+    for (const command of commands) if (command.type === "close_sockets") this.sockets.revoke(command.keyId);
     if (!this.store.session) return;
     this.change(null, (change) => {
       for (const command of commands) applyCommand(change, command);
@@ -353,6 +372,10 @@ export class SessionObject extends RemoteObject {
   /** The ask as it is now, for what must be looked up before it is changed. */
   private peek(id: string): AskState {
     return changeSession(this.parts, null, "ask", (change) => existing(change, id));
+  }
+
+  private envFor({ peer }: Connection): Env {
+    return { ...this.env, runningIn: { sessionId: peer.session.id, object: this } };
   }
 
   private tick(): void {

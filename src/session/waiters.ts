@@ -1,6 +1,7 @@
+import type { SocketWait } from "../contract/socket.ts";
 import { type Caller, isAgent } from "../rules/access.ts";
 import { markSent } from "../rules/ask/delivery.ts";
-import { isPending } from "../rules/ask/state.ts";
+import { type AskState, isPending } from "../rules/ask/state.ts";
 import { type Reader, viewAsk } from "../rules/ask/view.ts";
 import { mayRead, maySeeSession } from "../rules/audience.ts";
 import { renew } from "../rules/session/clock.ts";
@@ -8,6 +9,7 @@ import { isFinished, revisionOf } from "../rules/session/state.ts";
 import { acceptSocket, hangUp, openSockets, trySend } from "../storage/park.ts";
 import { cardsRevision } from "./cards.ts";
 import type { SessionChange } from "./change.ts";
+import type { Connection, Sockets } from "./sockets.ts";
 
 /** What a parked request waits for: an ask to settle, an event after a given one, or any change. */
 export type Watch = { caller: Caller } & (
@@ -25,16 +27,31 @@ const ANY_CHANGE = "any";
 const AGENT = "agent";
 const LARGEST_PUSH = 200_000;
 
-/** The sockets of the requests that are parked in the Worker. They outlast the object's sleep. */
-export class Waiters {
-  private readonly state: DurableObjectState;
+type WakeSocket = (connection: Connection, wait: SocketWait, outcome?: string) => Promise<void>;
 
-  constructor(state: DurableObjectState) {
-    this.state = state;
-  }
+/**
+ * The asking agent is sent its outcome with the wake, which saves it a second call and the session a second
+ * write. Undefined if the outcome is too large for that.
+ */
+function push(change: SessionChange, ask: AskState, agent: Reader): string | undefined {
+  const outcome = JSON.stringify(viewAsk(ask, agent));
+  if (outcome.length > LARGEST_PUSH) return undefined;
+  change.save(markSent(ask, true));
+  // The agent was here until now, and makes no second call to say so.
+  change.session = renew(change.session, change.now);
+  return outcome;
+}
+
+/** Whoever waits on a session: requests parked in the Worker, and agents' sockets. Both outlast its sleep. */
+export class Waiters {
+  constructor(
+    private readonly state: DurableObjectState,
+    private readonly sockets: Sockets,
+    private readonly wakeSocket: WakeSocket,
+  ) {}
 
   get agentWaiting(): boolean {
-    return openSockets(this.state, AGENT).length > 0;
+    return openSockets(this.state, AGENT).length > 0 || this.sockets.agentWaiting;
   }
 
   /** Checks and accepts in one step, so that no change can fall between the two. */
@@ -61,31 +78,33 @@ export class Waiters {
       : null;
   }
 
-  /**
-   * Works out who wakes, and returns the step that wakes them once the change is committed. The asking
-   * agent is sent its outcome with the wake, which saves it a second call and the session a second write.
-   */
+  /** Works out who wakes, and returns the step that wakes them once the change is committed. */
   prepare(change: SessionChange): () => void {
     const wakes: [WebSocket, string][] = [];
+    const socketWakes: Parameters<WakeSocket>[] = [];
+    const held = (change.events.length > 0 ? this.sockets.open : []).flatMap((connection) =>
+      connection.waits.map((wait) => ({ connection, wait })),
+    );
     for (const { event } of [...change.events]) {
       const ask = event.type === "ask.settled" ? change.ask(event.askId) : undefined;
       if (!ask) continue;
       for (const socket of openSockets(this.state, ask.id)) {
         const agent: Reader | null = socket.deserializeAttachment();
-        const outcome = agent ? JSON.stringify(viewAsk(ask, agent)) : READ_AGAIN;
-        const pushed = outcome !== READ_AGAIN && outcome.length <= LARGEST_PUSH;
-        if (pushed) {
-          change.save(markSent(ask, true));
-          // The agent was here until now, and makes no second call to say so.
-          change.session = renew(change.session, change.now);
-        }
-        wakes.push([socket, pushed ? outcome : READ_AGAIN]);
+        wakes.push([socket, (agent && push(change, ask, agent)) ?? READ_AGAIN]);
+      }
+      for (const { connection, wait } of held) {
+        if (wait.type !== "wait" || wait.askId !== ask.id) continue;
+        const { reader } = connection.peer;
+        const outcome = connection.isLive ? push(change, ask, reader) : JSON.stringify(viewAsk(ask, reader));
+        socketWakes.push([connection, wait, outcome]);
       }
     }
+    for (const { connection, wait } of held) if (wait.type === "events") socketWakes.push([connection, wait]);
     if (change.events.length > 0)
       for (const socket of openSockets(this.state, TIMELINE)) wakes.push([socket, READ_AGAIN]);
     for (const socket of openSockets(this.state, ANY_CHANGE)) wakes.push([socket, READ_AGAIN]);
     return () => {
+      for (const wake of socketWakes) void this.wakeSocket(...wake);
       for (const [socket, message] of wakes) {
         trySend(socket, message);
         hangUp(socket);

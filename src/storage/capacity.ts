@@ -45,6 +45,19 @@ class Holders {
   }
 }
 
+/** A count of things that each owner reports for itself. */
+class Tally {
+  count = 0;
+  private readonly held = new Map<string, number>();
+
+  set(owner: string, count: number): void {
+    this.count += count - (this.held.get(owner) ?? 0);
+    if (count > 0) this.held.set(owner, count);
+    else this.held.delete(owner);
+  }
+}
+
+export const agentSockets = new Tally();
 export const requests = new Holders(70 * SECOND);
 export const parkedRequests = new Holders(70 * SECOND);
 export const awakeObjects = new Holders(OBJECT_LINGERS);
@@ -55,7 +68,7 @@ const shares = { new: 0.7, any: 0.9 };
 export function requireRoom(env: Env, work: keyof typeof shares): void {
   if (!env.HOLDPOINT_FILE_LIMIT) return;
   const share = shares[work];
-  const files = RUNTIME_FILES + requests.count + awakeObjects.count * FILES_PER_OBJECT;
+  const files = RUNTIME_FILES + requests.count + agentSockets.count + awakeObjects.count * FILES_PER_OBJECT;
   const atWork = requests.count - parkedRequests.count;
   if (files < share * Math.min(Number(env.HOLDPOINT_FILE_LIMIT), MOST_FILES) && atWork < share * MOST_AT_WORK)
     return;

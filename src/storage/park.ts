@@ -59,9 +59,9 @@ export function trySend(socket: WebSocket, message: string): void {
   } catch {}
 }
 
-export function hangUp(socket: WebSocket): void {
+export function hangUp(socket: WebSocket, code = 1000, reason?: string): void {
   try {
-    socket.close(1000);
+    socket.close(code, reason);
   } catch {
     // The other end closed first.
   }

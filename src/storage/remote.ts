@@ -51,16 +51,26 @@ export async function withStub<Result>(
   }
 }
 
-/** The object's methods, as calls. They may be retried, so each must be safe to repeat. */
-export function remote<Target>(namespace: DurableObjectNamespace, name: string): Remote<Target> {
+function methodsOf<Target>(call: RemoteObject["call"]): Remote<Target> {
   const get =
     (_target: object, method: string) =>
     async (...args: unknown[]) => {
-      const reply = await withStub(namespace, name, (stub) =>
-        (stub as unknown as RemoteObject).call(method, args),
-      );
+      const reply = await call(method, args);
       if ("problem" in reply) throw Problem.from(reply.problem);
       return reply.value;
     };
   return new Proxy({}, { get }) as Remote<Target>;
+}
+
+/** The object's methods, as calls. They may be retried, so each must be safe to repeat. */
+export function remote<Target>(namespace: DurableObjectNamespace, name: string): Remote<Target> {
+  return methodsOf((method, args) =>
+    withStub(namespace, name, (stub) => (stub as unknown as RemoteObject).call(method, args)),
+  );
+}
+
+/** The same, for code that runs inside the object: a call to its own stub would be a second, billed request. */
+export function local<Target>(object: RemoteObject, name: string): Remote<Target> {
+  awakeObjects.hold(name);
+  return methodsOf((method, args) => object.call(method, args));
 }

@@ -9,7 +9,7 @@ import { describeError, log } from "../storage/log.ts";
 import { acceptSocket, hangUp, openSockets, watchOf } from "../storage/park.ts";
 import { RemoteObject } from "../storage/remote.ts";
 import { TerminalAudit } from "./audit.ts";
-import { close, type Peer, peerOf, type SessionFacts, send, updatePeer } from "./peer.ts";
+import { type Peer, peerOf, type SessionFacts, send, updatePeer } from "./peer.ts";
 import { type Rights, RightsCache } from "./rights.ts";
 
 /** A socket can die unnoticed. One that has missed three pings is taken for dead. */
@@ -36,7 +36,7 @@ export class TerminalObject extends RemoteObject {
       return new Response(null, { status: 429 });
     }
     const response = acceptSocket(this.ctx, [peer.role, id], peer);
-    if (peer.role === "host") for (const old of others) close(old, REFUSED, "Another terminal attached.");
+    if (peer.role === "host") for (const old of others) hangUp(old, REFUSED, "Another terminal attached.");
     const watchers = peer.role === "host" ? this.live("watcher") : openSockets(this.ctx, id);
     for (const watcher of watchers) {
       const { id, unacknowledged } = peerOf(watcher);
@@ -130,17 +130,17 @@ export class TerminalObject extends RemoteObject {
     try {
       const rights = await this.rights.of(peerOf(socket));
       if (rights) await work(rights);
-      else close(socket, REFUSED, "Your access to this terminal has ended.");
+      else hangUp(socket, REFUSED, "Your access to this terminal has ended.");
     } catch (error) {
       if (error instanceof Problem) return send(socket, { type: "error", detail: error.message });
       log("warn", "terminal.failed", { error: describeError(error) });
-      close(socket, TRY_AGAIN, "The server could not finish this.");
+      hangUp(socket, TRY_AGAIN, "The server could not finish this.");
     }
   }
 
   private live(role: Peer["role"]): WebSocket[] {
     for (const socket of openSockets(this.ctx, role))
-      if (Date.now() - peerOf(socket).heardAt > SILENT_AFTER) close(socket, TRY_AGAIN, "No ping came.");
+      if (Date.now() - peerOf(socket).heardAt > SILENT_AFTER) hangUp(socket, TRY_AGAIN, "No ping came.");
     return openSockets(this.ctx, role);
   }
 

@@ -29,11 +29,3 @@ export function updatePeer(socket: WebSocket, change: Partial<Peer>): void {
 export function send(socket: WebSocket | undefined, message: ToHost | ToWatcher): void {
   if (socket) trySend(socket, JSON.stringify(message));
 }
-
-export function close(socket: WebSocket, code: number, reason: string): void {
-  try {
-    socket.close(code, reason);
-  } catch {
-    // The other end closed first.
-  }
-}

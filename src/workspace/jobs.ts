@@ -51,6 +51,15 @@ const revoke: Step<"revoke"> = async (env, { event }, id) => {
   return (await Promise.all(steps)).flat();
 };
 
+const revokeKey: Step<"revoke_key"> = async (env, { event }) => {
+  const db = recordsOf(env);
+  await atomically(db, [
+    db.delete(credentials).where(eq(credentials.id, event.subject)),
+    ...appendEvents(db, [event]),
+  ]);
+  return [];
+};
+
 const tell: Step<"tell"> = async (env, job, id) => {
   const db = recordsOf(env);
   const { whom, agentId, command, cursor } = job;
@@ -100,6 +109,8 @@ export function runJob(env: Env, job: Job, id: string): Promise<WorkspaceMessage
   switch (job.job) {
     case "revoke":
       return revoke(env, job, id);
+    case "revoke_key":
+      return revokeKey(env, job, id);
     case "tell":
       return tell(env, job, id);
     case "retention":

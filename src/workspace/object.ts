@@ -1,5 +1,4 @@
 import { and, asc, eq, lt } from "drizzle-orm";
-import type { AuditEvent } from "../contract/audit.ts";
 import { Problem } from "../contract/errors.ts";
 import type { Lag } from "../contract/workspace.ts";
 import type { Env } from "../env.ts";
@@ -19,11 +18,13 @@ import {
   type WorkspaceMessage,
 } from "./jobs.ts";
 import { migrations } from "./migrations/index.ts";
-import { lags, notes } from "./schema.ts";
+import { lags, notes, sockets } from "./schema.ts";
 
 /** A failing outbox reports at least once a minute, so an older report is of one that has recovered. */
 const LAG_FORGOTTEN_AFTER = 3 * MINUTE;
 const LAGS_SHOWN = 100;
+
+type Revocation = Extract<Job, { job: "revoke" | "revoke_key" }>;
 
 /** The one object for work that spans sessions and belongs to no task. Its outbox sees that work through. */
 export class WorkspaceObject extends RemoteObject {
@@ -67,10 +68,10 @@ export class WorkspaceObject extends RemoteObject {
     await this.outbox.flushBriefly(commands);
   }
 
-  /** `event` is the audit event of the revocation, and names the agent. */
-  async revokeAgent(event: AuditEvent): Promise<void> {
-    const destination = { to: "job", id: event.subject } as const;
-    this.outbox.send({ ...destination, body: { job: "revoke", event } });
+  /** Revokes the agent, or the one key of an agent, that is the subject of the job's audit event. */
+  async revoke(job: Revocation): Promise<void> {
+    const destination = { to: "job", id: job.event.subject } as const;
+    this.outbox.send({ ...destination, body: job });
     if (!(await this.outbox.flushBriefly([destination], 10 * SECOND))) {
       throw new Problem(
         "unavailable",
@@ -78,6 +79,22 @@ export class WorkspaceObject extends RemoteObject {
       );
     }
     await this.outbox.flushBriefly([{ to: "session" }]);
+  }
+
+  noteSocket(holder: typeof sockets.$inferInsert, isOpen: boolean): void {
+    const { db } = this.database;
+    const { agentId, keyId, sessionId } = holder;
+    const same = and(
+      eq(sockets.agentId, agentId),
+      eq(sockets.keyId, keyId),
+      eq(sockets.sessionId, sessionId),
+    );
+    this.database.transaction(() =>
+      (isOpen
+        ? db.insert(sockets).values(holder).onConflictDoNothing()
+        : db.delete(sockets).where(same)
+      ).run(),
+    );
   }
 
   /** Has every session that a backup caught with a pending ask close it. */
@@ -132,9 +149,22 @@ export class WorkspaceObject extends RemoteObject {
         return [];
       case "job": {
         const further: WorkspaceMessage[] = [];
-        for (const job of batch.bodies) further.push(...(await runJob(this.env, job, batch.id)));
+        for (const job of batch.bodies) {
+          further.push(...(await runJob(this.env, job, batch.id)));
+          if (job.job === "revoke" || job.job === "revoke_key") this.closeSockets(job);
+        }
         return further;
       }
     }
+  }
+
+  /** Call it once D1 has the revocation: a socket that is opened after that is refused. */
+  private closeSockets({ job, event }: Revocation): void {
+    const key = job === "revoke_key" ? eq(sockets.keyId, event.subject) : undefined;
+    const revoked = and(eq(sockets.agentId, event.agentId ?? ""), key);
+    this.outbox.commit((send) => {
+      const holders = this.database.db.delete(sockets).where(revoked).returning().all();
+      send(holders.map(({ sessionId, keyId }) => commandTo(sessionId, { type: "close_sockets", keyId })));
+    });
   }
 }

@@ -21,3 +21,14 @@ export const lags = sqliteTable(
   },
   (table) => [primaryKey({ columns: [table.source, table.destination] })],
 );
+
+/** Which keys have a socket on which sessions, so that a revocation can close those that are idle. */
+export const sockets = sqliteTable(
+  "sockets",
+  {
+    agentId: text("agent_id").notNull(),
+    keyId: text("key_id").notNull(),
+    sessionId: text("session_id").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.agentId, table.keyId, table.sessionId] })],
+);

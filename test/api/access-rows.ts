@@ -192,6 +192,7 @@ export const rows = {
     "approve",
     on(({ agent }) => attachTerminal(agent), { text: "ls\r" }),
   ],
+  "GET /v1/socket": [agents, null, () => ({ query: "?session=table", headers: { Upgrade: "websocket" } })],
   "PUT /v1/sessions/{id}/output": [own, null, on(theSession, { text: "Compiling" })],
   "POST /v1/sessions/{id}/end": [[...entitled, ...own], "answer", on(session, { reason: "cancelled" })],
 

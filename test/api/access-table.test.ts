@@ -87,7 +87,11 @@ it.for(Object.entries(rows))(
       if (!target || make?.length === 2) target = (await make?.(world, caller)) ?? {};
       const path = template.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(target[name]));
       const token = (make?.length === 2 && target.token) || caller.token;
-      const { status } = await request(method, path + (target.query ?? ""), { token, body: target.body });
+      const { status } = await request(method, path + (target.query ?? ""), {
+        token,
+        body: target.body,
+        headers: target.headers,
+      });
       actual[who] = verdictOn(status);
       if (status < 300 && method !== "GET") target = null;
     }

@@ -8,3 +8,4 @@ import "./topics/resumes.ts";
 import "./topics/activity.ts";
 import "./topics/bounds.ts";
 import "./topics/terminal.ts";
+import "./topics/socket.ts";

@@ -13,6 +13,7 @@ import { policyEditingRoutes } from "./policy-editing.ts";
 import { pushRoutes } from "./push.ts";
 import { sessionRoutes } from "./sessions.ts";
 import { slackRoutes } from "./slack.ts";
+import { socketRoutes } from "./socket.ts";
 import { taskRoutes } from "./tasks.ts";
 import { telegramRoutes } from "./telegram.ts";
 import { terminalRoutes } from "./terminal.ts";
@@ -26,6 +27,7 @@ export const endpoints: Endpoint[] = [
   ...sessionRoutes,
   ...terminalRoutes,
   ...newsRoutes,
+  ...socketRoutes,
   ...taskRoutes,
   ...agentRoutes,
   ...policyRoutes,

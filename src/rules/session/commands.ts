@@ -12,5 +12,7 @@ export type SessionCommand =
   | { type: "mention"; commentId: string; message: Message }
   | { type: "child_asked"; askId: string }
   | { type: "forget_secret"; askId: string; owner: string }
+  /** This key was revoked. */
+  | { type: "close_sockets"; keyId: string }
   /** Carries nothing: any call makes a session close what a restore left open. */
   | { type: "catch_up" };
