@@ -1,7 +1,9 @@
 import { unseal } from "../auth/sealing.ts";
 import type { Ask } from "../contract/ask.ts";
-import type { Receipt, ReleasedSecret } from "../contract/decision.ts";
+import type { Receipt, ReleasedSecret, ResultInput } from "../contract/decision.ts";
+import { limits } from "../contract/limits.ts";
 import { requireAgent } from "../rules/access.ts";
+import { maskedHead } from "../rules/credentials/mask.ts";
 import { sessionEnded } from "../rules/session/lifecycle.ts";
 import { sessionOf, sessionOfAsk } from "../stubs.ts";
 import { type Context, callerOf } from "./context.ts";
@@ -10,6 +12,12 @@ import { secretPurpose } from "./decide-ask.ts";
 export function consumeAsk(context: Context, id: string, receipt: Receipt): Promise<Ask> {
   requireAgent(context.actor);
   return sessionOfAsk(context.env, id).consume(id, receipt, callerOf(context));
+}
+
+export function recordResult(context: Context, id: string, input: ResultInput): Promise<Ask> {
+  requireAgent(context.actor);
+  const summary = maskedHead(input.summary?.trim() ?? "", limits.resultChars);
+  return sessionOfAsk(context.env, id).recordResult(id, { ...input, summary }, callerOf(context));
 }
 
 export async function releaseSecret(

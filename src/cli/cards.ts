@@ -1,6 +1,7 @@
 import type { Ask, Task } from "../client/index.ts";
 import { cardOf } from "../rules/card/card.ts";
 import { headlineOf } from "../rules/card/headline.ts";
+import { resultOf } from "../rules/card/outcome.ts";
 import { routingLines } from "../rules/card/routing.ts";
 import type { Section, Step } from "../rules/card/sections.ts";
 import { oneLine, safeJson, safeText } from "./terminal.ts";
@@ -76,6 +77,8 @@ export function card(ask: Ask): string {
         `Outcome (${ask.revokedAt ? "revoked" : ask.delivery}), ${ask.outcome.at}:\n${quoted(ask.outcome.summary)}`,
       ]
     : [];
+  const result = resultOf(ask);
+  if (result) outcome.push(oneLine(result.text) + (result.summary ? `\n${quoted(result.summary)}` : ""));
   const offers = ask.kind === "approval" ? (ask.offers ?? []) : [];
   const flags = offers.map(({ id, label }) => `\n  --remember ${id.padEnd(8)} ${oneLine(label)}`);
   const remembering = flags.length > 0 ? [`To stop being asked, approve it with:${flags.join("")}`] : [];

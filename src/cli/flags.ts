@@ -46,3 +46,9 @@ export function askId(text: string): string {
 export function sessionId(text: string): string {
   return /\/sessions\/([^/?#\s]+)/.exec(text)?.[1] ?? text.trim();
 }
+
+export const claimOption = () =>
+  new Option(
+    "--claim <value>",
+    "take an approval under this value, to repeat the claim or report its result",
+  );

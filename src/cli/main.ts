@@ -22,6 +22,7 @@ import { registerNote } from "./commands/note.ts";
 import { registerPolicy } from "./commands/policy.ts";
 import { registerReassign } from "./commands/reassign.ts";
 import { registerRestore } from "./commands/restore.ts";
+import { registerResult } from "./commands/result.ts";
 import { registerRun } from "./commands/run.ts";
 import { registerRuns } from "./commands/runs.ts";
 import { registerServe } from "./commands/serve.ts";
@@ -52,6 +53,7 @@ const program = new TextCommand("holdpoint")
 program.commandsGroup("For agents:");
 registerAsk(program);
 registerWait(program);
+registerResult(program);
 registerNote(program);
 registerRun(program);
 registerWorker(program);

@@ -27,6 +27,4 @@ export function progress(text: string): void {
   process.stderr.write(`${safeText(text)}\n`);
 }
 
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
+export { messageOf } from "../client/errors.ts";

@@ -83,11 +83,11 @@ export class Asker {
     return Object.defineProperty(result, "value", { value }) as SecretResult;
   }
 
-  /** Wraps a tool so that it runs only by policy or approval, with the approved arguments, at most once. */
+  /** Wraps a tool so that it runs only by policy or approval, with the approved arguments, at most once. Its card shows how it went. */
   guard<Arguments, Output>(
     name: string,
     run: (args: Arguments) => Output | Promise<Output>,
-    options: GuardOptions = {},
+    options: GuardOptions<Output> = {},
   ): Guarded<Arguments, Output> {
     return guard(this.tools, name, run, options);
   }

@@ -1,6 +1,6 @@
 import type { Ask, AskOf, AskQuery } from "../contract/ask.ts";
 import type { AskInput } from "../contract/ask-request.ts";
-import type { Decision, ReleasedSecret } from "../contract/decision.ts";
+import type { Decision, ReleasedSecret, ResultInput } from "../contract/decision.ts";
 import type { DecisionResult } from "../contract/decisions.ts";
 import type { Page } from "../contract/values.ts";
 import { type CallOptions, type KeyedOptions, randomKey } from "./options.ts";
@@ -62,9 +62,9 @@ export class Asks {
     }
   }
 
-  /** A settled ask as a typed result. Each result has a claim of its own, so only one can run an approved call. */
-  resultOf(ask: Ask): AskResult {
-    const claim = ask.status === "approved" ? randomKey() : undefined;
+  /** A settled ask as a typed result. Unless given one, each has a claim of its own, so only one can run an approved call. */
+  resultOf(ask: Ask, given?: string): AskResult {
+    const claim = ask.status === "approved" ? (given ?? randomKey()) : undefined;
     return resultOf(ask, async (options) => {
       await this.confirm(ask, { ...options, claim });
     });
@@ -77,6 +77,11 @@ export class Asks {
   ): Promise<Ask> {
     const body = { digest: ask.outcome?.digest, claim };
     return this.#transport.send("POST", path`/v1/asks/${ask.id}/consumed`, { body, signal });
+  }
+
+  /** Records how an approved call went, under the claim that took it. The first result stands. */
+  report(id: string, result: ResultInput, options: CallOptions = {}): Promise<Ask> {
+    return this.#transport.send("POST", path`/v1/asks/${id}/result`, { ...options, body: result });
   }
 
   list(query: Partial<AskQuery> = {}, options: CallOptions = {}): Promise<Page<Ask>> {

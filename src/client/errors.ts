@@ -41,3 +41,5 @@ export function nullOn(...codes: HoldpointErrorCode[]): (error: unknown) => null
     throw error;
   };
 }
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -1,6 +1,6 @@
 import type { AskOf } from "../contract/ask.ts";
 import type { ToolDetails } from "./tool-details.ts";
-import type { AuthorizeOptions, Refused, Tools } from "./tools.ts";
+import type { AuthorizeOptions, Refused, RunOptions, Tools } from "./tools.ts";
 
 export type GuardResult<Output> = { ask: AskOf<"approval"> | null } & (
   | {
@@ -17,14 +17,16 @@ export type Guarded<Arguments, Output> = (
   options?: AuthorizeOptions,
 ) => Promise<GuardResult<Output>>;
 
-/** A key stands for one call, so it cannot be set for all of a tool's calls. */
-export type GuardOptions = Omit<AuthorizeOptions, "key"> & ToolDetails;
+/** A key and a claim stand for one call, so they cannot be set for all of a tool's calls. */
+export type GuardOptions<Output = unknown> = Omit<AuthorizeOptions, "key" | "claim"> &
+  ToolDetails &
+  RunOptions<Output>;
 
 export function guard<Arguments, Output>(
   tools: Tools,
   name: string,
   run: (args: Arguments) => Output | Promise<Output>,
-  { title, schema, ...shared }: GuardOptions,
+  { title, schema, summarize, ...shared }: GuardOptions<Output>,
 ): Guarded<Arguments, Output> {
   return async (args, options) => {
     const verdict = await tools.authorize(
@@ -33,6 +35,6 @@ export function guard<Arguments, Output>(
     );
     const { ask } = verdict;
     if (!verdict.allowed) return { ran: false, reason: verdict.reason, message: verdict.message, ask };
-    return { ran: true, output: await run(verdict.arguments as Arguments), message: verdict.message, ask };
+    return { ran: true, output: await tools.run(verdict, run, { summarize }), message: verdict.message, ask };
   };
 }

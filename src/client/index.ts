@@ -1,5 +1,5 @@
 export type { Agent, Me, Member } from "../contract/access.ts";
-export type { Answer, Ask, AskOf, AskStatus, CancelReason, Outcome } from "../contract/ask.ts";
+export type { Answer, Ask, AskOf, AskStatus, CallResult, CancelReason, Outcome } from "../contract/ask.ts";
 export type { AskInput, AskKind, Option, Question } from "../contract/ask-request.ts";
 export type { Decision } from "../contract/decision.ts";
 export type { DecisionResult } from "../contract/decisions.ts";
@@ -24,5 +24,13 @@ export { type ApprovalToVerify, verifyApproval } from "./proofs.ts";
 export type { AskResult } from "./result.ts";
 export type { Run } from "./run.ts";
 export type { ToolDetails } from "./tool-details.ts";
-export type { Allowed, ApprovalFields, Authorization, AuthorizeOptions, Call, Refused } from "./tools.ts";
+export type {
+  Allowed,
+  ApprovalFields,
+  Authorization,
+  AuthorizeOptions,
+  Call,
+  Refused,
+  Report,
+} from "./tools.ts";
 export { type VerifiedWebhook, verifyWebhook, type WebhookToVerify } from "./webhooks.ts";

@@ -58,10 +58,14 @@ export class Run extends Asker {
     return (await Promise.all(asks)).filter((ask) => ask !== null);
   }
 
-  /** Sends the receipts for the answers that resumed this run. If it is lost before that, they are offered again. */
+  /**
+   * Sends the receipts for the answers that resumed this run. If it is lost before that, they are offered again.
+   * An approved call is left for `tools.claim`.
+   */
   async confirmBrief(options: CallOptions = {}): Promise<void> {
     if (this.#briefConfirmed) return;
-    for (const ask of await this.resumedAsks(options)) await this.asks.confirm(ask, options);
+    for (const ask of await this.resumedAsks(options))
+      if (ask.status !== "approved") await this.asks.confirm(ask, options);
     this.#briefConfirmed = true;
   }
 

@@ -1,10 +1,11 @@
 import type { Ask, AskOf } from "../contract/ask.ts";
 import type { AskInput } from "../contract/ask-request.ts";
+import type { ResultInput } from "../contract/decision.ts";
 import type { ClassifyInput, ToolClassification } from "../contract/tool-policy.ts";
 import type { Json } from "../contract/values.ts";
 import type { Asks } from "./asks.ts";
-import { hasCode } from "./errors.ts";
-import type { CallOptions, KeyedOptions } from "./options.ts";
+import { hasCode, messageOf } from "./errors.ts";
+import { type CallOptions, type KeyedOptions, randomKey } from "./options.ts";
 import { snapshot } from "./snapshot.ts";
 import { sendableDetails, type ToolDetails } from "./tool-details.ts";
 import type { Transport } from "./transport.ts";
@@ -18,7 +19,23 @@ export interface Call extends ToolDetails {
 /** What an approval's card may carry beside the call: `context`, `allowEdit`, `expiresIn`, `session` and so on. */
 export type ApprovalFields = Omit<Extract<AskInput, { kind: "approval" }>, "kind" | "tool">;
 
-export interface AuthorizeOptions extends ApprovalFields, KeyedOptions, WaitingOptions {
+export interface ClaimOptions extends CallOptions {
+  /**
+   * Give your own, beside a `key`, so that a replayed step can take its approval again, until it has reported a
+   * result. No other run may share it. Default: a random one.
+   */
+  claim?: string;
+}
+
+/** How a call went. */
+export type Report = Omit<ResultInput, "claim">;
+
+export interface RunOptions<Output> {
+  /** What the card says of a call that succeeded. Of one that throws, it shows the error's message. */
+  summarize?: (output: Output) => string | undefined;
+}
+
+export interface AuthorizeOptions extends ApprovalFields, KeyedOptions, ClaimOptions, WaitingOptions {
   /** Ask a person even if the policy allows the call. A denial still stands. */
   alwaysAsk?: boolean;
 }
@@ -34,6 +51,8 @@ export interface Allowed {
   message: string | null;
   /** Null if the policy allowed the call. */
   ask: AskOf<"approval"> | null;
+  /** What took the approval. */
+  claim?: string;
 }
 
 export interface Refused {
@@ -46,6 +65,23 @@ export interface Refused {
 }
 
 export type Authorization = Allowed | Refused;
+
+/** A call's output must not wait long for a server that is away. */
+const REPORT_MS = 5000;
+/** The server keeps far less, but must see past its cut to mask a credential that spans it. */
+const SENT_SUMMARY_CHARS = 20_000;
+
+/** The call has run, so a summary that throws must not make it look failed. */
+export function summaryOf<Output>(
+  output: Output,
+  summarize: RunOptions<Output>["summarize"],
+): string | undefined {
+  try {
+    return summarize?.(output);
+  } catch {
+    return undefined;
+  }
+}
 
 /** Decides whether a tool call may run. Every method throws on an error, and then nothing may run. */
 export class Tools {
@@ -78,7 +114,15 @@ export class Tools {
 
   /** The first half of `authorize`, which does not wait: the policy's verdict, or else the ask. */
   async request(call: Call, options: AuthorizeOptions = {}): Promise<Authorization | AskOf<"approval">> {
-    const { key, signal, alwaysAsk, onAsk: _onAsk, withdrawOnAbort: _withdraw, ...fields } = options;
+    const {
+      key,
+      signal,
+      alwaysAsk,
+      claim: _claim,
+      onAsk: _onAsk,
+      withdrawOnAbort: _withdraw,
+      ...fields
+    } = options;
     const tool = { name: call.name, arguments: snapshot(call.arguments) };
     // A call that is asked about whatever the policy allows must not be recorded as allowed.
     const asked = alwaysAsk && (await this.classify(tool, { signal })).verdict !== "deny";
@@ -107,7 +151,7 @@ export class Tools {
   }
 
   /** The second half: takes a settled approval, which only one caller ever can. */
-  async claim(ask: Ask, { signal }: CallOptions = {}): Promise<Authorization> {
+  async claim(ask: Ask, { signal, claim = randomKey() }: ClaimOptions = {}): Promise<Authorization> {
     if (ask.kind !== "approval")
       throw new TypeError(`${ask.id} is a ${ask.kind}, and only an approval permits a call.`);
     const { outcome } = ask;
@@ -123,7 +167,11 @@ export class Tools {
       };
     }
     try {
-      await this.#asks.resultOf(ask).confirm({ signal });
+      const taken = await this.#asks.confirm(ask, { signal, claim });
+      if (taken.kind === "approval" && taken.result) {
+        const message = `This call has already run, and ${taken.result.ok ? "succeeded" : "failed"}. It did not run again.`;
+        return { allowed: false, reason: "claimed", message, ask: taken };
+      }
     } catch (error) {
       if (hasCode(error, "approval_revoked")) {
         const message = `${error.message} The call did not run.`;
@@ -135,6 +183,34 @@ export class Tools {
     }
     const edited = outcome.edited === true;
     const message = edited || outcome.comment ? outcome.summary : null;
-    return { allowed: true, arguments: outcome.arguments, edited, message, ask };
+    return { allowed: true, arguments: outcome.arguments, edited, message, ask, claim };
+  }
+
+  /** Puts on its card how an allowed call went. It never throws: what it cannot send becomes a warning. */
+  async report({ ask, claim }: Allowed, { ok, summary }: Report): Promise<void> {
+    if (!ask || claim === undefined) return;
+    try {
+      const result = { claim, ok, summary: summary?.slice(0, SENT_SUMMARY_CHARS).toWellFormed() };
+      await this.#asks.report(ask.id, result, { signal: AbortSignal.timeout(REPORT_MS) });
+    } catch (error) {
+      this.#transport.warn([`The result of ${ask.id} was not recorded. ${messageOf(error)}`]);
+    }
+  }
+
+  /** Runs an allowed call with the approved arguments, and reports how it went. */
+  async run<Arguments, Output>(
+    allowed: Allowed,
+    call: (args: Arguments) => Output | Promise<Output>,
+    { summarize }: RunOptions<Output> = {},
+  ): Promise<Output> {
+    let output: Output;
+    try {
+      output = await call(allowed.arguments as Arguments);
+    } catch (error) {
+      await this.report(allowed, { ok: false, summary: messageOf(error) });
+      throw error;
+    }
+    await this.report(allowed, { ok: true, summary: summaryOf(output, summarize) });
+    return output;
   }
 }

@@ -84,6 +84,10 @@ export const kindFields = {
       .boolean()
       .optional()
       .meta({ description: "If false, no standing approval covers it or is made from it." }),
+    blocksTask: z.boolean().optional().meta({
+      description:
+        "It outlives its session and blocks its task. The run that its decision resumes claims it.",
+    }),
     expiresIn: ExpiresIn.optional(),
   },
   assist: {

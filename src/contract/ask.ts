@@ -103,6 +103,11 @@ export const HeldAnswer = z
   .meta({ id: "HeldAnswer", description: "Shown only to admins and its author." });
 export type HeldAnswer = z.infer<typeof HeldAnswer>;
 
+export const CallResult = z
+  .object({ ok: z.boolean(), summary: z.string().nullable(), at: Time })
+  .meta({ id: "CallResult", description: "How the approved call went, as its agent reported." });
+export type CallResult = z.infer<typeof CallResult>;
+
 const common = {
   ...sharedFields,
   id: z.string(),
@@ -150,6 +155,7 @@ export const Ask = z
       ...kindFields.approval,
       ...common,
       offers: z.array(Offer).optional().meta({ description: "While it is pending: what can be remembered." }),
+      result: CallResult.optional(),
     }),
     z.object({ ...kindFields.assist, ...common, work: Work }),
     z.object({ ...kindFields.secret, ...common }),

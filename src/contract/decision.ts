@@ -56,6 +56,16 @@ export const Receipt = z.strictObject({
 });
 export type Receipt = z.infer<typeof Receipt>;
 
+export const ResultInput = z.strictObject({
+  claim: Name.meta({ description: "The one that took the approval." }),
+  ok: z.boolean(),
+  summary: z
+    .string()
+    .nullish()
+    .meta({ description: `Cut to ${limits.resultChars} characters, with credentials masked.` }),
+});
+export type ResultInput = z.infer<typeof ResultInput>;
+
 export const ReviewInput = z.strictObject({
   action: z.enum(["pass", "refuse"]),
   version: z.number().int().optional().meta({ description: "The version reviewed. Any other is refused." }),

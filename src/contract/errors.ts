@@ -18,6 +18,7 @@ export const errorTable = {
   digest_mismatch: { status: 409, title: "The digest does not match" },
   already_consumed: { status: 409, title: "Already consumed" },
   not_approved: { status: 409, title: "The call is not approved" },
+  not_claimed: { status: 409, title: "No run has claimed the call" },
   approval_revoked: { status: 409, title: "The approval was revoked" },
   already_released: { status: 409, title: "Already released" },
   answer_held: { status: 409, title: "An answer is held for review" },

@@ -25,6 +25,8 @@ export const limits = {
   triedCommands: 50,
   /** What is kept of one command's output, and of a run's. */
   outputTailChars: 4096,
+  /** What is kept of an agent's account of how an approved call went. */
+  resultChars: 2000,
   /** What is kept of a coding agent's last prompt, and of its last message. */
   conversationChars: 8192,
   deadlineSeconds: 30 * DAY,

@@ -9,6 +9,7 @@ export const WebhookType = z.enum([
   "ask.created",
   "ask.settled",
   "ask.consumed",
+  "ask.executed",
   "session.ended",
   "task.blocked",
   "task.unblocked",
@@ -19,7 +20,7 @@ export const WebhookType = z.enum([
 export type WebhookType = z.infer<typeof WebhookType>;
 
 export type WebhookEvent = { timestamp: string } & (
-  | { type: "ask.created" | "ask.settled" | "ask.consumed"; data: Ask }
+  | { type: "ask.created" | "ask.settled" | "ask.consumed" | "ask.executed"; data: Ask }
   | { type: "session.ended"; data: Session }
   | { type: "task.blocked" | "task.unblocked" | "task.completed" | "task.cancelled"; data: Task }
   | { type: "task.resume"; data: DueResume & { brief: string } }

@@ -18,6 +18,8 @@ function pending(call: Call, ask: Ask, given: string | undefined): Reply {
   const claim = ask.kind === "approval" ? (given ?? newClaim()) : undefined;
   let next = `Do not ask again, and do not assume an answer: ${callWait(ask.id, claim)}, as often as it takes.`;
   if (ask.kind === "approval") next = `Do not run the call yet. ${next}`;
+  if (ask.kind === "approval" && ask.blocksTask)
+    next += " Or save your work and end your turn: the task's next run is told of the decision.";
   if (ask.kind === "secret") next = SECRET_ROUTE;
   if (ask.kind === "assist") next = "Stop here, and end your turn. A later run gets the answer.";
   if (ask.kind === "question" && !ask.blocking) {

@@ -21,6 +21,7 @@ export type Notice = {
         | "ask.passed"
         | "ask.settled"
         | "ask.consumed"
+        | "ask.executed"
         | "ask.voted"
         | "ask.revoked"
         | "answer.held";

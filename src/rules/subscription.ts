@@ -47,7 +47,8 @@ function followedAs(type: NoticeType, channel: string): NoticeType {
   // Whoever follows new asks is told of one that has just become theirs.
   if (type === "ask.rerouted" && channel !== "webhook") return "ask.created";
   // A chat rewrites its card for these as it does for an outcome.
-  return (type === "ask.voted" || type === "ask.revoked") && CHATS.includes(channel) ? "ask.settled" : type;
+  const changesCard = type === "ask.voted" || type === "ask.revoked" || type === "ask.executed";
+  return changesCard && CHATS.includes(channel) ? "ask.settled" : type;
 }
 
 export function wants(subscription: Subscription, { type, audiences }: Topic): boolean {

@@ -25,6 +25,11 @@ export function applyCommand(change: SessionChange, command: SessionCommand): vo
       if (current) change.save(cancel(current, reason, act, change.now), act);
       return;
     }
+    case "revoke_approval": {
+      const ask = change.ask(command.askId);
+      if (ask) change.save(revokeApproval(ask, change.now), command.act);
+      return;
+    }
     case "stop":
       stop(change, command.act);
       return;

@@ -58,19 +58,24 @@ async function toRecords(
     : messages;
 }
 
+/** A task holds nothing of a call but, if it blocks the task, its tool's name for the brief. */
+function copyForTask(ask: AskRecord): AskRecord {
+  const { content } = ask;
+  if (content.kind !== "approval") return ask;
+  return withoutContent(ask, content.blocksTask ? content.tool.name : undefined);
+}
+
 async function toTask(env: Env, { session, asks, events }: Reported): Promise<void> {
   if (session.task === null) return;
   await taskOf(env, session.task).report(session.task, {
     session,
-    asks: asks
-      .filter((ask) => ask.task !== null)
-      .map((ask) => (ask.content.kind === "approval" ? withoutContent(ask) : ask)),
+    asks: asks.filter((ask) => ask.task !== null).map(copyForTask),
     erasedSteers: asks.flatMap(({ id, redacted, settlement }) =>
       redacted && settlement?.reason === "steered" ? id : [],
     ),
     messages: events.flatMap((event) =>
       event.type === "message" && !event.message.mentionedOn
-        ? { key: `${session.id}:${event.seq}`, message: event.message, byAdmin: event.byAdmin }
+        ? { key: `${session.id}:${event.seq}`, message: event.message, byAdmin: event.byAdmin, at: event.at }
         : [],
     ),
   });

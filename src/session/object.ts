@@ -1,5 +1,5 @@
 import type { Ask } from "../contract/ask.ts";
-import type { Receipt } from "../contract/decision.ts";
+import type { Receipt, ResultInput } from "../contract/decision.ts";
 import { Problem } from "../contract/errors.ts";
 import type { NewsItem } from "../contract/news.ts";
 import type {
@@ -17,7 +17,7 @@ import type { Env } from "../env.ts";
 import { Outbox } from "../outbox/outbox.ts";
 import { type Caller, isAgent, notFound } from "../rules/access.ts";
 import { callOff, type DecisionRequest, isForParent, requireMayReassign } from "../rules/ask/decide.ts";
-import { consume } from "../rules/ask/delivery.ts";
+import { consume, recordResult } from "../rules/ask/delivery.ts";
 import { redact } from "../rules/ask/redact.ts";
 import { type Review, review } from "../rules/ask/review.ts";
 import { reassign } from "../rules/ask/routing.ts";
@@ -241,6 +241,10 @@ export abstract class SessionObject extends RemoteObject {
     );
   }
 
+  recordResult(id: string, result: ResultInput, caller: Caller): Promise<Ask> {
+    return this.changeAsk(caller, (change) => recordResult(owned(change, id, caller), result, change.now));
+  }
+
   review(id: string, verdict: Review, caller: Caller): Promise<Ask> {
     return this.changeAsk(caller, (change) => review(existing(change, id), verdict, caller, change.now));
   }
@@ -313,7 +317,7 @@ export abstract class SessionObject extends RemoteObject {
 
   async message(input: MessageInput, attempt: Attempt, caller: Caller): Promise<Replayable<MessageEvent>> {
     const sent = this.change(caller, (change) => sendMessage(change, input, attempt, caller));
-    await this.tellOtherObjects();
+    await (input.steer ? this.tellOfStop() : this.tellOtherObjects());
     return sent;
   }
 
@@ -331,7 +335,7 @@ export abstract class SessionObject extends RemoteObject {
 
   async end(input: EndInput, caller: Caller): Promise<SessionDetail> {
     this.change(caller, (change) => endRun(change, input, caller));
-    await this.tellOtherObjects();
+    await (caller.actor.type === "member" ? this.tellOfStop() : this.tellOtherObjects());
     return this.describe(caller);
   }
 
@@ -394,8 +398,17 @@ export abstract class SessionObject extends RemoteObject {
     return viewAsk(ask, caller);
   }
 
+  /** The task revokes the approvals that earlier runs left for this one. If it cannot now, its outbox will. */
+  private async tellOfStop(): Promise<void> {
+    const task = this.store.session?.task;
+    if ((await this.tellOtherObjects()) && task)
+      await taskOf(this.env, task)
+        .tellSessions()
+        .catch(() => false);
+  }
+
   /** The task learns of a change before its reply goes out, so that answering and then starting a run works. */
-  private async tellOtherObjects(): Promise<void> {
-    await this.outbox.flushBriefly([{ to: "task" }, { to: "notes" }]);
+  private tellOtherObjects(): Promise<boolean> {
+    return this.outbox.flushBriefly([{ to: "task" }, { to: "notes" }]);
   }
 }

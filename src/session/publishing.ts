@@ -42,6 +42,7 @@ export function noticeOf(event: StoredSessionEvent, session: SessionRecord, find
     case "ask.passed":
     case "ask.settled":
     case "ask.consumed":
+    case "ask.executed":
     case "ask.voted":
     case "ask.revoked":
     case "answer.held":

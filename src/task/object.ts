@@ -240,7 +240,7 @@ export class TaskObject extends RemoteObject {
     if (via === "web") await this.outbox.flushBriefly([{ to: "records" }]);
   }
 
-  private tellSessions(): Promise<boolean> {
+  tellSessions(): Promise<boolean> {
     return this.outbox.flushBriefly([{ to: "session" }]);
   }
 }

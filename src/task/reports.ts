@@ -1,6 +1,7 @@
 import type { EndReason, Message } from "../contract/session.ts";
 import { type Act, nobody } from "../rules/access.ts";
-import { type AskRecord, isPending, isUnclaimedApproval } from "../rules/ask/state.ts";
+import { type AskRecord, isBlocker, isPending, isUnclaimedApproval } from "../rules/ask/state.ts";
+import { sessionIdOfAsk } from "../rules/ids.ts";
 import type { SessionRecord } from "../rules/session/state.ts";
 import { registerFailure } from "../rules/task/failures.ts";
 import { cancelsTask, registerAsk, registerSession } from "../rules/task/lifecycle.ts";
@@ -11,7 +12,7 @@ import type { TaskChange } from "./change.ts";
 export interface SessionReport {
   session: SessionRecord;
   asks: AskRecord[];
-  messages: { key: string; message: Message; byAdmin?: boolean }[];
+  messages: { key: string; message: Message; byAdmin?: boolean; at: number }[];
   /** The redacted asks that a message had closed. That message goes with them. */
   erasedSteers: string[];
 }
@@ -44,6 +45,15 @@ export function settleClaim(change: TaskChange, sessionId: string, ending: EndRe
   change.task = takeBack(change.task, unconsumed, ending);
 }
 
+/** Any later run may claim a blocker's approval, so stopping or steering one beats those given before. */
+function revokeInherited(change: TaskChange, run: SessionRecord, act: Act, stoppedAt: number): void {
+  for (const { id, agentId } of change.store.unclaimedApprovals()) {
+    const ask = agentId === run.agent.id && sessionIdOfAsk(id) !== run.id && change.store.ask(id);
+    if (ask && isBlocker(ask) && ask.delivery === "interrupted" && (ask.settlement?.at ?? 0) <= stoppedAt)
+      change.tell(sessionIdOfAsk(id), { type: "revoke_approval", askId: id, act });
+  }
+}
+
 export function takeReport(
   change: TaskChange,
   { session, asks, messages, erasedSteers }: SessionReport,
@@ -57,12 +67,15 @@ export function takeReport(
   for (const ask of [...asks.filter(isPending), ...asks.filter((other) => !isPending(other))])
     takeAsk(change, ask, session);
   for (const id of erasedSteers) change.store.eraseSteer(id);
-  for (const { key, message, byAdmin } of messages) {
+  for (const { key, message, byAdmin, at } of messages) {
+    if (message.steer) revokeInherited(change, session, { by: message.by, via: message.via }, at);
     if (!change.store.eventByKey(key))
       change.record(
         { type: "message", message, agentId: session.agent.id, byAdmin, by: message.by, via: message.via },
         key,
       );
   }
+  const { ending } = session;
+  if (ending?.by) revokeInherited(change, session, { by: ending.by, via: null }, ending.at);
   if (session.ending && session.resume) settleClaim(change, session.id, session.ending.reason);
 }

@@ -161,6 +161,15 @@ export const rows = {
       return { id, body: { digest: outcome.digest } };
     },
   ],
+  "POST /v1/asks/{id}/result": [
+    own,
+    null,
+    async (world) => {
+      const ask = await world.agent.ask(deployCall);
+      await world.agent.consume((await world.owner.decide(ask, { action: "approve" })).body, "run");
+      return { id: ask.id, body: { claim: "run", ok: true } };
+    },
+  ],
   "POST /v1/asks/{id}/release": [
     own,
     null,

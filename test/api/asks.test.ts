@@ -10,3 +10,4 @@ import "./asks/lists.ts";
 import "./asks/policy.ts";
 import "./asks/standing.ts";
 import "./asks/working-day.ts";
+import "./asks/results.ts";

@@ -99,6 +99,22 @@ describe("Claude Code", () => {
     expect((await ada.read(card)).delivery).toBe("consumed");
   });
 
+  it.each([
+    [{}, { ok: true, summary: null }],
+    [
+      { hook_event_name: "PostToolUseFailure", error: "Exit code 1" },
+      { ok: false, summary: "Exit code 1" },
+    ],
+    [{ tool_response: { backgroundTaskId: "b1" } }, undefined],
+  ])("reports how an approved call went: %j", async (ending, result) => {
+    const { ada, fire } = await setUp();
+    const { reply } = fire(permission);
+    const card = await ada.approve(await ada.nextCard());
+    await reply;
+    await fire({ ...postToolUse, ...ending }).reply;
+    expect((await ada.read(card)).result).toEqual(result && { ...result, at: expect.any(String) });
+  });
+
   it("gets two decisions for two identical calls, and the edit and comment from the next hook", async () => {
     const { ada, fire } = await setUp();
     const first = fire(permission);

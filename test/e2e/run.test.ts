@@ -63,7 +63,25 @@ const untilGone = (pid) =>
     expect(spawnSync("ps", ["-o", "stat=", "-p", pid], { encoding: "utf8" }).stdout).toMatch(/^\s*(Z|$)/),
   );
 
+/** Asks leave to deploy and stops. Once its brief says how, it claims the approval, deploys and reports. */
+const DEPLOYS = `id=$(grep -o 'holdpoint wait ask_[a-z0-9_]*' "$HOLDPOINT_BRIEF" | cut -d' ' -f3)
+  [ -n "$id" ] || { echo '{"tool": {"name": "deploy", "arguments": {}}}' | ${HOLDPOINT} ask --blocks-task --no-wait; exit; }
+  ${HOLDPOINT} wait "$id" --claim $$ && echo once >> deployed && ${HOLDPOINT} result "$id" --claim $$ --ok "Live"`;
+
 describe.concurrent("holdpoint run", () => {
+  it.for(["waits", "leaves it to a worker"])("%s, when an approval blocks the task", async (how) => {
+    const { run, worker, open, read, hp } = await scene(`APPROVAL-${how.length}`);
+    const running = run(how === "waits" ? [] : ["--no-wait"], DEPLOYS);
+    await running.waitFor(/is waiting on a person/);
+    if (how !== "waits") expect((await running.exited).code).toBe(75);
+    const [ask] = await open();
+    await ada.asks.answer(ask.id, { action: "approve" });
+    if (how !== "waits") await eventually(async () => expect(await hp.tasks.resumes()).toHaveLength(1));
+    expect((await (how === "waits" ? running : worker(["--once"], DEPLOYS)).exited).code).toBe(0);
+    expect(read("deployed")).toBe("once\n");
+    expect((await ada.asks.get(ask.id)).result).toMatchObject({ ok: true, summary: "Live" });
+  });
+
   it("waits at a marker, repeats the command with the answer, and keeps the decisions", async () => {
     const { run, open, read, task, state } = await scene("WAIT");
     const running = run(["--decisions", "docs/decisions.md"], ASKS);

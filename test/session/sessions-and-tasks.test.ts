@@ -9,3 +9,4 @@ import "./topics/activity.ts";
 import "./topics/bounds.ts";
 import "./topics/terminal.ts";
 import "./topics/socket.ts";
+import "./topics/blocking-approvals.ts";

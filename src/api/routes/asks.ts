@@ -1,7 +1,7 @@
 import { createAsk } from "../../actions/create-ask.ts";
 import { cancelAsk, decideAsk } from "../../actions/decide-ask.ts";
 import { listAsks, readAsk } from "../../actions/read-asks.ts";
-import { consumeAsk, releaseSecret } from "../../actions/receipts.ts";
+import { consumeAsk, recordResult, releaseSecret } from "../../actions/receipts.ts";
 import { redactAsk, reviewAsk } from "../../actions/review-ask.ts";
 import { Ask, AskQuery } from "../../contract/ask.ts";
 import { AskInput } from "../../contract/ask-request.ts";
@@ -11,6 +11,7 @@ import {
   Receipt,
   ReleasedSecret,
   ReleaseInput,
+  ResultInput,
   ReviewInput,
 } from "../../contract/decision.ts";
 import { pageOf, WaitQuery } from "../../contract/values.ts";
@@ -100,6 +101,18 @@ export const askRoutes = [
       reply: Ask,
     },
     (context, { params, body }) => consumeAsk(context, params.id, body),
+  ),
+  endpoint(
+    {
+      id: "recordResult",
+      method: "post",
+      path: "/v1/asks/{id}/result",
+      summary: "Record how an approved call went",
+      access: "its agent, with the claim that took the approval.",
+      body: ResultInput,
+      reply: Ask,
+    },
+    (context, { params, body }) => recordResult(context, params.id, body),
   ),
   endpoint(
     {

@@ -2,7 +2,7 @@
 
 import type { Ask } from "../../contract/ask.ts";
 import { headlineOf } from "../../rules/ask/headline.ts";
-import { verdictOf } from "../../rules/card/outcome.ts";
+import { resultOf, verdictOf } from "../../rules/card/outcome.ts";
 import { routingOf } from "../../rules/card/routing.ts";
 import { fingerprint } from "../../rules/ids.ts";
 import type { Limits } from "../service.ts";
@@ -91,5 +91,9 @@ export function settledText(ask: Ask, limits: Limits): Span[] {
   const said = [text, comment, message].filter(Boolean).join("\n");
   const heading = headingOf(ask, brief(outcomeOf(ask), 140), ask.agent.name);
   const words = said ? [bold(text ? "Answer: " : "Comment: "), plain(excerpt(shown(said), 300))] : [];
-  return paragraphs(heading, recordOf(ask, limits), words, [link(ask.url)]);
+  const result = resultOf(ask);
+  const went = result
+    ? lines([bold(brief(result.text, 120))], [plain(brief(result.summary ?? "", 160))])
+    : [];
+  return paragraphs(heading, went, recordOf(ask, limits), words, [link(ask.url)]);
 }

@@ -16,6 +16,7 @@ export interface AskFlags extends RouteFlags {
   task?: string;
   expiresIn?: number;
   block: boolean;
+  blocksTask?: boolean;
 }
 
 type Body = Record<string, unknown>;
@@ -71,6 +72,7 @@ export async function askFrom(question: string | undefined, flags: AskFlags): Pr
   set("humanOnly", /^humanonly$/, flags.humanOnly);
   set("route", /^route$/, routeFrom(flags));
   set("blocking", /^(is)?blocking$/, flags.block ? undefined : false);
+  set("blocksTask", /^blockstask$/, flags.blocksTask);
   // The server checks it, and repairs what it can.
   return body as AskInput;
 }

@@ -7,6 +7,7 @@ import { messageOf, print, printJson, progress } from "../terminal.ts";
 
 export interface WaitFlags extends JsonFlag {
   timeout?: number;
+  claim?: string;
 }
 
 /** A timer set for longer than this fires at once. */
@@ -39,7 +40,7 @@ export async function awaitOutcome(
     if (flags.json) await printJson(ask);
     return EXIT.waiting;
   }
-  const result = client.asks.resultOf(ask);
+  const result = client.asks.resultOf(ask, flags.claim);
   let printed = false;
   const show = async () => {
     await (flags.json ? printJson(ask) : print(plainText(result)));

@@ -5,7 +5,7 @@ import { awaitOutcome, type WaitFlags } from "../asking/outcome.ts";
 import { withRouteOptions } from "../asking/route.ts";
 import { connectAgent } from "../connection.ts";
 import { EXIT } from "../exit.ts";
-import { duration, examples, jsonOption, repeated } from "../flags.ts";
+import { claimOption, duration, examples, jsonOption, repeated } from "../flags.ts";
 import { print, printJson, progress } from "../terminal.ts";
 
 interface Flags extends AskFlags, WaitFlags {
@@ -38,7 +38,9 @@ export function registerAsk(program: Command): void {
     .option("--expires-in <time>", "a deadline, such as 10m; an expiry is never an answer", duration)
     .option("--timeout <time>", "stop waiting after this long and exit 75; the ask stays open", duration)
     .option("--no-wait", "print the ask's id and exit")
-    .option("--no-block", "do not block the task");
+    .option("--no-block", "do not block the task")
+    .option("--blocks-task", "for an approval: block the task, and let a later run claim it")
+    .addOption(claimOption());
   withRouteOptions(command)
     .addOption(jsonOption())
     .addHelpText("after", EXAMPLES)

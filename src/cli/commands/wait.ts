@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { awaitOutcome, type WaitFlags } from "../asking/outcome.ts";
 import { connectAgent, connectMember, reportWarning, settings } from "../connection.ts";
-import { askId, duration, examples, jsonOption } from "../flags.ts";
+import { askId, claimOption, duration, examples, jsonOption } from "../flags.ts";
 import { progress } from "../terminal.ts";
 
 export function registerWait(program: Command): void {
@@ -10,6 +10,7 @@ export function registerWait(program: Command): void {
     .description("wait for an ask that was made earlier, and print its outcome")
     .argument("<id>", "the ask's id or link", askId)
     .option("--timeout <time>", "stop waiting after this long and exit 75; the ask stays open", duration)
+    .addOption(claimOption())
     .addOption(jsonOption())
     .addHelpText("after", examples('holdpoint wait "$id" --timeout 5m'))
     .action(async (id: string, flags: WaitFlags) => {

@@ -36,7 +36,13 @@ async function decide(of: Conversation, at: PermissionEvent): Promise<Decided> {
   const verdict = await holdpoint.tools.claim(settled, { signal });
   if (verdict.allowed) {
     const call = verdict.edited ? callOf(event, verdict.arguments) : prompt.call;
-    of.state.set(newPromptKey(), { kind: "allowed", call, subagent, askId: settled.id });
+    of.state.set(newPromptKey(), {
+      kind: "allowed",
+      call,
+      subagent,
+      askId: settled.id,
+      claim: verdict.claim,
+    });
   }
   return { settled, permission: toolPermission(verdict, name) };
 }

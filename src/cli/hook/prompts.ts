@@ -2,6 +2,7 @@
 // card is on record in the conversation's state, and a later event closes the ones that it shows to be over.
 import { createHash } from "node:crypto";
 import { hasCode } from "../../client/errors.ts";
+import { limits } from "../../contract/limits.ts";
 import type { HookEvent } from "./clients/client.ts";
 import { briefly, type Conversation } from "./conversation.ts";
 import type { Prompt } from "./state.ts";
@@ -50,6 +51,20 @@ export async function closePrompts(
   return over.length;
 }
 
+/** One try: the call is over, and the client is waiting for this hook. */
+async function reportResult(
+  { client, event, holdpoint }: Conversation,
+  { askId, claim }: Prompt,
+): Promise<void> {
+  const result = askId && claim && client.resultOf(event);
+  if (!result) return;
+  // An error is masked here, so that no credential leaves the machine.
+  const summary =
+    result.summary &&
+    (await import("../../rules/credentials/mask.ts")).maskedHead(result.summary, limits.resultChars);
+  await holdpoint.asks.report(askId, { claim, ok: result.ok, summary }, briefly()).catch(() => null);
+}
+
 /** A call has run. Unless a card allowed it, the person said yes in the terminal. */
 export async function closePromptOfCall(of: Conversation): Promise<void> {
   const prompts = of.state.prompts();
@@ -58,6 +73,6 @@ export async function closePromptOfCall(of: Conversation): Promise<void> {
   const same = prompts.filter(([, prompt]) => prompt.call === call && prompt.subagent === of.event.agent_id);
   const answered = same.find(([, { kind }]) => kind === "allowed") ?? same[0];
   const comment = "Answered in the terminal.";
-  if (answered) await close(of, answered, comment);
+  if (answered) await Promise.all([close(of, answered, comment), reportResult(of, answered[1])]);
   await closePrompts(of, comment, ({ kind }) => kind === "terminal");
 }

@@ -14,6 +14,8 @@ export interface Prompt {
   call?: string;
   subagent?: string;
   askId?: string;
+  /** What took its approval. */
+  claim?: string;
 }
 
 interface Values {

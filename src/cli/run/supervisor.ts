@@ -1,5 +1,6 @@
 import { nullOn } from "../../client/errors.ts";
 import type { Ask, SessionEvent } from "../../client/index.ts";
+import { isBlocking } from "../../rules/card/blocker.ts";
 import { maskCredentials } from "../../rules/credentials/mask.ts";
 import { MarkerScanner } from "../../rules/markers.ts";
 import { readAsks } from "../answering/search.ts";
@@ -14,7 +15,7 @@ import { CommandLauncher } from "./launcher.ts";
 import { askLate, askMarkers, unanswered } from "./questions.ts";
 import type { Resumed } from "./resumed.ts";
 import type { Supervision } from "./supervision.ts";
-import { isBlocker, SessionWatch } from "./watch.ts";
+import { SessionWatch } from "./watch.ts";
 
 export interface Plan {
   command: string[];
@@ -56,7 +57,7 @@ export class Supervisor {
 
   /** Settled blockers that no brief has carried, and that the command has not confirmed by itself. */
   get unconfirmed(): Ask[] {
-    const settled = this.#watch.asks.filter((ask) => isBlocker(ask) && ask.delivery === "unconfirmed");
+    const settled = this.#watch.asks.filter((ask) => isBlocking(ask) && ask.delivery === "unconfirmed");
     return settled.filter((ask) => !isCalledOff(ask) && !this.#known.some(({ id }) => id === ask.id));
   }
 
@@ -109,7 +110,9 @@ export class Supervisor {
     await this.#watch.catchUp(signal);
     if (this.#stoppedByPerson) return [];
     // Taken before anything else is awaited: an answer that comes a moment later is one that it did not see.
-    const own = this.#watch.asks.filter((ask) => isBlocker(ask) && (isPending(ask) || ask.kind === "assist"));
+    const own = this.#watch.asks.filter(
+      (ask) => isBlocking(ask) && (isPending(ask) || ask.kind === "assist"),
+    );
     const questions = await unanswered(this.#of, found, [...this.#known, ...own]);
     const asked = await askMarkers(this.#of, questions).catch(nullOn("session_ended"));
     await this.#watch.catchUp(signal);
@@ -157,7 +160,8 @@ export class Supervisor {
 
   #repeatWith(answers: Ask[], message: string): null {
     progress(`holdpoint: ${message}`);
-    this.#delivered.push(...answers);
+    // An approval's receipt is its claim, which is the command's to make.
+    this.#delivered.push(...answers.filter(({ status }) => status !== "approved"));
     this.#known.push(...answers);
     return null;
   }

@@ -1,10 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import type { Ask, Holdpoint, SessionEvent } from "../../client/index.ts";
 
-export function isBlocker(ask: Ask): boolean {
-  return ask.kind === "assist" || ask.kind === "secret" || (ask.kind === "question" && ask.blocking);
-}
-
 /**
  * What has happened in a session. It only peeks: an answer that a supervisor has seen but not passed to its command
  * must still count as unheard, so that the task resumes if the run ends now.

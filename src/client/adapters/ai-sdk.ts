@@ -1,4 +1,5 @@
 import { asSchema, jsonSchema, type ModelMessage, type Tool, type ToolContent, type ToolSet } from "ai";
+import type { Report } from "../tools.ts";
 import { askTool, questionFrom } from "./shared/ask-tool.ts";
 import { type AdapterOptions, Decider, type Halt, type Interruption, type Verdict } from "./shared/decide.ts";
 
@@ -75,6 +76,16 @@ function responseTo(
   return { type: "tool-approval-response", approvalId, approved: verdict.allowed, reason, providerExecuted };
 }
 
+function resultIn(messages: ModelMessage[], { toolCallId }: Stop): Report | undefined {
+  const output = messages
+    .flatMap((message) => (message.role === "tool" ? message.content : []))
+    .filter((part) => part.type === "tool-result")
+    .find((part) => part.toolCallId === toolCallId)?.output;
+  if (!output || output.type === "execution-denied") return undefined;
+  if (output.type === "error-text") return { ok: false, summary: output.value };
+  return output.type === "error-json" ? { ok: false, summary: JSON.stringify(output.value) } : { ok: true };
+}
+
 /** The AI SDK tells a model the reason for a refusal only. This adds the comment on a yes, after the result. */
 export function withRemarks({ messages }: { messages: ModelMessage[] }): { messages: ModelMessage[] } {
   let due: string[] = [];
@@ -111,8 +122,9 @@ export function holdpoint({ tools, ...options }: AiSdkOptions = {}) {
         const content = decided.verdicts.map(([stop, verdict]) => responseTo(stop, verdict));
         if (content.length > 0) messages = [...messages, { role: "tool", content }];
         const result = await generate({ messages, prepareStep: withRemarks });
-        messages = [...messages, ...(await result.responseMessages)];
-        await decided.confirm();
+        const added = await result.responseMessages;
+        messages = [...messages, ...added];
+        await decided.confirm((stop) => resultIn(added, stop));
         if (stopsIn(messages).length === 0) return { status: "done", result, messages };
       }
     },

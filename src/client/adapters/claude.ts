@@ -1,10 +1,13 @@
 import type { CanUseTool, HookCallback, Options } from "@anthropic-ai/claude-agent-sdk";
+import { messageOf } from "../errors.ts";
+import type { Allowed } from "../tools.ts";
 import {
   ASK_USER_QUESTION,
   answeredPermission,
   EXIT_PLAN_MODE,
   type Permission,
   questionsOf,
+  resultOfCall,
   toolPermission,
 } from "./shared/claude-tools.ts";
 import { type AdapterOptions, Decider, type Halt } from "./shared/decide.ts";
@@ -22,7 +25,7 @@ async function permissionFor(
   toolUseId: string,
   name: string,
   input: unknown,
-): Promise<(Permission & { byPerson?: boolean }) | Halt> {
+): Promise<(Permission & { approval?: Allowed }) | Halt> {
   try {
     const question = name === ASK_USER_QUESTION ? questionsOf(input) : undefined;
     const interruption = {
@@ -38,12 +41,14 @@ async function permissionFor(
     await decided.confirm();
     const [[, verdict]] = decided.verdicts as [(typeof decided.verdicts)[number]];
     if (verdict.allowed || verdict.reason !== "told")
-      return { ...toolPermission(verdict, name), byPerson: verdict.ask !== null };
+      return {
+        ...toolPermission(verdict, name),
+        approval: verdict.allowed && verdict.ask ? verdict : undefined,
+      };
     return verdict.ask ? answeredPermission(input, verdict.ask) : verdict;
   } catch (error) {
     // A hook that throws lets its tool run.
-    const cause = error instanceof Error ? error.message : String(error);
-    return { allowed: false, message: `Nobody decided, so this call did not run. ${cause}` };
+    return { allowed: false, message: `Nobody decided, so this call did not run. ${messageOf(error)}` };
   }
 }
 
@@ -58,6 +63,8 @@ export function holdpoint({ defer = DEFERRED, ...given }: ClaudeOptions = {}): {
   const remarks = new Map<string, string>();
   /** An `ask` rule brings a call to `canUseTool` even after the hook has claimed a person's approval of it. */
   const approvedInHook = new Map<string, string>();
+  /** The approvals whose calls have yet to end. */
+  const running = new Map<string, Allowed>();
 
   const canUseTool: CanUseTool = async (
     name,
@@ -77,7 +84,10 @@ export function holdpoint({ defer = DEFERRED, ...given }: ClaudeOptions = {}): {
       ifTaken: "continue",
       signal: until(signal),
     } as const;
-    const permission = (await permissionFor(waiting, toolUseID, name, input)) as Permission;
+    const permission = (await permissionFor(waiting, toolUseID, name, input)) as Permission & {
+      approval?: Allowed;
+    };
+    if (permission.approval) running.set(toolUseID, permission.approval);
     if (!permission.allowed) return { behavior: "deny", message: permission.message };
     if (permission.message) remarks.set(toolUseID, permission.message);
     // Any input makes Claude check its rules again, and one that forced this prompt would override the approval.
@@ -85,8 +95,12 @@ export function holdpoint({ defer = DEFERRED, ...given }: ClaudeOptions = {}): {
     return { behavior: "allow", ...(updatedInput && { updatedInput }) };
   };
 
-  const tellRemark: HookCallback = async (event) => {
+  const afterCall: HookCallback = async (event) => {
     if (event.hook_event_name !== "PostToolUse" && event.hook_event_name !== "PostToolUseFailure") return {};
+    const approval = running.get(event.tool_use_id);
+    running.delete(event.tool_use_id);
+    const result = resultOfCall(event);
+    if (approval && result) await options.holdpoint.tools.report(approval, result);
     const additionalContext = remarks.get(event.tool_use_id);
     remarks.delete(event.tool_use_id);
     approvedInHook.delete(event.tool_use_id);
@@ -105,8 +119,10 @@ export function holdpoint({ defer = DEFERRED, ...given }: ClaudeOptions = {}): {
       tool_input,
     );
     if ("status" in permission) return { hookSpecificOutput: { hookEventName, permissionDecision: "defer" } };
-    if (permission.allowed && permission.byPerson)
+    if (permission.allowed && permission.approval) {
       approvedInHook.set(tool_use_id, canonical([tool_name, permission.input ?? tool_input]));
+      running.set(tool_use_id, permission.approval);
+    }
     const reply = permission.allowed
       ? ({
           permissionDecision: "allow",
@@ -117,7 +133,7 @@ export function holdpoint({ defer = DEFERRED, ...given }: ClaudeOptions = {}): {
     return { hookSpecificOutput: { hookEventName, ...reply } };
   };
 
-  const after = [{ hooks: [tellRemark] }];
+  const after = [{ hooks: [afterCall] }];
   const before = given.wait === false && {
     PreToolUse: [{ matcher: defer, hooks: [deferCall], onFailure: "block" as const }],
   };

@@ -2,12 +2,13 @@ import { ToolMessage } from "@langchain/core/messages";
 import type { RunnableConfig } from "@langchain/core/runnables";
 import { isStructuredTool, type StructuredToolInterface, tool } from "@langchain/core/tools";
 import { toJsonSchema } from "@langchain/core/utils/json_schema";
-import { Command, getConfig } from "@langchain/langgraph";
+import { Command, getConfig, isGraphBubbleUp } from "@langchain/langgraph";
 import type { AgentMiddleware } from "langchain";
 import type { Answer } from "../../contract/ask.ts";
+import { messageOf } from "../errors.ts";
 import { snapshot } from "../snapshot.ts";
 import type { ToolDetails } from "../tool-details.ts";
-import type { Authorization, Call } from "../tools.ts";
+import type { Allowed, Authorization, Call } from "../tools.ts";
 import { type ApprovalRef, type Interrupt, translate, translateOne } from "./langgraph/interrupts.ts";
 import { type AskInPlace, CHANGED, currentRun } from "./langgraph/parallel.ts";
 import { askTool } from "./shared/ask-tool.ts";
@@ -69,9 +70,9 @@ function schemaOf({ schema }: StructuredToolInterface): object | undefined {
 /** Runs a graph, and sends each of its interrupts to people. */
 export function holdpoint(options: AdapterOptions = {}) {
   const decider = new Decider(options);
-  /** LangChain's own decisions have no room for the comment that came with a yes. */
-  const remarks = new Map<string, string>();
-  const remarkKey = (thread: unknown, { name, arguments: args }: Call) => canonical([thread, name, args]);
+  /** LangChain's own decisions have no room for the comment that came with a yes, or for its claim. */
+  const approvals = new Map<string, Allowed[]>();
+  const callKey = (thread: unknown, { name, arguments: args }: Call) => canonical([thread, name, args]);
 
   /** By tool name. They stay out of the checkpoints, where a reworded schema would read as a changed call. */
   const details = new Map<string, () => ToolDetails>();
@@ -113,6 +114,23 @@ export function holdpoint(options: AdapterOptions = {}) {
     return same ? tools.claim(ask) : changed;
   }
 
+  async function runApproved<Result>(
+    approval: Allowed,
+    call: () => Result | Promise<Result>,
+  ): Promise<Result> {
+    const { tools } = decider.client;
+    try {
+      const result = await call();
+      const failed = ToolMessage.isInstance(result) && result.status === "error";
+      await tools.report(approval, failed ? { ok: false, summary: result.text } : { ok: true });
+      return withRemark(result, approval.message);
+    } catch (error) {
+      // An interrupt is thrown too, and is no failure.
+      if (!isGraphBubbleUp(error)) await tools.report(approval, { ok: false, summary: messageOf(error) });
+      throw error;
+    }
+  }
+
   /** For `createAgent`: the named tools need approval, and every approval's comment reaches the model. */
   function middleware(needApproval: string[] = []): AgentMiddleware {
     return {
@@ -126,14 +144,14 @@ export function holdpoint(options: AdapterOptions = {}) {
         const { name, args, id = "" } = request.toolCall;
         const call = { name, arguments: args };
         if (!needApproval.includes(name)) {
-          const remark = remarks.get(remarkKey(request.runtime.configurable?.thread_id, call));
-          return withRemark(await handler(request), remark);
+          const approval = approvals.get(callKey(request.runtime.configurable?.thread_id, call))?.shift();
+          return approval ? runApproved(approval, () => handler(request)) : handler(request);
         }
         const verdict = await approve(call);
         if (!verdict.allowed)
           return new ToolMessage({ name, tool_call_id: id, status: "error", content: verdict.message });
         const toolCall = { ...request.toolCall, args: verdict.arguments as typeof args };
-        return withRemark(await handler({ ...request, toolCall }), verdict.message);
+        return runApproved(verdict, () => handler({ ...request, toolCall }));
       },
     };
   }
@@ -162,15 +180,15 @@ export function holdpoint(options: AdapterOptions = {}) {
         resume(needs.map((need) => verdicts.get(need) as Verdict)),
       ]);
       const noted = decided.verdicts.flatMap(([{ call }, verdict]) =>
-        verdict.allowed && verdict.message
-          ? [[remarkKey(thread, { ...call, arguments: verdict.arguments }), verdict.message] as const]
+        verdict.allowed && verdict.claim !== undefined
+          ? [[callKey(thread, { ...call, arguments: verdict.arguments }), verdict] as const]
           : [],
       );
-      for (const [key, remark] of noted) remarks.set(key, remark);
+      for (const [key, approval] of noted) approvals.set(key, [...(approvals.get(key) ?? []), approval]);
       try {
         result = await step(new Command({ resume: Object.fromEntries(resume) }));
       } finally {
-        for (const [key] of noted) remarks.delete(key);
+        for (const [key] of noted) approvals.delete(key);
       }
       await decided.confirm();
     }

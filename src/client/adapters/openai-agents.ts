@@ -1,6 +1,7 @@
 import {
   type AgentInputItem,
   type FunctionTool,
+  type RunItem,
   type RunResult,
   RunState,
   type RunToolApprovalItem,
@@ -8,6 +9,7 @@ import {
   tool,
   UserError,
 } from "@openai/agents-core";
+import type { Report } from "../tools.ts";
 import { askTool, questionFrom } from "./shared/ask-tool.ts";
 import { type AdapterOptions, Decider, type Halt, type Interruption } from "./shared/decide.ts";
 import { argumentsFrom } from "./shared/exact-json.ts";
@@ -59,6 +61,19 @@ function addRemark(state: State, name: string, remark: string): void {
   }
 }
 
+/** The framework catches a tool's error or timeout, and marks it only by giving the model these words. */
+const FAILURE = /^(An error occurred while running the tool\.|Tool '.*' timed out after \d+ms\.)/;
+
+function resultIn(items: RunItem[], callId: string): Report | undefined {
+  const item = items
+    .filter((each) => each.type === "tool_call_output_item")
+    .findLast(({ rawItem }) => rawItem.type === "function_call_result" && rawItem.callId === callId);
+  if (!item) return undefined;
+  const { output, executionStatus } = item;
+  if (typeof output === "string" && FAILURE.test(output)) return { ok: false, summary: output };
+  return executionStatus === "executed" ? { ok: true } : undefined;
+}
+
 /** The answers that `askHuman` is about to return, for each run that is being resumed. */
 const answers = new WeakMap<object, Map<string, string>>();
 
@@ -101,7 +116,8 @@ export function holdpoint(options: AdapterOptions = {}) {
           if (verdict.allowed && verdict.message) addRemark(state, call.name, verdict.message);
         }
         result = await step(state);
-        await decided.confirm();
+        const { newItems } = result;
+        await decided.confirm(({ callId }) => resultIn(newItems, callId));
       }
     },
   };

@@ -31,6 +31,7 @@ export function eventOf({ origin, destination }: Recipient, message: Message): W
       return { type: "ask.created", timestamp, data: viewAsk(asCreated(message.ask), outsider) };
     case "ask.settled":
     case "ask.consumed":
+    case "ask.executed":
       return { type: message.type, timestamp, data: viewAsk(message.ask, outsider) };
     case "session.ended":
       return { type: message.type, timestamp, data: viewSession(message.session, origin, message.at) };

@@ -75,6 +75,10 @@ export const askingTools: Tool[] = [
         ),
       }),
       allowEdit: described(approval.allowEdit, "Let the person change the arguments."),
+      blocksTask: described(
+        approval.blocksTask,
+        "With a task: you may end your turn, and a later run gets the decision.",
+      ),
       expiresIn: approval.expiresIn,
       ...shared,
       wait: waitField,

@@ -1,9 +1,10 @@
 import type { PropsWithChildren } from "hono/jsx";
-import type { Said, Verdict } from "../../rules/card/outcome.ts";
+import type { CardOutcome, Said, Verdict } from "../../rules/card/outcome.ts";
 import { WORDS } from "../../rules/card/words.ts";
 import { Written } from "../text/prose.tsx";
 import { classes } from "../ui/button.tsx";
 import { Icon } from "../ui/icon.tsx";
+import { Notice } from "../ui/notice.tsx";
 import { Disclosure, Live } from "../ui/panel.tsx";
 import { Time } from "../ui/time.tsx";
 import { Call } from "./call.tsx";
@@ -34,6 +35,23 @@ export const VerdictMark = ({ icon, tone }: Verdict) => (
   </span>
 );
 
+function Result({ ok, text, tone, summary }: NonNullable<CardOutcome["result"]>) {
+  return (
+    <div data-result={ok ? "ok" : "failed"}>
+      <Notice tone={tone}>
+        <p>
+          <bdi>{text}</bdi>
+        </p>
+        {summary && (
+          <p class="written" dir="auto">
+            <Written text={summary} />
+          </p>
+        )}
+      </Notice>
+    </div>
+  );
+}
+
 /** Who decided, when, and whether the agent has it. */
 export function Decided({ ask, card: { verdict, outcome } }: CardProps) {
   if (!outcome) return null;
@@ -48,11 +66,15 @@ export function Decided({ ask, card: { verdict, outcome } }: CardProps) {
             {outcome.via && `, ${outcome.via}`}
           </span>
         </p>
-        {outcome.delivery && (
+        {(outcome.delivery || outcome.result) && (
           <Live id={`${ask.id}-delivery`}>
-            <p class="hint" data-delivery={ask.delivery}>
-              {outcome.delivery}
-            </p>
+            {outcome.result ? (
+              <Result {...outcome.result} />
+            ) : (
+              <p class="hint" data-delivery={ask.delivery}>
+                {outcome.delivery}
+              </p>
+            )}
           </Live>
         )}
       </div>

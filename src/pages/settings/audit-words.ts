@@ -8,6 +8,7 @@ export const EVENT_WORDS: Record<string, string> = {
   "ask.escalated": "Ask escalated",
   "ask.reassigned": "Ask reassigned",
   "ask.consumed": "Outcome received",
+  "ask.executed": "Approved call ended",
   "ask.revoked": "Approval revoked",
   "ask.passed": "Question passed in review",
   "ask.redacted": "Ask redacted",
@@ -89,6 +90,7 @@ export const EVENT_WORDS: Record<string, string> = {
 
 export function headlineOf({ type, data }: AuditEvent): string {
   if (type === "ask.settled" && typeof data.status === "string") return `Ask ${data.status}`;
+  if (type === "ask.executed") return data.ok ? "Approved call succeeded" : "Approved call failed";
   return EVENT_WORDS[type] ?? type;
 }
 

@@ -1,8 +1,8 @@
-import type { Receipt } from "../../contract/decision.ts";
+import type { Receipt, ResultInput } from "../../contract/decision.ts";
 import { invalid, Problem } from "../../contract/errors.ts";
 import type { EndReason } from "../../contract/session.ts";
 import { eraseSecret } from "./secret.ts";
-import { type AskState, isPending, isUnclaimedApproval } from "./state.ts";
+import { type AskState, isBlocker, isPending, isUnclaimedApproval } from "./state.ts";
 
 /** The asking agent is being sent the outcome. Readers cannot see this, so the version stays. */
 export function markSent(ask: AskState, parked = false): AskState {
@@ -18,7 +18,9 @@ export function interruptIfUnheard(ask: AskState, cause: EndReason, reason: EndR
   // The server cannot see that a parked wait's client has gone, so only a completed run vouches for a push.
   const heard = returned ? cause !== "failed" && cause !== "lost" : pushed && reason === "completed";
   // A run that raised an assist ends whatever it heard, so only a receipt shows that the answer was used.
-  if (heard && ask.content.kind !== "assist") return ask;
+  // Likewise, only a claim shows that a blocker's approval was.
+  const needsReceipt = ask.content.kind === "assist" || (isBlocker(ask) && isUnclaimedApproval(ask));
+  if (heard && !needsReceipt) return ask;
   return { ...ask, version: ask.version + 1, delivery: "interrupted" };
 }
 
@@ -73,4 +75,18 @@ export function consume(ask: AskState, receipt: Receipt, restoredAt: number): As
     delivery: "consumed",
     internal: { ...current.internal, returned: true, claim: approved ? (receipt.claim ?? null) : null },
   };
+}
+
+/** Only the run that claimed a call can say how it went, and its first word stands. */
+export function recordResult(ask: AskState, { claim, ok, summary }: ResultInput, now: number): AskState {
+  if (ask.internal.claim === null)
+    throw new Problem("not_claimed", "Only an approved call has a result, once a run has claimed it.");
+  if (ask.internal.claim !== claim)
+    throw new Problem(
+      "already_consumed",
+      "Another run claimed this approval, and only it can report the result.",
+    );
+  if (ask.result) return ask;
+  const result = { ok, summary: (!ask.redacted && summary) || null, at: now };
+  return { ...ask, version: ask.version + 1, result };
 }

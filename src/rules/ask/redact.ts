@@ -16,7 +16,13 @@ function blankContent(content: AskContent, text: string): AskContent {
       return { ...kept, kind: "question", questions, blocking: content.blocking, allowSkip: false };
     }
     case "approval":
-      return { ...kept, kind: "approval", tool: { name: text, arguments: {} }, allowEdit: false };
+      return {
+        ...kept,
+        kind: "approval",
+        tool: { name: text, arguments: {} },
+        allowEdit: false,
+        blocksTask: content.blocksTask,
+      };
     case "assist":
       return {
         ...kept,
@@ -67,6 +73,7 @@ export function withoutContent<Ask extends AskRecord>(ask: Ask, placeholder = RE
     heldDecision: null,
     ...(ask.votes && { votes: ask.votes.map(({ by, at, via }) => ({ by, at, via })) }),
     ...(ask.follows && { follows: { id: ask.follows.id } }),
+    ...(ask.result && { result: { ...ask.result, summary: null } }),
     redacted: true,
   };
 }

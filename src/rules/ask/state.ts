@@ -5,6 +5,7 @@ import type { Offer } from "../../contract/standing-approval.ts";
 import type { ToolPolicy, ToolRule } from "../../contract/tool-policy.ts";
 import type { Author, Door, Json, Named } from "../../contract/values.ts";
 import type { Act } from "../access.ts";
+import { isBlocking } from "../card/blocker.ts";
 import type { Attempt } from "../idempotency.ts";
 import type { Coverage } from "../policy/offers.ts";
 
@@ -112,6 +113,8 @@ export interface AskRecord {
   work: { branch: string | null; saved: boolean | null } | null;
   /** When its approval was revoked, before any run had claimed it. */
   revokedAt?: number;
+  /** How the claimed call went. */
+  result?: { ok: boolean; summary: string | null; at: number };
   offers?: Offer[];
   /** An admin gave or passed the words in its outcome, so any agent may read them. */
   fromAdmin?: boolean;
@@ -178,11 +181,8 @@ export function isUnclaimedApproval(ask: AskRecord): boolean {
   return ask.settlement?.status === "approved" && ask.delivery !== "consumed" && ask.revokedAt === undefined;
 }
 
-/** The kinds that block a task, when they have one. */
 export function isBlocker({ content }: AskRecord): boolean {
-  return content.kind === "question"
-    ? content.blocking
-    : content.kind === "assist" || content.kind === "secret";
+  return isBlocking(content);
 }
 
 export function holdsUpSession(ask: AskRecord): boolean {
@@ -199,8 +199,8 @@ export function isInTaskRecord(ask: AskRecord): boolean {
 }
 
 /** Whether a person told the agent something that a later run needs. */
-export function carriesAnswer({ settlement }: AskRecord): boolean {
-  return (
-    settlement?.status === "answered" || settlement?.status === "skipped" || settlement?.reason === "steered"
-  );
+export function carriesAnswer({ settlement, revokedAt }: AskRecord): boolean {
+  if (settlement === null || revokedAt !== undefined) return false;
+  const { status, reason } = settlement;
+  return reason === "steered" || ["answered", "skipped", "approved", "rejected"].includes(status);
 }

@@ -118,6 +118,7 @@ export function viewAsk(record: AskRecord, reader: Reader): Ask {
     ...(ask.revokedAt !== undefined && { revokedAt: iso(ask.revokedAt) }),
     ...(ask.undoable &&
       actor?.type === "member" && { undoable: { ...ask.undoable, until: iso(ask.undoable.until) } }),
+    ...(ask.result && { result: { ...ask.result, at: iso(ask.result.at) } }),
     ...viewRoute(ask),
     ...(ask.follows && { follows: ask.follows.id, askedBack: ask.follows.askedBack }),
     redacted: ask.redacted,
@@ -140,6 +141,7 @@ export function asCreated(ask: AskRecord): AskRecord {
     delivery: null,
     heldDecision: null,
     revokedAt: undefined,
+    result: undefined,
     votes: undefined,
   };
 }

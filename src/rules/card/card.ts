@@ -2,6 +2,7 @@
 
 import type { Ask } from "../../contract/ask.ts";
 import { type Action, actionsOf, unremarked } from "./actions.ts";
+import { isBlocking } from "./blocker.ts";
 import { headlineOf, kindOf, nameOf, sessionLabel } from "./headline.ts";
 import { type Remembering, rememberingOf } from "./offers.ts";
 import {
@@ -91,8 +92,7 @@ function noticesOf(ask: Ask, actions: Action[], words: Words, readerId?: string)
 }
 
 export function blocksTask(ask: Ask): boolean {
-  const blocking = ask.kind === "question" ? ask.blocking : ask.kind === "assist" || ask.kind === "secret";
-  return ask.status === "pending" && blocking && ask.task !== null;
+  return ask.status === "pending" && isBlocking(ask) && ask.task !== null;
 }
 
 export function cardOf(ask: Ask, { now, readerId, withoutRemarks, words = WORDS }: CardOptions): Card {

@@ -1,5 +1,6 @@
 import type { Answer, Ask, Outcome } from "../../contract/ask.ts";
 import type { Json } from "../../contract/values.ts";
+import { isBlocking } from "./blocker.ts";
 import { clip, isFollowUp, nameOf } from "./headline.ts";
 import { approversInWords, voteComments } from "./routing.ts";
 import { fill, WORDS, type Words } from "./words.ts";
@@ -28,8 +29,10 @@ export interface CardOutcome {
   said: Said[];
   /** The arguments that were approved in place of the agent's. */
   edited?: Json;
-  /** Whether the agent has it. A note needs no receipt. */
+  /** Whether the agent has it. Null for a note, which needs no receipt, and once there is a result. */
   delivery: string | null;
+  /** How the approved call went. `summary` is the agent's own text. */
+  result: { ok: boolean; text: string; tone: Tone; summary: string | null } | null;
 }
 
 type Ending = Pick<Ask, "status" | "kind" | "revokedAt"> & {
@@ -111,9 +114,20 @@ function groundsOf({ grounds, standing, rule }: Outcome, words: Words): Said[] {
   return grounds ? [{ label, text: [grounds, rule?.reason].filter(Boolean).join("\n") }] : [];
 }
 
-function deliveryOf({ delivery, kind, status, task, revokedAt }: Ask): keyof Words {
+export function resultOf(ask: Ask, words = WORDS): CardOutcome["result"] {
+  if (ask.kind !== "approval" || !ask.result) return null;
+  const { ok, summary } = ask.result;
+  const text = fill(words[ok ? "result.ok" : "result.failed"], { agent: ask.agent.name });
+  return { ok, text, tone: ok ? "good" : "danger", summary };
+}
+
+function deliveryOf(ask: Ask): keyof Words {
+  const { delivery, kind, status, task, revokedAt } = ask;
   if (revokedAt) return "delivery.revoked";
-  const inBrief = task !== null && status === "answered" && (kind === "question" || kind === "assist");
+  const kept = task !== null && isBlocking(ask);
+  if (delivery === "interrupted" && kept && status === "approved") return "delivery.claimable";
+  const answered = task !== null && status === "answered" && (kind === "question" || kind === "assist");
+  const inBrief = answered || (kept && status === "rejected");
   return delivery === "interrupted" && inBrief ? "delivery.kept" : `delivery.${delivery ?? "unconfirmed"}`;
 }
 
@@ -123,6 +137,7 @@ const doorName = (door: string) =>
 export function outcomeOf(ask: Ask, words = WORDS): CardOutcome | null {
   const { outcome } = ask;
   if (!outcome) return null;
+  const result = resultOf(ask, words);
   return {
     at: outcome.at,
     via: outcome.via && outcome.via !== "web" ? fill(words.via, { door: doorName(outcome.via) }) : null,
@@ -130,7 +145,8 @@ export function outcomeOf(ask: Ask, words = WORDS): CardOutcome | null {
       ? []
       : [...voteComments(ask, words), ...saidIn(ask, outcome, words), ...groundsOf(outcome, words)],
     edited: outcome.edited ? outcome.arguments : undefined,
-    delivery: ask.kind === "note" ? null : fill(words[deliveryOf(ask)], { agent: ask.agent.name }),
+    delivery: ask.kind === "note" || result ? null : fill(words[deliveryOf(ask)], { agent: ask.agent.name }),
+    result,
   };
 }
 

@@ -200,6 +200,9 @@ export const WORDS = {
   "delivery.interrupted": "Interrupted: the run ended before {agent} could use it.",
   "delivery.kept":
     "Interrupted: the run ended before {agent} could use it. The task keeps it for the next run.",
+  "delivery.claimable": "Waiting for a run: the next run of {agent} on this task can claim it.",
+  "result.ok": "{agent} reports that the call succeeded.",
+  "result.failed": "{agent} reports that the call failed.",
   "delivery.revoked": "Revoked before {agent} claimed it, so it may not run.",
 
   "late.expired": "Sorry, this expired before your reply arrived, so it was not sent.",

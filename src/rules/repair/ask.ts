@@ -30,6 +30,7 @@ const kindReaders: Record<AskKind, (ask: Fields) => Record<string, unknown>> = {
     tool: repairToolCall(ask),
     allowEdit: flag(ask.take(["allowEdit", "editable"])),
     allowRemember: flag(ask.take(["allowRemember"])),
+    blocksTask: flag(ask.take(["blocksTask"])),
   }),
   assist: (ask) => ({
     tried: repairTried(ask),

@@ -6,6 +6,8 @@ import type { Act } from "../access.ts";
 export type SessionCommand =
   | { type: "cancel"; askId: string; reason: CancelReason; act: Act }
   | { type: "revoke"; act: Act }
+  /** A person stopped or steered a later run, which would have claimed this approval. */
+  | { type: "revoke_approval"; askId: string; act: Act }
   /** Its task was cancelled. */
   | { type: "stop"; act: Act }
   | { type: "redact_mention"; commentId: string }

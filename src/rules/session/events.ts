@@ -9,6 +9,7 @@ export type AskEventType =
   | "ask.created"
   | "ask.settled"
   | "ask.consumed"
+  | "ask.executed"
   | "ask.revoked"
   | "ask.voted"
   | "ask.escalated"
@@ -89,6 +90,7 @@ export function askEvents(before: AskState | undefined, after: AskState, act: Ac
   }
   if (before.revokedAt !== after.revokedAt) add("ask.revoked");
   if (before.delivery !== "consumed" && after.delivery === "consumed") add("ask.consumed");
+  if (after.result && !before.result) add("ask.executed", act, { ok: after.result.ok });
   const owner = after.internal.secret?.owner;
   if (owner && !before.internal.secret?.owner) add("secret.released", act, { sessionId: owner });
   if (!before.redacted && after.redacted) add("ask.redacted");

@@ -73,6 +73,8 @@ export function admitAsk(session: SessionState, request: AskRequest): SessionSta
   }
   if (assist && task === null)
     throw invalid("task", "An assist needs a task, so that a later run can take up the answer.");
+  if (request.kind === "approval" && request.blocksTask && task === null)
+    throw invalid("task", "`blocksTask` needs a task, so that a later run can take up the approval.");
   if (session.open.length >= limits.pendingAsks) {
     throw new Problem(
       "too_many_pending",

@@ -1,6 +1,6 @@
 import type { Author } from "../../contract/values.ts";
 import { askForReader, withoutContent } from "../ask/redact.ts";
-import { type AskRecord, carriesAnswer, type Settlement } from "../ask/state.ts";
+import { type AskRecord, carriesAnswer, isUnclaimedApproval, type Settlement } from "../ask/state.ts";
 import { describeAnswer, describeOutcome, inQuotes, nameOf } from "../ask/summary.ts";
 import { iso } from "../time.ts";
 import { type AgentReader, reaches } from "./comments.ts";
@@ -71,10 +71,34 @@ function newestWithin(newestFirst: Iterable<string>, budget: number, omission: s
   return kept.reverse();
 }
 
+/** The task holds neither a call's arguments nor what the person wrote, so the run is sent to the ask. */
+function nextStep(ask: AskRecord): string {
+  const wait = `run \`holdpoint wait ${ask.id} --json\`, or give that id to Holdpoint's \`wait\` tool`;
+  if (isUnclaimedApproval(ask))
+    return `It has not run. Do not ask again: ${wait}. That claims the approval, which works once. Only if it succeeds, make the call, with the arguments in its outcome.`;
+  if (ask.revokedAt !== undefined) return "The approval was then revoked. Do not run the call.";
+  if (ask.settlement?.status !== "approved") return `Do not run the call. To read any comment, ${wait}.`;
+  const went = ask.result ? `the call ${ask.result.ok ? "succeeded" : "failed"}` : "the call may have run";
+  return `A run has claimed the approval, and ${went}. Do not run it again without a new one.`;
+}
+
+function approvalSection(ask: AskRecord, tool: string): string {
+  return [
+    `### Approval for ${ask.agent.name}, ${iso(ask.createdAt)}`,
+    quote(`Call ${tool}`),
+    `_${describeOutcome(ask)}_ ${nextStep(ask)}`,
+  ].join("\n\n");
+}
+
 function* answerSections(asks: Iterable<AskRecord>, reader: AgentReader | null): Iterable<string> {
   for (const ask of asks) {
-    if (ask.content.kind !== "approval" && (carriesAnswer(ask) || ask.settlement?.status === "expired"))
-      yield section(ask, reader);
+    const { content, settlement } = ask;
+    if (content.kind !== "approval") {
+      if (carriesAnswer(ask) || settlement?.status === "expired") yield section(ask, reader);
+    } else if (content.blocksTask && settlement && reader?.id === ask.agent.id) {
+      // A call is no part of the task's record, so only its own agent is told.
+      yield approvalSection(ask, content.tool.name);
+    }
   }
 }
 

@@ -1,9 +1,9 @@
 import { Problem } from "../../contract/errors.ts";
 import type { TaskInput } from "../../contract/task.ts";
 import { type Caller, isAdmin } from "../access.ts";
-import { type AskRecord, carriesAnswer, isBlocker, isPending } from "../ask/state.ts";
+import { type AskRecord, carriesAnswer, isBlocker, isInTaskRecord, isPending } from "../ask/state.ts";
 import { viewAsk } from "../ask/view.ts";
-import type { Audience } from "../audience.ts";
+import { type Audience, mayRead } from "../audience.ts";
 import { denialOf, type Effect, effects, requireAllowedOnAll } from "../authority.ts";
 import type { SessionRecord } from "../session/state.ts";
 import { iso } from "../time.ts";
@@ -26,7 +26,9 @@ export function taskBlocked(task: TaskRecord, blockers: AskRecord[], caller: Cal
     "task_blocked",
     `The task "${task.id}" is waiting on a person. Try again after an answer to: ${named}${more}.`,
     {
-      asks: blockers.map((ask) => viewAsk(ask, caller)),
+      asks: blockers
+        .filter((ask) => isInTaskRecord(ask) || mayRead(ask, caller.actor))
+        .map((ask) => viewAsk(ask, caller)),
     },
   );
 }

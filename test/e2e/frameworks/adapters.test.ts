@@ -73,6 +73,17 @@ describe.each(Object.entries(rigs))("%s", (_name, rigOf) => {
     for (const card of await ada.list()) expect((await ada.read(card)).delivery).toBe("consumed");
   });
 
+  it("reports how each approved call went", async () => {
+    for (const env of ["production", "broken"]) {
+      const { ada, options } = await setUp();
+      const running = rigOf([["deploy", { env }]]).go(options);
+      const card = await ada.approve(await ada.nextCard());
+      // LangChain lets a tool's error end the run.
+      await running.catch((error) => expect(error.message).toContain("No such cluster"));
+      expect((await ada.read(card)).result).toMatchObject({ ok: env === "production" });
+    }
+  });
+
   it.each([
     ["rejected", (ada, card) => ada.reject(card, "Not on a Friday"), "Not on a Friday"],
     ["steered", (ada, card) => ada.say(card, "Fix the tests first", true), "Fix the tests first"],
@@ -343,6 +354,7 @@ describe("the Claude Agent SDK", () => {
     expect((await fire(hooks, "PostToolUse")).hookSpecificOutput.additionalContext).toMatch(
       /edited.*Only tmp/s,
     );
+    expect((await ada.read((await ada.list())[0])).result).toMatchObject({ ok: true });
     expect(await use()).toEqual({ behavior: "deny", message: expect.stringContaining("already used") });
   });
 

@@ -21,6 +21,7 @@ function rigOf(start) {
     const rig = { ran: [], told: "" };
     const execute = ({ env }) => {
       rig.ran.push(env);
+      if (env === "broken") throw new Error("No such cluster");
       return "Deployed.";
     };
     const tell = (input) => {

@@ -1,5 +1,9 @@
 import type { SyncHookJSONOutput } from "@anthropic-ai/claude-agent-sdk";
-import { ASK_USER_QUESTION, answeredPermission } from "../../../client/adapters/shared/claude-tools.ts";
+import {
+  ASK_USER_QUESTION,
+  answeredPermission,
+  resultOfCall,
+} from "../../../client/adapters/shared/claude-tools.ts";
 import { textOfBlocks } from "../transcript.ts";
 import type { Client } from "./client.ts";
 import { contextReply, denyReply } from "./replies.ts";
@@ -37,6 +41,7 @@ export const claude: Client = {
     return type === "assistant" ? textOfBlocks(message?.content) : undefined;
   },
 
+  resultOf: resultOfCall,
   answer: answeredPermission,
 
   permissionReply(hookEventName, permission) {

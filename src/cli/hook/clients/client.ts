@@ -1,5 +1,5 @@
 import type { Permission } from "../../../client/adapters/shared/claude-tools.ts";
-import type { Ask } from "../../../client/index.ts";
+import type { Ask, Report } from "../../../client/index.ts";
 
 /** The fields of a hook's input that we read, under Claude Code's names. */
 export interface HookEvent {
@@ -16,6 +16,8 @@ export interface HookEvent {
   prompt?: string;
   tool_name?: string;
   tool_input?: unknown;
+  tool_use_id?: string;
+  tool_response?: unknown;
   last_assistant_message?: string | null;
   stop_hook_active?: boolean;
   background_tasks?: { type: string }[];
@@ -62,6 +64,8 @@ export interface Client {
   translate?(event: HookEvent): HookEvent;
   /** Its process, by which the MCP bridge that it started finds the conversation. */
   processId?(): string | undefined;
+  /** How a call went, by the event that follows it. Nothing if the client does not say. */
+  resultOf(event: HookEvent): Report | undefined;
   /** Gives the model the outcome of a call to `questionTool`. */
   answer(input: unknown, ask: Ask): Permission;
   permissionReply(event: PermissionEvent, permission: Permission): HookReply;

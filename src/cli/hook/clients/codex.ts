@@ -19,6 +19,7 @@ export const codex: Client = {
 
   isInternal: () => false,
   takesComment: () => false,
+  resultOf: () => undefined,
 
   messageIn(line) {
     const { payload } = line as { payload?: { role?: string; content?: unknown } };

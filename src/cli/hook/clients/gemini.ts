@@ -49,6 +49,7 @@ export const gemini: Client = {
   isInteractive: ({ source }) => source !== "sdk",
   isInternal: () => false,
   takesComment: () => false,
+  resultOf: () => undefined,
   messageIn,
   eventName: (name) => EVENTS[name] ?? name,
   translate,

@@ -17,6 +17,7 @@ export const opencode: Client = {
   isInteractive: () => true,
   isInternal: () => false,
   takesComment: () => false,
+  resultOf: () => undefined,
   messageIn: () => undefined,
   processId: () => process.env.OPENCODE_PID,
 

@@ -1,7 +1,7 @@
 import type { AskUserQuestionInput } from "@anthropic-ai/claude-agent-sdk/sdk-tools";
 import type { Ask } from "../../../contract/ask.ts";
 import type { AskInput } from "../../../contract/ask-request.ts";
-import type { Authorization } from "../../tools.ts";
+import type { Authorization, Report } from "../../tools.ts";
 
 export const ASK_USER_QUESTION = "AskUserQuestion";
 export const EXIT_PLAN_MODE = "ExitPlanMode";
@@ -47,4 +47,15 @@ export function answeredPermission(input: unknown, { status, outcome }: Ask): Pe
     annotations: noted.length > 0 ? Object.fromEntries(noted) : undefined,
   };
   return { allowed: true, input: { ...answered }, message: null };
+}
+
+/** How a call went, by the event that follows it. A command that went to the background has only begun. */
+export function resultOfCall(event: {
+  hook_event_name: string;
+  tool_response?: unknown;
+  error?: string;
+}): Report | undefined {
+  if (event.hook_event_name === "PostToolUseFailure") return { ok: false, summary: event.error };
+  const { backgroundTaskId, interrupted } = (event.tool_response ?? {}) as Record<string, unknown>;
+  return backgroundTaskId ? undefined : { ok: interrupted !== true };
 }

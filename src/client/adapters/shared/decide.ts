@@ -4,7 +4,7 @@ import type { Asker } from "../../asker.ts";
 import { type HoldpointError, hasCode } from "../../errors.ts";
 import { Holdpoint } from "../../holdpoint.ts";
 import type { ToolDetails } from "../../tool-details.ts";
-import type { ApprovalFields, Authorization, Call } from "../../tools.ts";
+import type { ApprovalFields, Authorization, Call, Report } from "../../tools.ts";
 import { untilSettled, type WaitingOptions } from "../../waiting.ts";
 import { keyOf } from "./keys.ts";
 
@@ -51,8 +51,11 @@ export type Halt = { status: "waiting"; asks: Ask[] } | { status: "taken"; asks:
 export interface Decided<Item> {
   status: "decided";
   verdicts: [Item, Verdict][];
-  /** Sends the receipts. Call it once the verdicts have reached the model or a checkpoint. */
-  confirm(): Promise<void>;
+  /**
+   * Sends the receipts. Call it once the verdicts have reached the model or a checkpoint. With `resultOf`, it
+   * also reports how each approved call went, where that is known.
+   */
+  confirm(resultOf?: (item: Item) => Report | undefined): Promise<void>;
 }
 
 const OPTION_FIELDS = new Set(["session", "sessionTitle", "task", "expiresIn", "metadata"]);
@@ -99,7 +102,7 @@ export class Decider {
         return { status: "taken", asks: [verdict.ask] };
       verdicts.push([interruption, verdict]);
     }
-    return { status: "decided", verdicts, confirm: () => this.#confirm(verdicts) };
+    return { status: "decided", verdicts, confirm: (resultOf) => this.#confirm(verdicts, resultOf) };
   }
 
   async #open({
@@ -143,10 +146,18 @@ export class Decider {
   }
 
   /** The run has moved on by now, so a receipt that fails must not fail it. */
-  async #confirm(verdicts: [Interruption, Verdict][]): Promise<void> {
+  async #confirm<Item>(
+    verdicts: [Item, Verdict][],
+    resultOf?: (item: Item) => Report | undefined,
+  ): Promise<void> {
     const told = verdicts.flatMap(([, { ask }]) => (ask && ask.status !== "approved" ? [ask] : []));
-    await Promise.allSettled(
-      told.map((ask) => this.client.asks.confirm(ask, { signal: this.#options.signal })),
-    );
+    const reports = verdicts.map(async ([item, verdict]) => {
+      const result = verdict.allowed && resultOf?.(item);
+      if (result) await this.client.tools.report(verdict, result);
+    });
+    await Promise.allSettled([
+      ...reports,
+      ...told.map((ask) => this.client.asks.confirm(ask, { signal: this.#options.signal })),
+    ]);
   }
 }
