@@ -1,4 +1,14 @@
-import { forgetKnownAgents, type Identity, identify, lookUp, recall } from "../auth/identity.ts";
+import { GUEST_TOKEN_PREFIX } from "../auth/guest-tokens.ts";
+import {
+  forgetKnownAgents,
+  type Identity,
+  identify,
+  identifyGuest,
+  identifyGuestKey,
+  lookUp,
+  lookUpGuest,
+  recall,
+} from "../auth/identity.ts";
 import { kindOfSecret } from "../auth/secrets.ts";
 import type { Credential } from "../contract/access.ts";
 import { Problem } from "../contract/errors.ts";
@@ -7,7 +17,7 @@ import { ringInbox } from "../delivery/inbox.ts";
 import { type Env, publicOrigin } from "../env.ts";
 import { type AuditEntry, appendEvents, auditEvent } from "../records/audit.ts";
 import { atomically, recordsOf, type Write } from "../records/database.ts";
-import { actOf, type Caller } from "../rules/access.ts";
+import { actOf, type Caller, notForGuests } from "../rules/access.ts";
 
 /** A request before anyone is identified. */
 export interface Visit {
@@ -23,12 +33,7 @@ export function visitOf(env: Env, via: Door, requestUrl: string): Visit {
   return { env, via, origin: publicOrigin(env, requestUrl) };
 }
 
-/** The context for an `Authorization` header, as the API and MCP take it. */
-export async function bearerContext(
-  visit: Visit,
-  authorization: string | undefined,
-  kinds: readonly Credential["kind"][] = ["key", "token"],
-): Promise<Context> {
+export function bearerSecret(authorization: string | undefined): string {
   const secret = /^Bearer +(\S+)$/i.exec(authorization?.trim() ?? "")?.[1];
   if (!secret) {
     throw new Problem(
@@ -36,7 +41,35 @@ export async function bearerContext(
       "Send `Authorization: Bearer` with an agent key (hpa_) or a member token (hpm_).",
     );
   }
-  const identity = await identify(visit.env, secret, kinds);
+  return secret;
+}
+
+/** The kinds of secret that a route can take. "guest token" is what a guest key mints. */
+export type Bearer = Exclude<Credential["kind"], "guest"> | "guest token";
+
+const expiredGuestLink = () =>
+  new Problem("unauthenticated", "This link has expired, or was revoked. Get a new one.");
+
+/** The context for an `Authorization` header, as the API and MCP take it. */
+export async function bearerContext(
+  visit: Visit,
+  authorization: string | undefined,
+  kinds: readonly Bearer[] = ["key", "token"],
+): Promise<Context> {
+  const secret = bearerSecret(authorization);
+  if (secret.startsWith(GUEST_TOKEN_PREFIX)) {
+    const guest = await identifyGuest(visit.env, secret);
+    if (!guest) throw expiredGuestLink();
+    if (!kinds.includes("guest token")) throw notForGuests();
+    return { ...visit, ...guest };
+  }
+  const identity = await identify(
+    visit.env,
+    secret,
+    kinds.filter((kind) => kind !== "guest token"),
+  );
+  if (!identity && (await identifyGuestKey(visit.env, secret)))
+    throw new Problem("forbidden", "A guest key only makes links, with POST /v1/guest-links.");
   if (!identity && kindOfSecret(secret, ["embed"])) {
     throw new Problem(
       "unauthenticated",
@@ -62,6 +95,11 @@ export async function keyContext(visit: Visit, hash: string): Promise<Context> {
 
 /** The same caller, as they stand now. */
 export async function refreshed(context: Context): Promise<Context> {
+  if (context.guest) {
+    const guest = await lookUpGuest(context.env, context.guest);
+    if (!guest) throw expiredGuestLink();
+    return { ...context, ...guest };
+  }
   if (!context.credential) return context;
   const identity = await lookUp(context.env, context.credential.kind, context.credential.hash);
   if (!identity) throw justRevoked();

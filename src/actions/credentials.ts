@@ -18,12 +18,18 @@ import { administer, type Context } from "./context.ts";
 import { callingAgent } from "./create-ask.ts";
 import { unsubscribeBrowser } from "./push.ts";
 
+/** An agent has keys of its own, and keys that mint links for its guests. */
+export type KeyKind = "key" | "guest";
+
+const isAgents = (kind: Credential["kind"]): boolean => kind === "key" || kind === "guest";
+
 export async function whoAmI(context: Context): Promise<Me> {
   const { actor, env } = context;
   if (actor.type === "agent") return { type: "agent", agent: callingAgent(context) };
-  const member = await findMember(recordsOf(env), actor.id);
+  const { id, scope } = requireMember(actor, "read");
+  const member = await findMember(recordsOf(env), id);
   if (!member) throw notFound("member");
-  return { type: "member", member, scope: actor.scope };
+  return { type: "member", member, scope };
 }
 
 /** The caller must already have been found entitled to mint it. */
@@ -33,7 +39,7 @@ export async function issue(
 ): Promise<{ credential: Credential; secret: string }> {
   const { secret, credential, writes } = mintCredential(recordsOf(context.env), grant);
   const { id, kind, scope, label } = credential;
-  const agentId = kind === "key" ? grant.ownerId : null;
+  const agentId = isAgents(kind) ? grant.ownerId : null;
   await administer(
     context,
     { type: "credential.issued", subject: id, agentId, data: { ownerId: grant.ownerId, kind, scope, label } },
@@ -47,7 +53,7 @@ async function revoke(context: Context, ownerId: string, id: string): Promise<Cr
   const credential = await findCredential(db, ownerId, id);
   if (!credential) throw notFound("key or token");
   if (credential.kind === "browser") await unsubscribeBrowser(context, id);
-  const agentId = credential.kind === "key" ? ownerId : null;
+  const agentId = isAgents(credential.kind) ? ownerId : null;
   const entry = {
     type: "credential.revoked",
     subject: id,
@@ -92,9 +98,10 @@ export async function issueKey(
   context: Context,
   agentId: string,
   label?: string,
+  kind: KeyKind = "key",
 ): Promise<{ credential: Credential; key: string }> {
   await managedAgent(context, agentId);
-  const { credential, secret } = await issue(context, { kind: "key", ownerId: agentId, label });
+  const { credential, secret } = await issue(context, { kind, ownerId: agentId, label });
   return { credential, key: secret };
 }
 
@@ -102,9 +109,10 @@ export async function listKeys(
   context: Context,
   agentId: string,
   query: PageQuery,
+  kind: KeyKind = "key",
 ): Promise<Page<Credential>> {
   await managedAgent(context, agentId);
-  return pageOfCredentials(recordsOf(context.env), agentId, query);
+  return pageOfCredentials(recordsOf(context.env), agentId, query, kind);
 }
 
 export async function revokeKey(context: Context, agentId: string, id: string): Promise<Credential> {

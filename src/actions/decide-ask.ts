@@ -27,6 +27,7 @@ async function namingWhoCan(context: Context, id: string, deciding: Promise<Ask>
     return await deciding;
   } catch (error) {
     if (!(error instanceof Problem && error.body.reason === "not_entitled")) throw error;
+    if (context.actor.type === "guest") throw error;
     const { agent, route } = await readAsk(context, id);
     if (route || isEntitled(context.actor, agent.id)) throw error;
     const names = await entitledNames(recordsOf(context.env), agent.id);

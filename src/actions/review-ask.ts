@@ -14,6 +14,7 @@ async function authorStillEntitled(context: Context, ask: Ask): Promise<boolean>
   const { env } = context;
   const author = ask.heldAnswer?.by;
   if (!author) return false;
+  if (author.type === "guest") return true;
   if (author.type === "agent") {
     const parent = await findAgent(recordsOf(env), author.id);
     return parent?.revokedAt === null && parent.mayAnswerChildren;

@@ -14,6 +14,7 @@ import {
   onlyRoutingRule,
   requireOwnRoute,
   storedRoute,
+  withGuest,
 } from "../rules/ask/routing.ts";
 import type { StoredRoute } from "../rules/ask/state.ts";
 import { type Policies, routingRules } from "../rules/policy/judge.ts";
@@ -38,7 +39,7 @@ export async function routeFor(
   const directory = await lookUp(db, route);
   if (request.route)
     requireOwnRoute(request.route, request.kind, agent, rule ? await lookUp(db, request.route) : directory);
-  return storedRoute(route, directory, rule ? ruleTitle(rule) : undefined);
+  return storedRoute(route, withGuest(directory, route, request.guest), rule ? ruleTitle(rule) : undefined);
 }
 
 export function reassignAsk(context: Context, id: string, { to }: ReassignInput): Promise<Ask> {

@@ -1,6 +1,7 @@
 import type { Context as HonoContext } from "hono";
 import { z } from "zod";
-import { bearerContext, type Context, type Visit, visitOf } from "../actions/context.ts";
+import { type Bearer, bearerContext, type Context, type Visit, visitOf } from "../actions/context.ts";
+import { type Minter, minterOf } from "../actions/guests.ts";
 import { invalid, parse } from "../contract/errors.ts";
 import { Name } from "../contract/values.ts";
 import type { Http } from "../http/app.ts";
@@ -26,6 +27,8 @@ export interface Description {
   idempotent?: boolean;
   /** An embed link's token may call it too, and reaches only its own session. */
   embeddable?: boolean;
+  /** A guest's token may call it too, and reaches only that guest's asks. */
+  forGuests?: boolean;
   /** The first is the usual one. */
   statuses?: number[];
   /** A schema for JSON, or a media type. */
@@ -118,8 +121,18 @@ const visit = (c: HonoContext<Http>): Visit => visitOf(c.env, "api", c.req.url);
 
 /** One route: its description, from which OpenAPI is made, and the one action that it calls. */
 export function endpoint<const Route extends Description>(route: Route, run: Run<Context, Route>): Endpoint {
-  const kinds = route.embeddable ? (["key", "token", "embed"] as const) : undefined;
+  const kinds: Bearer[] = ["key", "token"];
+  if (route.embeddable) kinds.push("embed");
+  if (route.forGuests) kinds.push("guest token");
   return define(route, false, (c) => bearerContext(visit(c), c.req.header("Authorization"), kinds), run);
+}
+
+/** A route that takes a guest key, and nothing else. */
+export function guestKeyEndpoint<const Route extends Description>(
+  route: Route,
+  run: Run<Minter, Route>,
+): Endpoint {
+  return define(route, false, (c) => minterOf(visit(c), c.req.header("Authorization")), run);
 }
 
 /** A route that needs no key or token. */

@@ -24,6 +24,7 @@ function describe({
   looseBody,
   idempotent,
   embeddable,
+  forGuests,
   statuses = [200],
   reply,
 }: Endpoint): RouteConfig {
@@ -38,7 +39,7 @@ function describe({
     method,
     path,
     summary,
-    description: `Who: ${access}${embeddable ? " An embed link, for its own session." : ""}`,
+    description: `Who: ${access}${embeddable ? " An embed link, for its own session." : ""}${forGuests ? " A guest, for their own asks." : ""}`,
     tags: [path.split("/")[2] ?? "server"],
     security: open ? [] : [{ bearer: [] }],
     request: {

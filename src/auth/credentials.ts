@@ -66,12 +66,20 @@ export async function pageOfCredentials(
   db: Records,
   ownerId: string,
   { cursor, limit }: PageQuery,
+  kind?: Credential["kind"],
 ): Promise<Page<Credential>> {
   const live = or(isNull(credentials.expiresAt), gt(credentials.expiresAt, Date.now()));
   const rows = await db
     .select()
     .from(credentials)
-    .where(and(eq(credentials.ownerId, ownerId), live, olderThan(credentials, cursor)))
+    .where(
+      and(
+        eq(credentials.ownerId, ownerId),
+        kind && eq(credentials.kind, kind),
+        live,
+        olderThan(credentials, cursor),
+      ),
+    )
     .orderBy(...newestFirst(credentials))
     .limit(limit + 1);
   return paged(rows, limit, viewCredential);

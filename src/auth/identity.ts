@@ -12,6 +12,7 @@ import { hasStandingColumn } from "../records/standing-approvals.ts";
 import type { Actor } from "../rules/access.ts";
 import { SECOND } from "../rules/time.ts";
 import { recordUse } from "./credentials.ts";
+import { GUEST_TOKEN_PREFIX, type GuestGrant, openGuestToken } from "./guest-tokens.ts";
 import { hashOf, kindOfSecret } from "./secrets.ts";
 
 /** Who is calling, with all that a rule may need to know of the workspace, from one query. */
@@ -23,9 +24,11 @@ export interface Identity {
   hasStanding?: boolean;
   /** A member's own time to undo a decision on the pages, if they have chosen one. */
   undoSeconds?: number | null;
+  /** What a guest's token says. */
+  guest?: GuestGrant;
   settings: Settings;
   reviewedAgentIds: string[];
-  /** Null for a member who is known some other way, as by a paired chat. */
+  /** Null for a guest, and for a member who is known some other way, as by a paired chat. */
   credential: { id: string; kind: Credential["kind"]; hash: string } | null;
 }
 
@@ -69,6 +72,18 @@ function prepare(env: Env) {
       .from(credentials)
       .innerJoin(agents, eq(agents.id, credentials.ownerId))
       .where(and(byHash, isNull(agents.revokedAt)))
+      .prepare(),
+    guestKey: db
+      .select({ credentialId, lastUsedAt })
+      .from(credentials)
+      .innerJoin(agents, eq(agents.id, credentials.ownerId))
+      .where(and(byHash, isNull(agents.revokedAt)))
+      .prepare(),
+    guest: db
+      .select({ agentId: agents.id, ...workspaceColumns })
+      .from(credentials)
+      .innerJoin(agents, eq(agents.id, credentials.ownerId))
+      .where(and(eq(credentialId, sql.placeholder("keyId")), isNull(agents.revokedAt)))
       .prepare(),
     member: db
       .select({ ...memberColumns, credentialId, scope, sessionId, expiresAt, lastUsedAt })
@@ -168,6 +183,28 @@ export async function identify(
 export async function recall(env: Env, kind: Credential["kind"], hash: string): Promise<Identity | null> {
   const known = knownAgents.get(hash);
   return known && Date.now() < known.until ? known.identity : lookUp(env, kind, hash);
+}
+
+/** The id of the guest key that this secret is, or null. */
+export async function identifyGuestKey(env: Env, secret: string): Promise<string | null> {
+  const row = kindOfSecret(secret, ["guest"]) && (await queries(env).guestKey.get({ hash: hashOf(secret) }));
+  if (!row) return null;
+  await recordUse(recordsOf(env), row.credentialId, row.lastUsedAt);
+  return row.credentialId;
+}
+
+/** Null once the token has expired, or its key or its agent has been revoked. */
+export async function lookUpGuest(env: Env, guest: GuestGrant): Promise<Identity | null> {
+  const { id, name, keyId, expiresAt } = guest;
+  const row = Date.now() < expiresAt && (await queries(env).guest.get({ keyId }));
+  if (!row) return null;
+  const actor = { type: "guest" as const, id, name, agentId: row.agentId };
+  return { actor, agent: null, credential: null, guest, ...workspaceOf(row) };
+}
+
+export async function identifyGuest(env: Env, secret: string): Promise<Identity | null> {
+  const grant = secret.startsWith(GUEST_TOKEN_PREFIX) ? await openGuestToken(env, secret) : null;
+  return grant && lookUpGuest(env, grant);
 }
 
 /** A member whom a door has recognised by its own means. Null if they have been removed. */

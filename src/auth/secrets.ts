@@ -2,7 +2,14 @@ import { createHash, timingSafeEqual } from "node:crypto";
 import type { Credential } from "../contract/access.ts";
 import { randomChars } from "../rules/ids.ts";
 
-const prefixes = { key: "hpa_", token: "hpm_", browser: "hpb_", embed: "hpe_", link: "hpl_" } as const;
+const prefixes = {
+  key: "hpa_",
+  token: "hpm_",
+  browser: "hpb_",
+  embed: "hpe_",
+  guest: "hpg_",
+  link: "hpl_",
+} as const;
 
 /** 200 random bits behind a prefix that says what they are, to people and to secret scanners. */
 export function newSecret(kind: keyof typeof prefixes): string {

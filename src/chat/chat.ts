@@ -5,7 +5,7 @@ import { Problem } from "../contract/errors.ts";
 import type { Door } from "../contract/values.ts";
 import type { Recipient } from "../delivery/channel.ts";
 import { type Actor, isAdmin } from "../rules/access.ts";
-import { isOnRoute } from "../rules/audience.ts";
+import { isOnRoute, membersRouteOf } from "../rules/audience.ts";
 import { isDoorOpen } from "../rules/authority.ts";
 import { Cards } from "./cards.ts";
 import type { Wire } from "./service.ts";
@@ -36,7 +36,9 @@ export function concernsReader(context: Context, ask: Ask): boolean {
 }
 
 /** Whether a new card is for this reader. Others who may read a routed ask only have an old one kept current. */
-export function isAddressedTo(reader: Actor, { route, held }: Ask): boolean {
+export function isAddressedTo(reader: Actor, ask: Ask): boolean {
+  const { held } = ask;
+  const route = membersRouteOf({ route: ask.route, guest: ask.kind === "question" ? ask.guest : undefined });
   return !route || isOnRoute(reader, route) || (isAdmin(reader) && (route.unreachable || held !== null));
 }
 

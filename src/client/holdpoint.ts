@@ -1,6 +1,7 @@
 import type { Me } from "../contract/access.ts";
 import { Asker } from "./asker.ts";
 import { Groups } from "./groups.ts";
+import { Guests } from "./guests.ts";
 import { Notifications } from "./notifications.ts";
 import { type CallOptions, fromEnvironment, type HoldpointOptions } from "./options.ts";
 import { Policies } from "./policies.ts";
@@ -19,6 +20,7 @@ export class Holdpoint extends Asker {
   readonly tasks: Tasks;
   readonly policies: Policies;
   readonly groups: Groups;
+  readonly guests: Guests;
   readonly notifications: Notifications;
   readonly standingApprovals: StandingApprovals;
   readonly #transport: Transport;
@@ -36,6 +38,7 @@ export class Holdpoint extends Asker {
     this.tasks = new Tasks(transport);
     this.notifications = new Notifications(transport);
     this.groups = new Groups(transport);
+    this.guests = new Guests(transport);
     this.standingApprovals = new StandingApprovals(transport);
     this.policies = new Policies(transport);
     this.#transport = transport;

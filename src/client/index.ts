@@ -4,6 +4,7 @@ export type { AskInput, AskKind, Option, Question } from "../contract/ask-reques
 export type { Decision } from "../contract/decision.ts";
 export type { DecisionResult } from "../contract/decisions.ts";
 export type { ProblemBody } from "../contract/errors.ts";
+export type { GuestLink } from "../contract/guest.ts";
 export type { Policy, PolicyChange, PolicyPreview, Replay, Trial } from "../contract/policy-editing.ts";
 export type { ProofClaims } from "../contract/proof.ts";
 export type { Group, GroupUses, Route, Vote } from "../contract/route.ts";

@@ -86,11 +86,11 @@ export type SignInInput = z.infer<typeof SignInInput>;
 
 export const KeyInput = z.strictObject({ label: DisplayName.optional() });
 
-/** An agent's key, a member's token or a signed-in browser, without its secret. */
+/** An agent's key or guest key, a member's token or a signed-in browser, without its secret. */
 export const Credential = z
   .object({
     id: z.string(),
-    kind: z.enum(["key", "token", "browser", "embed"]),
+    kind: z.enum(["key", "token", "browser", "embed", "guest"]),
     scope: Scope.nullable(),
     label: z.string().nullable(),
     lastChars: z.string().nullable().meta({ description: "How its secret ends. Null if 0.1.0 made it." }),

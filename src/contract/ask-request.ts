@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { GuestId } from "./guest.ts";
 import { limits } from "./limits.ts";
 import { Route } from "./route.ts";
 import { bytes, chars, filled, jsonWithin, Name, TaskId } from "./values.ts";
@@ -58,6 +59,10 @@ export const sharedFields = {
   humanOnly: z.boolean().default(false).meta({ description: "No parent agent may answer it." }),
   bindToSession: z.boolean().default(false).meta({ description: "Close it when its session ends." }),
   metadata: jsonWithin(limits.metadataBytes).optional(),
+  guest: GuestId.optional().meta({
+    description:
+      "A customer of your product. A question is theirs to answer, and an approval if a rule routes it to them.",
+  }),
   workplace: Workplace.optional(),
   conversation: Conversation.optional(),
 };

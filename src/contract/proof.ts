@@ -15,7 +15,7 @@ export type ProofClaims = {
   tool: string;
   /** In hex, of the approved arguments in RFC 8785 form. */
   argumentsSha256: string;
-  /** Member ids. */
+  /** Member ids, and `guest:ID` for a guest. */
   approvers: string[];
   /** Set if a standing approval covered the call, so that nobody saw it. */
   standing?: string;

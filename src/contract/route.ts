@@ -3,10 +3,12 @@ import { limits } from "./limits.ts";
 import { Author, DisplayName, Door, Name, Named, Time } from "./values.ts";
 
 export const GROUP_PREFIX = "group:";
+/** In a rule's route: the guest whom the ask names. */
+export const GUEST = "guest";
 
 const Addressee = Name.refine(
-  (name) => /^(mem_\w+$|group:\S)/i.test(name),
-  'Give a member\'s id, such as "mem_…", or a group, such as "group:finance".',
+  (name) => /^(mem_\w+$|group:\S|guest$)/i.test(name),
+  'Give a member\'s id, such as "mem_…", a group, such as "group:finance", or "guest".',
 ).meta({ examples: ["group:finance"] });
 
 const Addressees = z.array(Addressee).max(limits.routeNames);

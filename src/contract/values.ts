@@ -73,7 +73,7 @@ export const Named = z.object({ id: z.string(), name: z.string() });
 export type Named = z.infer<typeof Named>;
 
 /** Who did something. */
-export const Author = Named.extend({ type: z.enum(["member", "agent"]) }).meta({ id: "Author" });
+export const Author = Named.extend({ type: z.enum(["member", "agent", "guest"]) }).meta({ id: "Author" });
 export type Author = z.infer<typeof Author>;
 
 /** The way by which an act reached Holdpoint. The CLI and the SDK use `api`. */

@@ -1,4 +1,5 @@
 import type { Env } from "../env.ts";
+import { fingerprint } from "../rules/ids.ts";
 import { describeError, log } from "../storage/log.ts";
 import {
   acceptSocket,
@@ -23,6 +24,12 @@ const RECORDS = "records";
 
 export const resumesTopic = (agentId: string): string => `resumes:${agentId}`;
 
+const GUESTS = "guest:";
+
+/** A socket's tag is short, and a guest's id need not be. */
+export const guestTopic = (agentId: string, guest: string): string =>
+  GUESTS + fingerprint(`${agentId}\n${guest}`);
+
 /** Tells its listeners that something changed, and never what: each fetches what it may see. */
 export class InboxObject extends RemoteObject {
   private readonly stale = new Set<string>();
@@ -32,7 +39,7 @@ export class InboxObject extends RemoteObject {
 
   override fetch(request: Request): Response {
     const topic = watchOf<string>(request);
-    this.lastListened.set(topic, Date.now());
+    this.noteListener(topic);
     return acceptSocket(this.ctx, [topic]);
   }
 
@@ -62,9 +69,14 @@ export class InboxObject extends RemoteObject {
     hangUp(socket);
   }
 
+  /** Nobody asks whether a guest is listening, and there is no end to guests. */
+  private noteListener(topic: string): void {
+    if (!topic.startsWith(GUESTS)) this.lastListened.set(topic, Date.now());
+  }
+
   private announce(): void {
     for (const topic of this.stale) {
-      this.lastListened.set(topic, Date.now());
+      this.noteListener(topic);
       for (const socket of openSockets(this.ctx, topic)) trySend(socket, "changed");
     }
     this.stale.clear();

@@ -1,4 +1,4 @@
-import { ringInbox } from "../delivery/inbox.ts";
+import { guestTopic, ringInbox } from "../delivery/inbox.ts";
 import type { Env } from "../env.ts";
 import { recordsOf } from "../records/database.ts";
 import { type Changes, project } from "../records/projection.ts";
@@ -28,7 +28,10 @@ export async function publish(
   inboxTopics: string[] = [],
 ): Promise<Published> {
   const { subscriptions, agentRevoked } = await project(env, changes, announcements.length > 0);
-  await ringInbox(env, inboxTopics);
+  const guestTopics = (changes.asks ?? []).flatMap(({ agent, content: { guest } }) =>
+    guest === undefined ? [] : guestTopic(agent.id, guest),
+  );
+  await ringInbox(env, [...inboxTopics, ...guestTopics]);
   const topics = announcements.map((each) => ({
     ...each,
     type: each.notice.type,

@@ -22,7 +22,7 @@ const isRoutedTo = (member: MemberActor): SQL =>
 
 /** Of the asks that a member may read, those that wait for them and not for the people on some other route. */
 export function awaiting(actor: Actor): SQL | undefined {
-  if (actor.type === "agent") return undefined;
+  if (actor.type !== "member") return undefined;
   return or(
     isNull(asks.route),
     and(isRoutedTo(actor), not(routeNames("voted", actor))),
@@ -36,6 +36,7 @@ export function readableBy(actor: Actor, withTaskRecord = false): SQL | undefine
     actor.type === "member" && actor.onlySession ? eq(asks.sessionId, actor.onlySession) : undefined;
   if (isAdmin(actor)) return confined;
   const passed = eq(asks.withheld, false);
+  if (actor.type === "guest") return and(eq(asks.guest, actor.id), eq(asks.agentId, actor.agentId), passed);
   const agentId = unindexed(asks.agentId);
   const own =
     actor.type === "agent"
@@ -52,6 +53,13 @@ function matching(
   { session, sessionId, task, status, agentId, kind }: AskQuery,
   actor: Actor,
 ): SQL | undefined {
+  if (actor.type === "guest") {
+    // A filter by task or session would tell a guest what theirs is.
+    if ((session ?? sessionId ?? task) !== undefined) return sql`false`;
+    const fits = (column: SQLiteColumn, value?: string) =>
+      value === undefined ? undefined : eq(unindexed(column), value);
+    return and(fits(asks.status, status), fits(asks.kind, kind), fits(asks.agentId, agentId));
+  }
   const ownOnly = actor.type === "agent" && task === undefined;
   const owner = agentId ?? (ownOnly ? actor.id : undefined);
   // A session's id is a hash of its agent and its name. With no one agent, the name is read from each record.

@@ -1,7 +1,7 @@
-import { and, count, desc, eq, inArray, isNotNull, type SQL, sql } from "drizzle-orm";
+import { and, count, desc, eq, inArray, isNotNull, ne, or, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import type { AskKind } from "../contract/ask-request.ts";
-import type { Actor } from "../rules/access.ts";
+import type { Actor, GuestActor } from "../rules/access.ts";
 import type { AskRecord } from "../rules/ask/state.ts";
 import { awaiting, readableBy, unindexed } from "./asks.ts";
 import { listOf, type Records } from "./database.ts";
@@ -13,6 +13,7 @@ import { asks, tasks } from "./schema/records.ts";
 /** How many of the newest outcomes are searched for a member's own, so that the cost never grows. */
 const OUTCOMES_SEARCHED = 200;
 const MOST_GROUPS = 500;
+const GUEST_ASKS_SHOWN = { open: 100, settled: 20 };
 
 export interface OpenFilter {
   agentId?: string;
@@ -134,6 +135,26 @@ export async function recentlySettled(db: Records, actor: Actor, limit: number):
     .orderBy(desc(unindexed(asks.settledAt)))
     .limit(limit);
   return (await withRecords(db, asks, rows)).map(({ record }) => record);
+}
+
+/** A guest's open asks and their newest settled ones, oldest first. */
+export async function asksOfGuest(db: Records, guest: GuestActor): Promise<AskRecord[]> {
+  const newest = (isOpen: boolean, limit: number) =>
+    db
+      .select({ id: asks.id })
+      .from(asks)
+      .where(and(readableBy(guest), (isOpen ? eq : ne)(unindexed(asks.status), "pending")))
+      .orderBy(...newestFirst(asks))
+      .limit(limit);
+  const { open, settled } = GUEST_ASKS_SHOWN;
+  const rows = await db
+    .select(listedColumns(asks))
+    .from(asks)
+    .where(or(inArray(asks.id, newest(true, open)), inArray(asks.id, newest(false, settled))))
+    // Where the asks are too large to be read at once, it is settled ones that are left out.
+    .orderBy(sql`${asks.status} != 'pending'`, desc(unindexed(asks.createdAt)));
+  const records = (await withRecords(db, asks, rows)).map(({ record }) => record);
+  return records.sort((a, b) => a.createdAt - b.createdAt || a.id.localeCompare(b.id));
 }
 
 /** A task's asks: the open ones first, blockers leading, and then the newest. */

@@ -3,6 +3,7 @@ import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import type { AuditEvent } from "../contract/audit.ts";
 import type { Env } from "../env.ts";
 import { type AskRecord, holdsUpSession, isAnswerHeld, isBlocker, statusOf } from "../rules/ask/state.ts";
+import { audienceOfAsk, guestOf, membersRouteOf } from "../rules/audience.ts";
 import type { SessionRecord } from "../rules/session/state.ts";
 import type { Subscription } from "../rules/subscription.ts";
 import { type TaskRecord, taskStatusOf } from "../rules/task/state.ts";
@@ -41,8 +42,9 @@ function urgencyOf(ask: AskRecord): number {
 }
 
 function routeOf(ask: AskRecord): string | null {
-  if (!ask.route) return null;
-  const { to, except, unreachable } = ask.route;
+  const route = membersRouteOf(audienceOfAsk(ask));
+  if (!route) return null;
+  const { to, except, unreachable } = route;
   const voted = (ask.votes ?? []).map(({ by }) => by.id);
   return JSON.stringify({ to, except, voted, needsAdmin: unreachable || ask.withheld || isAnswerHeld(ask) });
 }
@@ -62,10 +64,11 @@ function writeAsks(db: Records, records: AskRecord[]): Write[] {
     settledAt: record.settlement?.at ?? null,
     urgency: urgencyOf(record),
     route: routeOf(record),
+    guest: guestOf(record) ?? null,
     size: JSON.stringify(record).length,
     record,
   }));
-  const update = ifNewer(asks, ["status", "withheld", "route", "settledAt", "size", "record"]);
+  const update = ifNewer(asks, ["status", "withheld", "route", "guest", "settledAt", "size", "record"]);
   return inChunks(rows).map((chunk) => db.insert(asks).values(chunk).onConflictDoUpdate(update));
 }
 

@@ -1,5 +1,5 @@
 import { and, count, desc, eq, gte, inArray, not, or, type SQL, sql } from "drizzle-orm";
-import { type Actor, isAdmin } from "../rules/access.ts";
+import { type Actor, agentIdsOf, isAdmin } from "../rules/access.ts";
 import type { AskRecord } from "../rules/ask/state.ts";
 import { activityOf } from "../rules/session/activity.ts";
 import type { SessionRecord } from "../rules/session/state.ts";
@@ -25,7 +25,7 @@ const mayNeedSomeone = sql`(${sessions.record} ->> '$.asking' = 'question'
 
 function visibleTo(actor: Actor): SQL | undefined {
   if (isAdmin(actor)) return undefined;
-  return inArray(unindexed(sessions.agentId), listOf(actor.type === "agent" ? [actor.id] : actor.agentIds));
+  return inArray(unindexed(sessions.agentId), listOf(agentIdsOf(actor)));
 }
 
 const running = (actor: Actor) => and(isRunning, visibleTo(actor));

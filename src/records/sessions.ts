@@ -1,7 +1,7 @@
 import { and, eq, inArray, isNotNull, sql } from "drizzle-orm";
 import type { SessionQuery } from "../contract/session.ts";
 import type { Page } from "../contract/values.ts";
-import { type Actor, isAdmin } from "../rules/access.ts";
+import { type Actor, agentIdsOf, isAdmin } from "../rules/access.ts";
 import { activityOf } from "../rules/session/activity.ts";
 import type { SessionRecord } from "../rules/session/state.ts";
 import { unindexed } from "./asks.ts";
@@ -20,7 +20,7 @@ export async function pageOfSessions(
   query: SessionQuery,
   now: number,
 ): Promise<Page<SessionRecord>> {
-  const agentIds = actor.type === "agent" ? [actor.id] : actor.agentIds;
+  const agentIds = agentIdsOf(actor);
   const agentId = query.agentId ?? (actor.type === "agent" ? actor.id : undefined);
   const { activity } = query;
   // Any other activity depends on the time, so it is found by reading through the running sessions.

@@ -19,7 +19,13 @@ export interface AgentActor extends Named {
   type: "agent";
 }
 
-export type Actor = MemberActor | AgentActor;
+/** A customer of the product that embeds Holdpoint. Their id is that product's, and holds for one agent. */
+export interface GuestActor extends Named {
+  type: "guest";
+  agentId: string;
+}
+
+export type Actor = MemberActor | AgentActor | GuestActor;
 
 /** Who is calling, by which door, and what the workspace's settings say of that. */
 export interface Caller {
@@ -55,16 +61,23 @@ export function isEntitled(actor: Actor, agentId: string): boolean {
   return actor.type === "member" && (isAdmin(actor) || actor.agentIds.includes(agentId));
 }
 
+/** The agents whose every session the actor may see, unless they are an admin. */
+export function agentIdsOf(actor: Actor): string[] {
+  if (actor.type === "guest") return [];
+  return actor.type === "agent" ? [actor.id] : actor.agentIds;
+}
+
 export function isAgent(actor: Actor, agentId: string): boolean {
   return actor.type === "agent" && actor.id === agentId;
 }
 
 export function reachesSession(actor: Actor, sessionId: string | undefined): boolean {
-  return actor.type === "agent" || actor.onlySession === undefined || actor.onlySession === sessionId;
+  return actor.type !== "member" || actor.onlySession === undefined || actor.onlySession === sessionId;
 }
 
-export function hasScope(member: MemberActor, needed: Scope): boolean {
-  return Scope.options.indexOf(member.scope) >= Scope.options.indexOf(needed);
+export function hasScope(person: MemberActor | GuestActor, needed: Scope): boolean {
+  const scope = person.type === "guest" ? "approve" : person.scope;
+  return Scope.options.indexOf(scope) >= Scope.options.indexOf(needed);
 }
 
 export function missingScope(actor: Actor, needed: Scope): string {
@@ -78,7 +91,16 @@ export function requireScope(actor: Actor, needed: Scope): void {
   throw new Problem("forbidden", missingScope(actor, needed), { reason: "scope_too_low" });
 }
 
+export const notForGuests = (): Problem =>
+  new Problem("forbidden", "A guest's token only lists, reads and answers that guest's asks.");
+
+export function requireGuest(actor: Actor): GuestActor {
+  if (actor.type === "guest") return actor;
+  throw new Problem("forbidden", "This is for a guest's token (hpt_).");
+}
+
 export function requireMember(actor: Actor, scope: Scope): MemberActor {
+  if (actor.type === "guest") throw notForGuests();
   if (actor.type === "agent") {
     throw new Problem("forbidden", "Only a person may do this. Use a member token (hpm_), not an agent key.");
   }
@@ -99,6 +121,7 @@ export function requireAgent(actor: Actor): AgentActor {
 
 /** For whatever is not about one session. */
 export function requireWholeWorkspace(actor: Actor): void {
+  if (actor.type === "guest") throw notForGuests();
   if (actor.type === "member" && actor.onlySession !== undefined) {
     throw new Problem("forbidden", "An embed link reaches only its own session. Sign in to see more.");
   }

@@ -34,6 +34,8 @@ export interface Effect {
   adminOnly?: boolean;
   /** What a route means for it: its people `also` may, `only` they may, or they and admins may. */
   route?: "also" | "only" | "with admins";
+  /** The ask's guest may. */
+  guest?: boolean;
 }
 
 export type Denial =
@@ -58,7 +60,9 @@ export function denialOf(caller: Caller, audience: Audience, effect: Effect): De
   if (access === "none") return "hidden";
   if (actor.type === "agent") return "not_a_person";
   if (access === "reader" || (access === "routed" && !effect.route)) return "not_entitled";
-  const onRoute = audience.route !== undefined && isOnRoute(actor, audience.route);
+  if (actor.type === "guest" && !effect.guest) return "not_entitled";
+  const onRoute =
+    actor.type === "guest" || (audience.route !== undefined && isOnRoute(actor, audience.route));
   if (effect.route === "only" && audience.route && !onRoute) return "not_on_route";
   if (effect.route === "with admins" && !onRoute && !isAdmin(actor)) return "not_on_route";
   if (effect.adminOnly && !isAdmin(actor)) return "not_admin";
@@ -115,7 +119,7 @@ export const effects = {
   steer: { scope: "answer", closes: true, speaks: true },
   message: { scope: "answer", speaks: true },
   /** A comment or an edit that goes with a decision. */
-  remark: { scope: "answer", speaks: true, route: "also" },
+  remark: { scope: "answer", speaks: true, route: "also", guest: true },
   askBack: { scope: "answer", closes: true, speaks: true, route: "also" },
   /** Undoing a decision, or revoking an approval. */
   takeBack: { scope: "answer", route: "also" },
@@ -142,12 +146,14 @@ export function effectOfDeciding(kind: AskKind): Effect {
     scope: kind === "approval" || kind === "secret" ? "approve" : "answer",
     closes: true,
     route: "only",
+    guest: true,
   };
 }
 
 export const effectOfReassigning = (kind: AskKind): Effect => ({
   ...effectOfDeciding(kind),
   route: "with admins",
+  guest: false,
 });
 
 /** Whoever may approve may remember, as far as they reach. One that never ends is as good as a rule. */
@@ -157,7 +163,7 @@ export function requireMayRemember(
   agent: { name: string; operatorId: string },
   duration: Remember["for"],
 ): void {
-  requireAllowed(caller, audience, effectOfDeciding("approval"));
+  requireAllowed(caller, audience, { ...effectOfDeciding("approval"), guest: false });
   if (duration !== "session") requireWholeWorkspace(caller.actor);
   if (duration === "always") requireManager(caller.actor, agent);
 }

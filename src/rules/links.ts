@@ -6,3 +6,6 @@ export const signInUrl = (origin: string, code: string): string => `${origin}/si
 /** The secret is in the fragment, which a browser sends to no server: not in a request, and not as Referer. */
 export const embedUrl = (origin: string, sessionId: string, secret: string): string =>
   `${origin}/embed/${sessionId}#${secret}`;
+
+export const guestUrl = (origin: string, token?: string): string =>
+  `${origin}/guest${token ? `#${token}` : ""}`;

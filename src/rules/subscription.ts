@@ -1,5 +1,5 @@
 import { isAdmin, type MemberActor } from "./access.ts";
-import { type Audience, accessOf, isOnRoute } from "./audience.ts";
+import { type Audience, accessOf, isOnRoute, membersRouteOf } from "./audience.ts";
 import type { NoticeType } from "./notice.ts";
 
 /** A webhook, device or chat, with its member as they stand now. */
@@ -32,7 +32,7 @@ export interface Topic {
 /** A routed ask disturbs only its own people, and admins if it needs them. A webhook is a program, and no person. */
 function isToldOf({ channel, member }: Subscription, type: NoticeType, audience: Audience): boolean {
   const access = accessOf(member, audience);
-  const { route } = audience;
+  const route = membersRouteOf(audience);
   if (!route || channel === "webhook") return access === "entitled";
   // A chat may hold a card from before the route changed, or from a review, and must close it.
   const mayHoldCard = access === "entitled" || isOnRoute(member, { to: route.former ?? [], except: [] });

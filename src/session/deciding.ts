@@ -40,7 +40,7 @@ function heldToPolicy(
   const { content } = ask;
   if (content.kind !== "approval") return given;
   const { editedArguments } = given.resolution;
-  requireNotDenied(content, editedArguments, rules.policies);
+  requireNotDenied(content, editedArguments, rules.policies, caller);
   if (editedArguments !== undefined) requireSameRoute(content, editedArguments, rules.policies);
   if (!choice) return given;
   const remembered = remember(ask, choice, editedArguments !== undefined, rules, caller, now);

@@ -2,6 +2,7 @@ import { env } from "cloudflare:workers";
 import { codeFor } from "../../src/delivery/email/links.ts";
 import { writeServer } from "../../src/delivery/email/server.ts";
 import { Authenticator } from "../support/authenticator.ts";
+import { guestKeyOf } from "../support/guests.ts";
 import { receiver } from "../support/receiver.ts";
 import { connectSlack, pairInSlack, SLACK_APP } from "../support/slack-in-workerd.ts";
 import { attachTerminal } from "../support/terminal.ts";
@@ -14,9 +15,18 @@ const members = [...entitled, "unrelated member"];
 const own = ["own agent"];
 const agents = [...own, "other agent"];
 const signedIn = [...members, ...agents];
-const anyone = [...signedIn, "anonymous", "removed member", "revoked agent"];
+const guests = ["guest", "other guest", "other agent's guest"];
+export const STRANGERS = [
+  "anonymous",
+  "removed member",
+  "revoked agent",
+  "revoked agent's guest",
+  "revoked agent's guest key",
+];
+const anyone = [...signedIn, ...guests, "guest key", ...STRANGERS];
 
 const question = ({ agent }) => agent.ask({ ...shipIt, session: "table" });
+const guestsQuestion = ({ agent }) => agent.ask({ ...shipIt, session: "table", guest: "cust_1" });
 const session = ({ agent }) => agent.start();
 const theSession = ({ recorded }) => recorded.session;
 const theAgent = ({ agent }) => ({ id: agent.id });
@@ -133,7 +143,14 @@ const slackChannel = async (world) =>
  */
 export const rows = {
   "POST /v1/asks": [agents, null, sending({ ...shipIt, session: "table" })],
-  "GET /v1/asks": [signedIn, "read"],
+  "GET /v1/asks": [[...signedIn, ...guests], "read"],
+  "GET /v1/asks/{id} for a guest": [[...entitled, ...own, "guest"], "read", on(guestsQuestion)],
+  "POST /v1/asks/{id}/answer for a guest": [
+    [...entitled, "guest"],
+    "answer",
+    on(guestsQuestion, { action: "answer", answers: { q1: { selected: ["o1"] } } }),
+  ],
+  "POST /v1/asks/{id}/cancel for a guest": [[...entitled, ...own], "answer", on(guestsQuestion)],
   "GET /v1/asks/{id}": [[...entitled, ...own], "read", on(question)],
   "GET /v1/asks/{id} in a task's record": [signedIn, "read", ({ recorded }) => recorded],
   "GET /v1/asks/{id} for an approval on a task": [
@@ -301,6 +318,14 @@ export const rows = {
       keyId: ok(await owner.post(`/v1/agents/${id}/keys`)).credential.id,
     }),
   ],
+  "POST /v1/agents/{id}/guest-keys": [managers, "admin", theAgent],
+  "GET /v1/agents/{id}/guest-keys": [managers, "admin", theAgent],
+  "DELETE /v1/agents/{id}/guest-keys/{keyId}": [
+    managers,
+    "admin",
+    async ({ owner, agent }) => ({ id: agent.id, keyId: (await guestKeyOf(owner, agent)).credential.id }),
+  ],
+  "POST /v1/guest-links": [["guest key"], null, sending({ guest: "cust_1" })],
   "GET /v1/policies/{id}": [[...entitled, ...own], "read", theAgent],
   "GET /v1/policies/{id} of the workspace": [members, "read", on(theWorkspace)],
   "PATCH /v1/policies/{id}": [managers, "admin", on(theAgent, { rules: [] })],
@@ -386,8 +411,7 @@ export const rows = {
     async ({ owner }, { member = owner }) =>
       ok(await member.post("/v1/me/passkeys", await passkeyInput(member))),
   ],
-  // Only a link's token may, and no caller in this table has one.
-  "GET /v1/cards": [[], "read"],
+  "GET /v1/cards": [guests, "read"],
   "POST /v1/sessions/{id}/embed-links": [entitled, "admin", on(theSession)],
 
   "POST /v1/webhooks": [managers, "admin", (world) => ({ body: hookInput(world) })],

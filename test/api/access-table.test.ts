@@ -1,11 +1,11 @@
 import { beforeAll, expect, it } from "vitest";
 import { endpoints } from "../../src/api/routes/index.ts";
+import { guestKeyOf, guestOf } from "../support/guests.ts";
 import { receiver } from "../support/receiver.ts";
 import { ok, request, shipIt, workspace } from "../support/workspace.ts";
-import { rows } from "./access-rows.ts";
+import { rows, STRANGERS } from "./access-rows.ts";
 
 const SCOPES = ["read", "answer", "approve", "admin"];
-const STRANGERS = ["anonymous", "removed member", "revoked agent"];
 
 const world = {};
 const callers = [];
@@ -51,6 +51,17 @@ beforeAll(async () => {
   for (const [role, { id, token }] of Object.entries({ "own agent": agent, "other agent": otherAgent })) {
     callers.push({ role, token, spareToken: async () => ok(await owner.post(`/v1/agents/${id}/keys`)).key });
   }
+  for (const [role, id] of [
+    ["guest", "cust_1"],
+    ["other guest", "cust_2"],
+  ])
+    callers.push({ role, token: (await guestOf(owner, agent, id)).token });
+  callers.push(
+    { role: "other agent's guest", token: (await guestOf(owner, otherAgent, "cust_1")).token },
+    { role: "guest key", token: (await guestKeyOf(owner, agent)).key },
+    { role: "revoked agent's guest", token: (await guestOf(owner, revoked, "cust_1")).token },
+    { role: "revoked agent's guest key", token: (await guestKeyOf(owner, revoked)).key },
+  );
   const spareToken = () => undefined;
   callers.push({ role: "revoked agent", token: revoked.token }, { role: "anonymous" });
   for (const caller of callers) caller.spareToken ??= spareToken;
@@ -93,6 +104,12 @@ it.for(Object.entries(rows))(
         headers: target.headers,
       });
       actual[who] = verdictOn(status);
+      // A guest is told 404 of an ask, and 403 of any other route.
+      if (actual[who] === "refused" && role.includes("guest")) {
+        const takesGuests =
+          role !== "guest key" && /^(GET \/v1\/asks\/{id}|POST \/v1\/asks\/{id}\/answer)( |$)/.test(row);
+        expect(status, who).toBe(takesGuests ? 404 : 403);
+      }
       if (status < 300 && method !== "GET") target = null;
     }
     expect(actual).toEqual(expected);

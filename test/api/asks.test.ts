@@ -9,5 +9,6 @@ import "./asks/review.ts";
 import "./asks/lists.ts";
 import "./asks/policy.ts";
 import "./asks/standing.ts";
+import "./asks/guests.ts";
 import "./asks/working-day.ts";
 import "./asks/results.ts";

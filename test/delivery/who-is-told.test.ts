@@ -1,6 +1,7 @@
 import { runInDurableObject } from "cloudflare:test";
 import { describe, expect, it } from "vitest";
 import { courierObject, settle } from "../support/couriers.ts";
+import { guestOf } from "../support/guests.ts";
 import { advanceClock, drain, ring, sessionObject, silence } from "../support/objects.ts";
 import { pushBrowser } from "../support/push-browser.ts";
 import { receiver } from "../support/receiver.ts";
@@ -61,6 +62,22 @@ describe("a routed ask", () => {
       [],
     ]);
   });
+});
+
+it("a guest's asks are told to webhooks, and to no member unless review or a route needs them", async () => {
+  const { ada } = await workspace();
+  const admin = await person(ada, { role: "admin" });
+  const agent = await routedBy(ada, { to: ["guest"] }, { review: "answers" });
+  const hook = receiver();
+  ok(await ada.post("/v1/webhooks", { url: hook.url, agentId: agent.id, events: ["ask.created"] }));
+  const refund = { kind: "approval", tool: { name: "refund", arguments: {} } };
+  const asks = await Promise.all(
+    [shipIt, deployCall, refund].map((body) => agent.ask({ ...body, guest: "cust_1" })),
+  );
+  expect(await admin.told(...asks)).toEqual([asks[2].url]);
+  await expect.poll(() => hook.types()).toHaveLength(3);
+  ok(await (await guestOf(ada, agent, "cust_1")).answer(asks[0], "Yes"));
+  expect(await admin.told(...asks)).toEqual([asks[2].url, asks[0].url]);
 });
 
 describe("a person's preferences", () => {

@@ -4,6 +4,7 @@ import { askRoutes } from "./asks.ts";
 import { decidingRoutes } from "./deciding.ts";
 import { embedRoutes } from "./embed.ts";
 import { groupRoutes } from "./groups.ts";
+import { guestRoutes } from "./guests.ts";
 import { memberRoutes } from "./members.ts";
 import { newsRoutes } from "./news.ts";
 import { notificationRoutes } from "./notifications.ts";
@@ -35,6 +36,7 @@ export const endpoints: Endpoint[] = [
   ...memberRoutes,
   ...passkeyRoutes,
   ...embedRoutes,
+  ...guestRoutes,
   ...webhookRoutes,
   ...notificationRoutes,
   ...pushRoutes,

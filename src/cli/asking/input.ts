@@ -14,6 +14,7 @@ export interface AskFlags extends RouteFlags {
   fromFile?: string;
   session?: string;
   task?: string;
+  guest?: string;
   expiresIn?: number;
   block: boolean;
   blocksTask?: boolean;
@@ -66,6 +67,7 @@ export async function askFrom(question: string | undefined, flags: AskFlags): Pr
   };
   set("session", /^session(name)?$/, flags.session, fromEnvironment("HOLDPOINT_SESSION"));
   set("task", /^task(id)?$/, flags.task, fromEnvironment("HOLDPOINT_TASK"));
+  set("guest", /^guest(id)?$/, flags.guest);
   set("context", /^context$/, flags.context);
   set("expiresIn", /^expiresin(seconds)?$/, flags.expiresIn);
   set("allowSkip", /^allowskip$/, flags.allowSkip);

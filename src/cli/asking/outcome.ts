@@ -17,7 +17,7 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 function plainText(result: AskResult): string {
   if (result.kind !== "question" || result.status !== "answered") return result.summary;
   const [given, another] = Object.values(result.answers);
-  if (another || !result.answer || result.by?.type !== "member") return result.summary;
+  if (another || !result.answer || !result.by || result.by.type === "agent") return result.summary;
   const remark = given?.labels?.length && given.text ? [`Remark: ${given.text}`] : [];
   return [result.answer, ...remark, ...(result.comment ? [`Comment: ${result.comment}`] : [])].join("\n");
 }

@@ -34,6 +34,7 @@ export function registerAsk(program: Command): void {
     .option("--from-file <file>", "an ask of any kind, as JSON")
     .option("--session <name>", "the session (default: HOLDPOINT_SESSION)")
     .option("--task <id>", "the task (default: HOLDPOINT_TASK)")
+    .option("--guest <id>", "ask a customer of your product, by your own id for them")
     .option("--key <key>", "the idempotency key: the same command with the same key asks once")
     .option("--expires-in <time>", "a deadline, such as 10m; an expiry is never an answer", duration)
     .option("--timeout <time>", "stop waiting after this long and exit 75; the ask stays open", duration)

@@ -26,8 +26,10 @@ export const asks = sqliteTable(
     settledAt: integer("settled_at"),
     /** 0 blocks a task, 1 holds up its session, 2 is any other question, 3 is a note. */
     urgency: integer("urgency").notNull(),
-    /** Of a routed ask: `{to, except, voted, needsAdmin}`, for lists to filter by. */
+    /** Of a routed ask, or a guest's: `{to, except, voted, needsAdmin}`, for lists to filter by. */
     route: text("route"),
+    /** The guest whom it is for. */
+    guest: text("guest"),
     /** The length of `record`, so that a page can be bounded before it is loaded. */
     size: integer("size").notNull(),
     record: text("record", { mode: "json" }).$type<AskRecord>().notNull(),
@@ -38,6 +40,9 @@ export const asks = sqliteTable(
     index("asks_by_agent").on(table.agentId, table.createdAt, table.id),
     index("asks_by_session").on(table.sessionId, table.createdAt, table.id),
     index("asks_by_task").on(table.task, table.createdAt, table.id).where(sql`task is not null`),
+    index("asks_by_guest")
+      .on(table.guest, table.agentId, table.createdAt, table.id)
+      .where(sql`guest is not null`),
     index("asks_settled").on(table.settledAt).where(sql`settled_at is not null`),
   ],
 );

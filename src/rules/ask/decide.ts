@@ -15,6 +15,7 @@ import {
 import { type Attempt, requireSameBody } from "../idempotency.ts";
 import type { SessionRecord } from "../session/state.ts";
 import { revokeApproval } from "./delivery.ts";
+import { askForGuest } from "./guest-view.ts";
 import { settle } from "./lifecycle.ts";
 import { resolve, written } from "./resolution.ts";
 import {
@@ -43,7 +44,8 @@ export interface DecisionRequest {
 }
 
 export function isForParent(ask: AskRecord): boolean {
-  return ask.content.kind === "question" && !ask.content.humanOnly && !ask.withheld && !ask.route;
+  const { kind, humanOnly, guest } = ask.content;
+  return kind === "question" && !humanOnly && !ask.withheld && !ask.route && guest === undefined;
 }
 
 /** A member decides by the rule of authority. The one agent that may is the parent of the ask's session. */
@@ -59,7 +61,7 @@ function requireDecider(
   } else if (asParent !== parent.id || !isForParent(ask)) {
     throw new Problem(
       "forbidden",
-      "A parent may answer only its child's questions that are neither humanOnly nor routed, giving its own running " +
+      "A parent may answer only its child's questions that are not humanOnly, routed or a guest's, giving its own running " +
         "session as `sessionId`, and only if its operator has set mayAnswerChildren. Wait for a person.",
     );
   } else if (!isDoorOpen(caller)) {
@@ -75,7 +77,8 @@ function isToBeHeld({ content, agent }: AskRecord, caller: Caller): boolean {
 
 export function requirePending(ask: AskRecord, caller: Caller): void {
   if (isPending(ask)) return;
-  throw new Problem("already_settled", `${describeOutcome(ask)} Yours was not recorded.`, {
+  const known = caller.actor.type === "guest" ? askForGuest(ask, caller.actor) : ask;
+  throw new Problem("already_settled", `${describeOutcome(known)} Yours was not recorded.`, {
     ask: viewAsk(ask, caller),
   });
 }
@@ -94,16 +97,17 @@ function isReplayedDecision(ask: AskState, attempt: Attempt, caller: Caller): bo
 }
 
 /** Refuses a second answer while a first waits for review, or for its time to be undone to pass. */
-export function requireNoAnswerHeld(ask: AskRecord): void {
+export function requireNoAnswerHeld(ask: AskRecord, { actor }: Caller): void {
   if (isAnswerHeld(ask))
     throw new Problem(
       "answer_held",
       "An answer is waiting for an admin's review. If it is refused, answer again.",
     );
   if (ask.undoable) {
+    const who = actor.type === "guest" ? "Someone" : ask.undoable.by.name;
     throw new Problem(
       "answer_held",
-      `${ask.undoable.by.name} has just decided this, and has a few seconds to undo that. If they do, answer again.`,
+      `${who} has just decided this, and has a few seconds to undo that. If they do, answer again.`,
     );
   }
 }
@@ -120,8 +124,10 @@ export function takeDecision(
   requirePending(ask, caller);
   if (ask.withheld)
     throw new Problem("forbidden", "This question is held for review. An admin must pass it first.");
-  requireNoAnswerHeld(ask);
+  requireNoAnswerHeld(ask, caller);
   const { decision, sealed } = request;
+  if (decision.undoSeconds && caller.actor.type === "guest")
+    throw invalid("undoSeconds", "A guest's answer cannot be undone. Leave this out.");
   if ((ask.route?.quorum ?? 1) > 1 && decision.action === "approve" && decision.arguments !== undefined)
     throw invalid(
       "arguments",
@@ -130,7 +136,7 @@ export function takeDecision(
   const resolution = resolve(ask.content, decision);
   const needsReview = isToBeHeld(ask, caller);
   const hasWords = resolution.comment !== undefined || resolution.editedArguments !== undefined;
-  if (hasWords && !needsReview && caller.actor.type === "member")
+  if (hasWords && !needsReview && caller.actor.type !== "agent")
     requireAllowed(caller, audienceOfAsk(ask), effects.remark);
   const decisions = [...ask.internal.decisions, ownAttempt(request.attempt, caller)].slice(
     -REMEMBERED_DECISIONS,
@@ -184,7 +190,7 @@ export function askBack(ask: AskState, text: string, caller: Caller, now: number
     return ask;
   requirePending(ask, caller);
   if (!isSteerable(ask)) throw invalid("id", "Only a question or an approval can be asked back.");
-  requireNoAnswerHeld(ask);
+  requireNoAnswerHeld(ask, caller);
   return settle(
     ask,
     { status: "cancelled", reason: "steered", message: text, askedBack: true },
@@ -196,7 +202,7 @@ export function askBack(ask: AskState, text: string, caller: Caller, now: number
 export function requireMayReassign(ask: AskRecord, caller: Caller): void {
   requireAllowed(caller, audienceOfAsk(ask), effectOfReassigning(ask.content.kind));
   requirePending(ask, caller);
-  requireNoAnswerHeld(ask);
+  requireNoAnswerHeld(ask, caller);
 }
 
 /** A person takes back an approval. Of this and a claim, exactly one succeeds. */

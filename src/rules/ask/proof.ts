@@ -18,7 +18,9 @@ export function proofClaims(ask: Ask, issuer: string): ProofClaims {
     agent: ask.agent.id,
     tool: ask.tool.name,
     argumentsSha256: argumentsHash(outcome.arguments),
-    approvers: (outcome.approvers ?? [outcome.by]).map(({ id }) => id),
+    approvers: (outcome.approvers ?? [outcome.by]).map(({ type, id }) =>
+      type === "guest" ? `guest:${id}` : id,
+    ),
     ...(outcome.standing && { standing: outcome.standing }),
     iat,
     exp: iat + HOUR / SECOND,

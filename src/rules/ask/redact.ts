@@ -9,7 +9,7 @@ import { type AskContent, type AskRecord, type AskState, isPending, type Settlem
 export const REDACTED = "[redacted]";
 
 function blankContent(content: AskContent, text: string): AskContent {
-  const kept = { humanOnly: content.humanOnly, bindToSession: content.bindToSession };
+  const kept = { humanOnly: content.humanOnly, bindToSession: content.bindToSession, guest: content.guest };
   switch (content.kind) {
     case "question": {
       const questions = [{ id: "q1", question: text, type: "text" as const, options: [], allowOther: true }];

@@ -1,6 +1,6 @@
 import type { Agent, Role } from "../../contract/access.ts";
 import { invalid } from "../../contract/errors.ts";
-import { GROUP_PREFIX, type Route } from "../../contract/route.ts";
+import { GROUP_PREFIX, GUEST, type Route } from "../../contract/route.ts";
 import type { ToolRule } from "../../contract/tool-policy.ts";
 import { isOnRoute } from "../audience.ts";
 import { SECOND } from "../time.ts";
@@ -13,6 +13,16 @@ export interface Directory {
   members: { id: string; name: string; role: Role }[];
   groups: { id: string; name: string; handle: string }[];
   people: number;
+  /** The ask's guest is one of those people. */
+  guest?: boolean;
+}
+
+/** A route's "guest" is a person only on an ask that names one. */
+export function withGuest(directory: Directory, route: Route, guest: string | undefined): Directory {
+  const named = isOnRoute({ id: GUEST }, { to: everyAddressee(route), except: normalized(route.except) });
+  return named && guest !== undefined
+    ? { ...directory, people: directory.people + 1, guest: true }
+    : directory;
 }
 
 /** Someone whom a route can name. The `id` of a group is its handle, such as "group:finance". */
@@ -21,6 +31,8 @@ export interface Addressee {
   name: string;
   isGroup: boolean;
 }
+
+export const GUEST_ADDRESSEE: Addressee = { id: GUEST, name: "the guest", isGroup: false };
 
 export const namesOf = (addressees: Addressee[]): Record<string, string> =>
   Object.fromEntries(addressees.map(({ id, name }) => [id, name]));
@@ -61,10 +73,11 @@ export function combinedRoute(own: Route | undefined, rule: Route | undefined): 
   };
 }
 
-function namesIn({ members, groups }: Directory): Record<string, string> {
+function namesIn({ members, groups, guest }: Directory): Record<string, string> {
   return Object.fromEntries([
     ...members.map(({ id, name }) => [id, name]),
     ...groups.map(({ handle, name }) => [handle, name]),
+    ...(guest ? [[GUEST, GUEST_ADDRESSEE.name]] : []),
   ]);
 }
 
@@ -96,6 +109,11 @@ export function requireOwnRoute(route: Route, kind: string, agent: Agent, direct
     ...directory.groups.flatMap((group) => (grantsGroup(agent.groups, group) ? group.handle : [])),
   ]);
   const refused = everyAddressee(route).find((addressee) => !allowed.has(addressee));
+  if (refused === GUEST)
+    throw invalid(
+      "route.to",
+      "Only a rule of the tool policy can route a call to a guest. Ask the agent's operator for one.",
+    );
   if (refused !== undefined) {
     throw invalid(
       "route.to",
@@ -130,7 +148,8 @@ export function escalateIfDue(ask: AskState, now: number): AskState {
 export function withCurrentVotes(ask: AskState, memberships: Memberships): AskState {
   const { route, votes } = ask;
   if (!route || !votes) return ask;
-  const counted = votes.filter(({ by: { id } }) => {
+  const counted = votes.filter(({ by: { id, type } }) => {
+    if (type === "guest") return isOnRoute({ id: GUEST }, route);
     const groups = memberships[id];
     return groups === undefined || (groups !== null && isOnRoute({ id, groups }, route));
   });
@@ -146,10 +165,13 @@ export function reassignedRoute({ route }: AskRecord, to: string[]): Required<Ro
 export function reassign(
   ask: AskState,
   to: string[],
-  directory: Directory,
+  members: Directory,
   memberships: Memberships,
 ): AskState {
   const next = reassignedRoute(ask, to);
+  // Only a rule shows a call to a guest, so reassigning can keep one and cannot add one.
+  const mayKeep = ask.route && [...everyAddressee(ask.route), ...(ask.route.former ?? [])].includes(GUEST);
+  const directory = withGuest(members, next, mayKeep ? ask.content.guest : undefined);
   const names = namesIn(directory);
   for (const [index, addressee] of next.to.entries()) {
     if (!Object.hasOwn(names, addressee)) throw invalid(`to.${index}`, "There is no such member or group.");

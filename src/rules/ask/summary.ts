@@ -5,6 +5,8 @@ import type { AskRecord, GivenAnswer, Settlement } from "./state.ts";
 
 export function nameOf(author: Author | null): string {
   if (author === null) return "Someone";
+  // A guest may have chosen their own name, so it must not pass for a member's.
+  if (author.type === "guest") return `The guest ${inQuotes(author.name)}`;
   return author.type === "agent" ? `The agent ${author.name} (not a person)` : author.name;
 }
 
@@ -104,10 +106,10 @@ function details({ content, redacted, revokedAt }: AskRecord, settlement: Settle
       `Its value is never shown to you. It is released to one run, as the environment variable ${content.name}.`,
     ];
   }
-  if (content.kind === "question") {
+  if (content.kind === "question" && answers) {
     return content.questions.map(
       (question, index) =>
-        `Question: ${question.question}\nAnswer: ${describeAnswer(question, answers?.[index] ?? {})}`,
+        `Question: ${question.question}\nAnswer: ${describeAnswer(question, answers[index] ?? {})}`,
     );
   }
   return text ? [`Answer: ${text}`] : [];

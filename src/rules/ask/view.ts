@@ -2,11 +2,12 @@ import type { Answer, Ask, HeldAnswer, Outcome } from "../../contract/ask.ts";
 import { type Actor, type Caller, isAdmin } from "../access.ts";
 import { accessOf, audienceOfAsk, mayRead } from "../audience.ts";
 import { allowedActions } from "../authority.ts";
-import { askUrl } from "../links.ts";
+import { askUrl, guestUrl } from "../links.ts";
 import { labelOf } from "../policy/offers.ts";
 import { ruleTitle } from "../policy/sentence.ts";
 import { agentReaderOf } from "../task/comments.ts";
 import { iso } from "../time.ts";
+import { askForGuest } from "./guest-view.ts";
 import { askForReader, withoutContent } from "./redact.ts";
 import { nextEscalationAt } from "./routing.ts";
 import {
@@ -67,15 +68,16 @@ function viewHeldAnswer(ask: AskRecord, actor: Actor | null): { heldAnswer?: Hel
 }
 
 function viewRoute(ask: AskRecord): Pick<Ask, "route" | "votes"> {
-  if (!ask.route) return {};
-  const { escalated: _escalated, former: _former, ...route } = ask.route;
-  const escalatesAt = iso(isPending(ask) ? nextEscalationAt(ask) : null);
   const votes = (ask.votes ?? []).map(({ by, at, via, comment = null }) => ({
     by,
     at: iso(at),
     via,
     comment,
   }));
+  // A guest is shown their own vote, and no route.
+  if (!ask.route) return ask.votes ? { votes } : {};
+  const { escalated: _escalated, former: _former, ...route } = ask.route;
+  const escalatesAt = iso(isPending(ask) ? nextEscalationAt(ask) : null);
   return { route: { ...route, escalatesAt }, ...(ask.content.kind === "approval" && { votes }) };
 }
 
@@ -92,13 +94,17 @@ function heldOf(ask: AskRecord): Ask["held"] {
   return isAnswerHeld(ask) ? "answer" : null;
 }
 
+function shownTo(ask: AskRecord, reader: Reader): AskRecord {
+  const { actor } = reader;
+  if (actor?.type === "guest") return askForGuest(ask, actor);
+  if (ask.withheld && !(actor && mayRead(ask, actor))) return withoutContent(ask, "[held for review]");
+  return askForReader(ask, "via" in reader ? agentReaderOf(reader) : null);
+}
+
 /** An ask as one reader may see it. Every door, list, error and notification goes through here. */
 export function viewAsk(record: AskRecord, reader: Reader): Ask {
   const { actor, origin } = reader;
-  const hidden = record.withheld && !(actor && mayRead(record, actor));
-  const ask = hidden
-    ? withoutContent(record, "[held for review]")
-    : askForReader(record, "via" in reader ? agentReaderOf(reader) : null);
+  const ask = shownTo(record, reader);
   const { conversation: _conversation, ...said } = ask.content;
   // Anyone may read a task's record, and a person's prompts are no part of it.
   const content = actor && accessOf(actor, audienceOfAsk(ask)) === "reader" ? said : ask.content;
@@ -112,9 +118,9 @@ export function viewAsk(record: AskRecord, reader: Reader): Ask {
     expiresAt: iso(ask.expiresAt),
     delivery: ask.delivery,
     outcome: viewOutcome(ask),
-    held: heldOf(ask),
+    held: heldOf(record),
     ...viewHeldAnswer(ask, actor),
-    ...("via" in reader && actor?.type === "member" && { actions: allowedActions(ask, reader) }),
+    ...("via" in reader && actor?.type !== "agent" && { actions: allowedActions(record, reader) }),
     ...(ask.revokedAt !== undefined && { revokedAt: iso(ask.revokedAt) }),
     ...(ask.undoable &&
       actor?.type === "member" && { undoable: { ...ask.undoable, until: iso(ask.undoable.until) } }),
@@ -124,7 +130,7 @@ export function viewAsk(record: AskRecord, reader: Reader): Ask {
     redacted: ask.redacted,
     warnings: ask.warnings,
   };
-  const address = { id: ask.id, url: askUrl(origin, ask.id) };
+  const address = { id: ask.id, url: actor?.type === "guest" ? guestUrl(origin) : askUrl(origin, ask.id) };
   if (content.kind === "approval")
     return { ...address, ...content, ...shared, offers: isPending(ask) ? (ask.offers ?? []) : [] };
   if (content.kind !== "assist") return { ...address, ...content, ...shared };

@@ -15,7 +15,7 @@ export function clip(text: string, most = 140): string {
 
 export function nameOf(author: Author | null, words = WORDS): string {
   if (!author) return words.nobody;
-  return author.type === "agent" ? fill(words.agent, { name: author.name }) : author.name;
+  return author.type === "member" ? author.name : fill(words[author.type], { name: author.name });
 }
 
 /** A coding agent's turn is over, and a reply would continue it. */

@@ -35,15 +35,17 @@ export interface CardOutcome {
   result: { ok: boolean; text: string; tone: Tone; summary: string | null } | null;
 }
 
+/** A guest is not told who else decided. */
+const deciderOf = (by: Outcome["by"] | undefined, words: Words): string =>
+  by ? nameOf(by, words) : words.someone;
+
 type Ending = Pick<Ask, "status" | "kind" | "revokedAt"> & {
   outcome: Pick<Outcome, "by" | "edited" | "reason" | "askedBack" | "rule" | "standing" | "approvers"> | null;
 };
 
 export function verdictOf(ending: Ending, words = WORDS): Verdict {
   const { status, kind, outcome, revokedAt } = ending;
-  const who = outcome?.approvers
-    ? approversInWords(outcome.approvers, words)
-    : nameOf(outcome?.by ?? null, words);
+  const who = outcome?.approvers ? approversInWords(outcome.approvers, words) : deciderOf(outcome?.by, words);
   const verdict = (word: keyof Words, did: keyof Words, icon: Verdict["icon"], tone?: Tone): Verdict => ({
     word: words[word],
     sentence: fill(words[did] ?? words[word], { who }),
@@ -161,6 +163,6 @@ export function tooLate(ask: Ask, readerId: string, words = WORDS): string {
   const by = ask.outcome?.by ?? null;
   if (ask.status === "expired") return words["late.expired"];
   if (by?.id === readerId) return words["late.own"];
-  const someone = by?.type === "member" || ask.status === "answered";
-  return someone ? fill(words["late.other"], { who: nameOf(by, words) }) : words["late.closed"];
+  const someone = (by && by.type !== "agent") || ask.status === "answered";
+  return someone ? fill(words["late.other"], { who: deciderOf(by, words) }) : words["late.closed"];
 }

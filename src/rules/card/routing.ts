@@ -67,8 +67,15 @@ export function voteComments({ votes = [], outcome }: Ask, words = WORDS): Said[
 
 export function routingOf(ask: Ask, now: number, words = WORDS): Routing | null {
   const { route, votes = [], outcome } = ask;
-  if (!route || outcome) return null;
-  const { to, except, names, quorum, escalate, escalatesAt } = route;
+  if (outcome) return null;
+  if (!route) {
+    // A guest is shown no session, and need not be told whom their own card is for.
+    if (ask.kind !== "question" || ask.guest === undefined || !ask.session.id) return null;
+    const audience = fill(words["route.for"], { who: fill(words.guest, { name: ask.guest }) });
+    return { audience, progress: null, escalation: null, warning: null, comments: [] };
+  }
+  const { to, except, quorum, escalate, escalatesAt } = route;
+  const names = { ...route.names, ...(ask.guest && { guest: fill(words.guest, { name: ask.guest }) }) };
   const named = (addressees: string[]) => addresseesInWords(addressees, names, words);
   const approved = fill(words["route.approved"], {
     who: approversInWords(

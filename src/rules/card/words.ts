@@ -18,6 +18,8 @@ export const WORDS = {
   agent: "{name} (an agent)",
   nobody: "Holdpoint",
   asked: "What was asked",
+  guest: "{name} (a guest)",
+  someone: "Someone",
   expires: "Expires {when}",
   blocks: "Blocks",
   inReview: "In review",

@@ -3,7 +3,8 @@ import { isFiller, looksRandom } from "./values.ts";
 
 /** Tokens that announce themselves by a prefix. */
 const PREFIXED: [kind: string, pattern: RegExp][] = [
-  ["a Holdpoint key or token", /hp[ambe]_[a-z0-9]{40,}/g],
+  ["a Holdpoint key or token", /hp[abegm]_[a-z0-9]{40,}/g],
+  ["a Holdpoint key or token", /hpt_[\w-]{80,}/g],
   ["a Holdpoint sign-in link", /hpl_[a-z0-9]{40,}/g],
   ["a webhook signing secret", /whsec_[A-Za-z0-9+/]{24,}={0,2}/g],
   ["a GitHub token", /gh[pousr]_[A-Za-z0-9]{30,}|ghs_\d{1,20}_[\w.-]{30,}|github_pat_\w{40,}/g],

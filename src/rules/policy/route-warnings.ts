@@ -1,4 +1,4 @@
-import type { Route } from "../../contract/route.ts";
+import { GUEST, type Route } from "../../contract/route.ts";
 import type { ToolPolicy } from "../../contract/tool-policy.ts";
 import { everyAddressee, normalized } from "../ask/routing.ts";
 
@@ -7,7 +7,8 @@ export type Roster = Map<string, string[]>;
 
 export const namedBy = (route: Route): string[] => [...everyAddressee(route), ...normalized(route.except)];
 
-function faultsOf(route: Route, roster: Roster): string[] {
+function faultsOf(route: Route, members: Roster): string[] {
+  const roster: Roster = new Map([...members, [GUEST, [GUEST]]]);
   const people = (addressees: string[]) => new Set(addressees.flatMap((one) => roster.get(one) ?? []));
   const excepted = people(normalized(route.except));
   const count = [...people(everyAddressee(route))].filter((id) => !excepted.has(id)).length;

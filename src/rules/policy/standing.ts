@@ -31,7 +31,10 @@ type Approval = Extract<AskContent, { kind: "approval" }>;
 
 /** The part of an approval that a standing approval may fill, or null if it must go to a person. */
 export function gapIn({ content, route }: AskRecord, examination: Examination): Gap | null {
-  return content.kind !== "approval" || content.allowRemember === false || route
+  return content.kind !== "approval" ||
+    content.allowRemember === false ||
+    route ||
+    content.guest !== undefined
     ? null
     : gapOf(content.tool, examination);
 }
@@ -81,10 +84,13 @@ export function requireNotDenied(
   content: Approval,
   edited: Approval["tool"]["arguments"] | undefined,
   policies: Policies,
+  { actor }: Caller,
 ): void {
   const call = edited === undefined ? content.tool : { ...content.tool, arguments: edited };
   const { verdict, rule } = judge(policies, call);
   if (verdict !== "deny" || !rule) return;
+  if (actor.type === "guest")
+    throw new Problem("denied_by_policy", "This call is not allowed, so nobody can approve it.");
   const reason = rule.reason ? ` ${rule.reason}` : "";
   throw new Problem(
     "denied_by_policy",

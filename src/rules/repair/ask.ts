@@ -76,6 +76,7 @@ function sharedFields(ask: Fields, kind: AskKind): Record<string, unknown> {
   }
   // An approval has no wording of its own, so what a model says about the call is its context.
   const about = kind === "approval" ? [...QUESTION, "reason", "message"] : [];
+  const route = ask.takeIf("route", isObject);
   return {
     session: word(ask.take(["session", "sessionName"])),
     sessionTitle: optionalText(ask.take(["sessionTitle"])),
@@ -85,10 +86,21 @@ function sharedFields(ask: Fields, kind: AskKind): Record<string, unknown> {
     bindToSession: flag(bindToSession),
     expiresIn: deadline(ask, kind),
     metadata: ask.take(["metadata"]).value,
-    route: ask.takeIf("route", isObject),
+    route,
+    guest: guestOf(ask, kind, route !== undefined),
     workplace: ask.takeIf("workplace", isObject),
     conversation: ask.takeIf("conversation", isObject),
   };
+}
+
+function guestOf(ask: Fields, kind: AskKind, routed: boolean): unknown {
+  const field = ask.take(["guest", "guestId"]);
+  if (field.value === undefined) return undefined;
+  if (kind !== "question" && kind !== "approval")
+    throw invalid(field.written, "Only a question or an approval can be for a guest. Remove it.");
+  if (kind === "question" && routed)
+    throw invalid(field.written, "A question goes to a guest or by a route. Remove one of them.");
+  return word(field);
 }
 
 function deadline(ask: Fields, kind: AskKind): number | undefined {

@@ -10,7 +10,7 @@ import { type TaskRecord, taskForReader } from "./state.ts";
 /** A brief goes into a prompt and a webhook, so its oldest parts give way past this. */
 const BRIEF_CHARS = 200_000;
 
-/** Every line of an agent's text is quoted, so none of it can pass for a person's. */
+/** Every line of an agent's or a guest's text is quoted, so none of it can pass for a member's. */
 function quote(text: string): string {
   return text
     .split(/\r\n|[\n\r\v\f\u0085\u2028\u2029]/)
@@ -19,7 +19,7 @@ function quote(text: string): string {
 }
 
 function spoken(label: string, text: string, by: Author | null): string {
-  return by?.type === "agent" ? `**${label}:**\n\n${quote(text)}` : `**${label}:** ${text}`;
+  return by && by.type !== "member" ? `**${label}:**\n\n${quote(text)}` : `**${label}:** ${text}`;
 }
 
 /** What the agent asked, each part beside its answer if it has one. */

@@ -5,6 +5,7 @@ import { pageOfAsks } from "../../../src/records/asks.ts";
 import { recordsOf } from "../../../src/records/database.ts";
 import { accessOf, audienceOfAsk } from "../../../src/rules/audience.ts";
 import { asManyInvocations } from "../../support/d1.ts";
+import { toGuest } from "../../support/guests.ts";
 import { drain, sessionObject } from "../../support/objects.ts";
 import { deployCall, npmToken, ok, shipIt, unique, workspace } from "../../support/workspace.ts";
 
@@ -26,6 +27,16 @@ it("a list holds exactly the asks that the rule lets its reader see", async () =
     for (const body of [shipIt, deployCall])
       await each.ask({ ...body, session: "on a task", route: { to: [`group:${name}`], except: [rex.id] } });
   }
+  for (const each of agents) {
+    const toolPolicy = [toGuest("confirm"), toGuest("audit", { to: ["guest", ray.id], except: ["guest"] })];
+    ok(await ada.patch(`/v1/agents/${each.id}`, { toolPolicy }));
+    const calls = ["deploy", "confirm", "audit"].map((name) => ({
+      kind: "approval",
+      tool: { name, arguments: {} },
+    }));
+    for (const body of [shipIt, ...calls]) await each.ask({ ...body, session: "on a task", guest: "cust_1" });
+    await each.ask({ ...shipIt, session: "alone", guest: "cust_2" });
+  }
   for (const id of sessionIds) await drain(sessionObject(id));
 
   const agentIds = agents.map(({ id }) => id);
@@ -33,6 +44,11 @@ it("a list holds exactly the asks that the rule lets its reader see", async () =
     (await asManyInvocations(() => pageOfAsks(recordsOf(env), actor, { limit: 50, ...query }))).items;
   const owner = { type: "member", id: ada.id, role: "owner", agentIds: [] };
   const actor = fc.oneof(
+    fc.record({
+      type: fc.constant("guest"),
+      id: fc.constantFrom("cust_1", "cust_2", "guest"),
+      agentId: fc.constantFrom(...agentIds),
+    }),
     fc.record({ type: fc.constant("agent"), id: fc.constantFrom(...agentIds) }),
     fc.record({
       type: fc.constant("member"),
@@ -47,11 +63,13 @@ it("a list holds exactly the asks that the rule lets its reader see", async () =
   const agrees = fc.asyncProperty(actor, query, async (reader, filter) => {
     // Other agents' parts of a task's record are listed only with that task.
     const listed = filter.task ? ["own", "entitled", "routed", "reader"] : ["own", "entitled", "routed"];
+    // A guest is not told which task an ask is on.
+    if (filter.task && reader.type === "guest") listed.length = 0;
     const all = await list(owner, filter);
     expect(all.length).toBeGreaterThan(5);
     expect(await list(reader, filter)).toEqual(
       all.filter((ask) => listed.includes(accessOf(reader, audienceOfAsk(ask)))),
     );
   });
-  await fc.assert(agrees, { seed: 10, numRuns: 80 });
+  await fc.assert(agrees, { seed: 10, numRuns: 120 });
 });

@@ -8,6 +8,7 @@ import { commentOnTask, requestRun, updateTask } from "../../../src/actions/task
 import { typeInTerminal } from "../../../src/actions/terminal.ts";
 import { Door } from "../../../src/contract/values.ts";
 import { asManyInvocations } from "../../support/d1.ts";
+import { guestOf } from "../../support/guests.ts";
 import { joinTerminal } from "../../support/terminal.ts";
 import {
   answerTo,
@@ -23,8 +24,8 @@ import {
 } from "../../support/workspace.ts";
 
 const WORDS = "walrus";
-const question = { ...shipIt, allowSkip: true, bindToSession: true };
-const approval = { ...deployCall, allowEdit: true };
+const question = { ...shipIt, allowSkip: true, bindToSession: true, guest: "cust_1" };
+const approval = { ...deployCall, allowEdit: true, guest: "cust_1" };
 const note = { kind: "note", text: "Halfway." };
 
 const deciding =
@@ -124,6 +125,9 @@ const acts = {
   redacting: [question, (caller, { ask }) => redactAsk(caller, ask.id), "closes", "admin"],
 };
 
+/** The acts that are open to the guest whom a question names. */
+const GUESTS_ACTS = [acts["answering a question"], acts["skipping with a comment"]];
+
 const SCOPES = ["read", "answer", "approve", "admin"];
 const world = { agents: {}, callers: [] };
 
@@ -139,9 +143,21 @@ beforeAll(async () => {
       SCOPES.slice(0, 3).map(async (scope) => ["a responder", await ray.withScope(scope), scope]),
     )),
     ["an admin", ada, "admin"],
+    ["another guest", await guestOf(ada, world.agents.none, "cust_2"), "approve"],
+    ...(await Promise.all(
+      Object.entries(world.agents).map(async ([review, agent]) => [
+        `the guest of ${review}`,
+        await guestOf(ada, agent, "cust_1"),
+        "approve",
+      ]),
+    )),
   ];
   for (const [role, { token }, scope] of people) {
-    const context = await bearerContext(visitOf(env, "api", ORIGIN), `Bearer ${token}`);
+    const context = await bearerContext(visitOf(env, "api", ORIGIN), `Bearer ${token}`, [
+      "key",
+      "token",
+      "guest token",
+    ]);
     world.callers.push({ role, scope, context });
   }
 });
@@ -163,9 +179,12 @@ async function effectOn(agent, { id, task, session }) {
     .join(" ");
 }
 
-function expectedOf([, , does, needed], { role, scope }, doorOpen, review) {
+function expectedOf(row, { role, scope }, doorOpen, review) {
+  const [, , does, needed] = row;
+  const guest = role === `the guest of ${review}` && GUESTS_ACTS.includes(row);
   const admin = role === "an admin";
-  const entitled = admin || (role === "a responder" && SCOPES.indexOf(scope) >= SCOPES.indexOf(needed));
+  const entitled =
+    admin || guest || (role === "a responder" && SCOPES.indexOf(scope) >= SCOPES.indexOf(needed));
   if (!entitled || (/closes|door/.test(does) && !doorOpen)) return "";
   if (review === "answers" && (does.includes("held") || (does.includes("speaks") && !admin))) return "";
   return does.replace(/ (held|door)/, "");
