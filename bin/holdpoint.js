@@ -6,9 +6,9 @@ import { findNode, runInPlace } from "./launcher.js";
 followNpm();
 const node = findNode();
 if (node === process.execPath) {
-  // Hooks start this on every tool call.
   module.enableCompileCache();
-  await import("../dist/cli/main.js");
+  if (process.argv[2] === "hook") module.createRequire(import.meta.url)("../dist/cli/hook.cjs");
+  else await import("../dist/cli/main.js");
 } else {
   runInPlace(node, process.argv.slice(1));
 }

@@ -22,18 +22,28 @@ const parts = {
     });
   },
 
-  // Split, so that a command loads only what it imports with `import()`.
-  cli: () =>
-    build({
-      ...shared,
-      entryPoints: ["src/cli/main.ts"],
-      outdir: "dist/cli",
-      platform: "node",
-      mainFields: ["module", "main"],
-      splitting: true,
-      external: ["miniflare"],
-      banner: { js: defineRequire("import.meta.url") },
-    }),
+  async cli() {
+    const options = { ...shared, platform: "node", mainFields: ["module", "main"], external: ["miniflare"] };
+    await Promise.all([
+      // Split, so that a command loads only what it imports with `import()`.
+      build({
+        ...options,
+        entryPoints: ["src/cli/main.ts"],
+        outdir: "dist/cli",
+        splitting: true,
+        banner: { js: defineRequire("import.meta.url") },
+      }),
+      // One CommonJS file starts fastest: `import` of a built-in module also loads all that it could need.
+      build({
+        ...options,
+        entryPoints: ["src/cli/hook/main.ts"],
+        outfile: "dist/cli/hook.cjs",
+        format: "cjs",
+        define: { "import.meta.url": "__moduleUrl" },
+        banner: { js: '"use strict"; const __moduleUrl = require("node:url").pathToFileURL(__filename);' },
+      }),
+    ]);
+  },
 
   async client() {
     const entryPoints = globSync(["src/client/index.ts", "src/client/adapters/*.ts"]);

@@ -1,5 +1,6 @@
-import { Holdpoint, HoldpointError, type HoldpointOptions, type Retry } from "../client/index.ts";
-import { fromEnvironment } from "../client/options.ts";
+import { HoldpointError } from "../client/errors.ts";
+import { Holdpoint } from "../client/holdpoint.ts";
+import { fromEnvironment, type HoldpointOptions, type Retry } from "../client/options.ts";
 import { type Config, isSameServer, readConfig } from "./config.ts";
 import { progress } from "./terminal.ts";
 

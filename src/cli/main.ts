@@ -1,6 +1,3 @@
-import { CommanderError } from "commander";
-import { HoldpointError } from "../client/index.ts";
-import { TextCommand } from "./command.ts";
 import { registerAlike } from "./commands/alike.ts";
 import { registerAnswer } from "./commands/answer.ts";
 import { registerApproveAndReject } from "./commands/approve.ts";
@@ -37,18 +34,7 @@ import { registerTask } from "./commands/task.ts";
 import { registerTerminal, registerType } from "./commands/terminal.ts";
 import { registerWait } from "./commands/wait.ts";
 import { registerWorker } from "./commands/worker.ts";
-import { EXIT, UsageError } from "./exit.ts";
-import { packageVersion } from "./package.ts";
-import { useProxy } from "./proxy.ts";
-import { messageOf, progress, safeJson } from "./terminal.ts";
-
-// Commands made with `program.command()` inherit these settings.
-const program = new TextCommand("holdpoint")
-  .description("Where an AI agent stops and a person decides.")
-  .version(packageVersion())
-  .showHelpAfterError("Add --help to see how it is used.")
-  .enablePositionalOptions()
-  .exitOverride();
+import { program, runProgram } from "./program.ts";
 
 program.commandsGroup("For agents:");
 registerAsk(program);
@@ -95,27 +81,4 @@ registerBackup(program);
 registerRestore(program);
 registerExport(program);
 
-// A reader such as `head` may leave early. The write that fails reports it; it must not crash a supervisor.
-for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
-
-/** These talk only to the server on this machine. */
-const LOCAL_COMMANDS = ["serve", "sign-in-link", "backup", "restore"];
-
-let wantsJson = false;
-program.hook("preAction", async (_program, command) => {
-  wantsJson = command.opts().json === true;
-  if (!LOCAL_COMMANDS.includes(command.name())) await useProxy();
-});
-
-try {
-  await program.parseAsync();
-} catch (error) {
-  if (error instanceof CommanderError) {
-    // Commander has already printed the help, the version or the mistake.
-    process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.usage;
-  } else {
-    if ((error as NodeJS.ErrnoException).code !== "EPIPE") progress(`holdpoint: ${messageOf(error)}`);
-    if (wantsJson && error instanceof HoldpointError && error.problem) console.log(safeJson(error.problem));
-    process.exitCode = error instanceof UsageError ? EXIT.usage : EXIT.error;
-  }
-}
+await runProgram();

@@ -7,6 +7,21 @@ export interface Retry {
   delayMs: number;
 }
 
+/** What the SDK reads of a `Response`. */
+export interface FetchResponse extends Pick<Response, "ok" | "status" | "body" | "text"> {
+  headers: { get(name: string): string | null };
+}
+
+export interface FetchInit {
+  method: string;
+  headers: Record<string, string>;
+  body: string | undefined;
+  redirect: "manual";
+  signal: AbortSignal;
+}
+
+export type Fetch = (url: string, init: FetchInit) => Promise<FetchResponse>;
+
 export interface HoldpointOptions {
   /** Default: HOLDPOINT_URL. */
   url?: string;
@@ -18,7 +33,7 @@ export interface HoldpointOptions {
   session?: string | null;
   /** The task of asks and sessions that name none. Default: HOLDPOINT_TASK. Null ignores the environment. */
   task?: string | null;
-  fetch?: (url: string, init: RequestInit) => Promise<Response>;
+  fetch?: Fetch;
   /** How long to try a server that has never answered this client. Default: 10. */
   connectSeconds?: number;
   /** How long to retry an ordinary call. A wait is retried for as long as it takes. Default: 60. */

@@ -1,5 +1,6 @@
 import type { ProblemBody } from "../contract/errors.ts";
 import { HoldpointError } from "./errors.ts";
+import type { FetchResponse } from "./options.ts";
 
 export interface Failure {
   error: HoldpointError;
@@ -30,7 +31,7 @@ function retryAfterMs(header: string | null): number {
 
 /** Tells Holdpoint's own replies from those of a proxy, a tunnel or a captive portal in its place. */
 export async function readReply(
-  response: Response,
+  response: FetchResponse,
   url: string,
   as: "json" | "text" | "stream",
 ): Promise<Reply> {

@@ -3,6 +3,7 @@ import { HoldpointError } from "./errors.ts";
 import {
   baseUrlOf,
   credentialOf,
+  type FetchInit,
   fromEnvironment,
   type HoldpointOptions,
   type KeyedOptions,
@@ -120,7 +121,7 @@ export class Transport {
 
   async #attempt(
     url: string,
-    init: RequestInit,
+    init: Omit<FetchInit, "signal">,
     { signal, wait = 0, as = "json" }: RequestOptions,
   ): Promise<Reply> {
     signal?.throwIfAborted();

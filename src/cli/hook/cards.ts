@@ -1,5 +1,5 @@
-import { nullOn } from "../../client/errors.ts";
-import { type Ask, type AskInput, hasCode } from "../../client/index.ts";
+import { hasCode, nullOn } from "../../client/errors.ts";
+import type { Ask, AskInput } from "../../client/index.ts";
 import { limits } from "../../contract/limits.ts";
 import { oneLine, progress } from "../terminal.ts";
 import type { Conversation } from "./conversation.ts";

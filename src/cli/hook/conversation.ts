@@ -7,6 +7,7 @@ import { connectAgent } from "../connection.ts";
 import { sessionOfConversation, titleOf, workplaceOf } from "../workplace.ts";
 import type { Client, HookEvent } from "./clients/client.ts";
 import type { Deadline } from "./deadline.ts";
+import { lightFetch } from "./http.ts";
 import { ConversationState } from "./state.ts";
 
 /** A hook runs after every tool call, so a server that is down must cost little. */
@@ -46,7 +47,7 @@ export class Conversation {
   }
 
   get holdpoint(): Holdpoint {
-    this.#holdpoint ??= connectAgent({ connectSeconds: 3, retrySeconds: 10 });
+    this.#holdpoint ??= connectAgent({ connectSeconds: 3, retrySeconds: 10, fetch: lightFetch });
     return this.#holdpoint;
   }
 

@@ -1,5 +1,7 @@
 import { addAbortSignal } from "node:stream";
 import { text as readAll } from "node:stream/consumers";
+import { limits } from "../../contract/limits.ts";
+import { survey } from "../../rules/json-survey.ts";
 import { messageOf, printJson, progress } from "../terminal.ts";
 import { isAway } from "./away.ts";
 import type { Client, HookEvent, HookReply } from "./clients/client.ts";
@@ -24,6 +26,9 @@ function parseEvent(text: string): HookEvent {
 
 /** Parsing rounds some numbers, and a person must see, and the client run, the one that the model wrote. */
 async function requireExactInput(text: string): Promise<void> {
+  const { tooDeep, hasLongNumber } = survey(text, limits.jsonDepth);
+  // The full check is slow to load.
+  if (!tooDeep && !hasLongNumber) return;
   const { parseJsonText } = await import("../../rules/json.ts");
   parseJsonText(text, { bodyAt: ["tool_input"], field: ["tool", "arguments"] });
 }

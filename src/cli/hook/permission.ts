@@ -21,9 +21,9 @@ async function decide(of: Conversation, at: PermissionEvent): Promise<Decided> {
   const { client, event, holdpoint } = of;
   const { tool_name: name, tool_input: input = {}, agent_id: subagent } = event;
   if (typeof name !== "string") throw new Error("The event has no tool_name.");
-  const prompt = { kind: "call", call: callOf(event), subagent } as const;
+  const prompt = () => ({ kind: "call", call: callOf(event), subagent }) as const;
   if (name === client.questionTool) {
-    const settled = await ask(of, questionsOf(input), prompt);
+    const settled = await ask(of, questionsOf(input), prompt());
     return { settled, permission: client.answer(input, settled) };
   }
   const tool = { name, arguments: (client.argumentsOf?.(event) ?? input) as Json };
@@ -32,17 +32,11 @@ async function decide(of: Conversation, at: PermissionEvent): Promise<Decided> {
   if (ruled) return { permission: toolPermission(ruled, name) };
   // Where the reply has no room for a comment, the next hook brings it.
   const metadata = { host: client.name, remarksAsNews: !client.takesComment(at) };
-  const settled = await ask(of, { kind: "approval", tool, allowEdit: client.takesEdits, metadata }, prompt);
+  const settled = await ask(of, { kind: "approval", tool, allowEdit: client.takesEdits, metadata }, prompt());
   const verdict = await holdpoint.tools.claim(settled, { signal });
   if (verdict.allowed) {
-    const call = verdict.edited ? callOf(event, verdict.arguments) : prompt.call;
-    of.state.set(newPromptKey(), {
-      kind: "allowed",
-      call,
-      subagent,
-      askId: settled.id,
-      claim: verdict.claim,
-    });
+    const call = callOf(event, verdict.edited ? verdict.arguments : undefined);
+    of.state.set(newPromptKey(), { kind: "allowed", call, subagent, askId: settled.id, claim: verdict.claim });
   }
   return { settled, permission: toolPermission(verdict, name) };
 }

@@ -1,6 +1,5 @@
 // A client's prompt can end without its hook: a person answers in the terminal, or Esc kills the hook. So each
 // card is on record in the conversation's state, and a later event closes the ones that it shows to be over.
-import { createHash } from "node:crypto";
 import { hasCode } from "../../client/errors.ts";
 import { limits } from "../../contract/limits.ts";
 import type { HookEvent } from "./clients/client.ts";
@@ -18,7 +17,10 @@ export function callOf(
   const fields = KNOWN_BY_NAME.has(name) ? [] : Object.entries(input ?? {});
   // Codex adds a description to the request alone.
   const compared = fields.filter(([key]) => key !== "description").sort(([a], [b]) => (a < b ? -1 : 1));
-  return createHash("sha256")
+  // Most runs of the hook hash nothing, and so need not load the module.
+  return process
+    .getBuiltinModule("node:crypto")
+    .createHash("sha256")
     .update(JSON.stringify([name, compared]))
     .digest("hex");
 }
