@@ -271,6 +271,18 @@ describe("Claude Code", () => {
     expect(await ada.list()).toHaveLength(1);
   });
 
+  it("says that a turn ended on an error, and withdraws that note at the first prompt that reaches the server", async () => {
+    const { ada, fire } = await setUp();
+    await fire({ hook_event_name: "StopFailure", error: "rate_limit" }).reply;
+    const note = await ada.nextCard();
+    expect(note.text).toContain("turn ended on an error (rate_limit)");
+    const prompt = { hook_event_name: "UserPromptSubmit", prompt: "Again" };
+    await fire(prompt, { more: { HOLDPOINT_KEY: "hpa_wrong" } }).reply;
+    expect((await ada.read(note)).status).toBe("pending");
+    await fire(prompt).reply;
+    expect((await ada.read(note)).status).toBe("cancelled");
+  });
+
   it("tells two conversations in one folder apart", async () => {
     const { ada, fire } = await setUp();
     const titles = [];

@@ -8,8 +8,6 @@ import { callOf, newPromptKey } from "./prompts.ts";
 
 /** Time enough to raise a card. */
 const ASKING_MS = 30_000;
-/** Claude Code notifies six seconds into a prompt, so a notification that comes sooner is about the last one. */
-const NOTIFICATION_DELAY_MS = 5000;
 
 interface Decided {
   permission: Permission;
@@ -51,7 +49,7 @@ export async function onPermission(
   await of.tryReport("working");
   const { permission, settled } = await decide(of, at).finally(() => of.state.delete("handledUntil"));
   // The client may prompt again for an edit.
-  if (!settled?.outcome?.edited) of.state.set("handledUntil", Date.now() + NOTIFICATION_DELAY_MS);
+  if (!settled?.outcome?.edited) of.state.set("handledUntil", Date.now() + (of.client.notifiesAfterMs ?? 0));
   if (at === "PermissionRequest" && settled?.outcome?.reason === "withdrawn") return null;
   // A stop cancels the card, or revokes its approval.
   if (settled && !permission.allowed && settled.status !== "rejected") await of.tryReport("working");

@@ -38,5 +38,8 @@ export const gemini = {
     };
   },
 
+  // An Enter within 30 ms of a letter is a line break to it, unless another key comes between.
+  sendKeys: ["End", "Enter"],
+
   ready: (terminal) => terminal.shows("Type your message"),
 };

@@ -94,7 +94,11 @@ export async function connectedProject(server, client, { files = {}, cwd = newRe
     headless: (args, more) => start([programOf(client.name), ...args], more),
     /** Starts the client in a terminal, and waits until it takes a prompt. */
     async interactive(args = [], more = {}) {
-      const terminal = openTerminal([programOf(client.name), ...args], { cwd, env: { ...env, ...more } });
+      const terminal = openTerminal([programOf(client.name), ...args], {
+        cwd,
+        env: { ...env, ...more },
+        sendKeys: client.sendKeys,
+      });
       opened.add(terminal);
       await client.ready(terminal);
       return {

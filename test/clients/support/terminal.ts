@@ -4,7 +4,7 @@ import { expect } from "vitest";
 import { tempFolder } from "../../support/cli.ts";
 
 /** Runs a program in a tmux server of its own, with only the variables given. */
-export function openTerminal(command, { cwd, env }) {
+export function openTerminal(command, { cwd, env, sendKeys = ["Enter"] }) {
   const server = ["-u", "-f", "/dev/null", "-S", join(tempFolder(), "tmux")];
   const options = { encoding: "utf8", env: { PATH: process.env.PATH, LANG: "C.UTF-8" } };
   const tmux = (...words) => execFileSync("tmux", [...server, ...words], options);
@@ -26,7 +26,7 @@ export function openTerminal(command, { cwd, env }) {
       const before = times();
       press("-l", line);
       await expect.poll(times, { message: `"${line}" was not echoed` }).toBeGreaterThan(before);
-      press("Enter");
+      press(...sendKeys);
     },
     exited: () => expect.poll(() => tmux("display", "-p", "#{pane_dead}").trim()).toBe("1"),
     close: () => spawnSync("tmux", [...server, "kill-server"], options),

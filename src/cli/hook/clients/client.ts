@@ -44,6 +44,8 @@ export interface Client {
   takesEdits: boolean;
   /** Has it prompt for a call whose card was withdrawn, if with no reply it might run the call unasked. */
   promptReply?: HookReply;
+  /** It notifies no sooner than this into a prompt, so a notification that comes sooner is about the last one. */
+  notifiesAfterMs?: number;
   /** The most text that reaches its model whole from one reply, in bytes of UTF-8. */
   outputBytes: number;
   /** How many times in a row it lets a hook continue a turn in which no tool is called. */
