@@ -42,8 +42,16 @@ it("asks, and prints the answer, from the agent page's set-ups for the CLI and t
 
 it("connects each coding agent from its set-up", async () => {
   const project = tempFolder();
-  for (const title of ["Claude Code", "Codex", "Cursor"]) expect((await paste(title, project)).code).toBe(0);
-  expect(readdirSync(project).sort()).toEqual([".claude", ".codex", ".cursor", ".mcp.json"]);
+  for (const title of ["Claude Code", "Codex", "Gemini CLI", "OpenCode", "Cursor"])
+    expect((await paste(title, project)).code).toBe(0);
+  expect(readdirSync(project).sort()).toEqual([
+    ".claude",
+    ".codex",
+    ".cursor",
+    ".gemini",
+    ".mcp.json",
+    ".opencode",
+  ]);
   expect(readFileSync(join(project, ".mcp.json"), "utf8")).toContain("holdpoint");
 });
 

@@ -34,7 +34,13 @@ async function decide(of: Conversation, at: PermissionEvent): Promise<Decided> {
   const verdict = await holdpoint.tools.claim(settled, { signal });
   if (verdict.allowed) {
     const call = callOf(event, verdict.edited ? verdict.arguments : undefined);
-    of.state.set(newPromptKey(), { kind: "allowed", call, subagent, askId: settled.id, claim: verdict.claim });
+    of.state.set(newPromptKey(), {
+      kind: "allowed",
+      call,
+      subagent,
+      askId: settled.id,
+      claim: verdict.claim,
+    });
   }
   return { settled, permission: toolPermission(verdict, name) };
 }

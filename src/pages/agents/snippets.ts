@@ -45,6 +45,8 @@ export function setups(origin: string, key: string): Setup[] {
     },
     connect("Claude Code", "claude", "Its questions and permission prompts come here."),
     connect("Codex", "codex", "Its questions and permission prompts come here."),
+    connect("Gemini CLI", "gemini", "Its questions come here, and under --yolo its calls wait for you."),
+    connect("OpenCode", "opencode", "Its questions and permission prompts come here."),
     connect("Cursor", "cursor", "It gets tools for asking you."),
     {
       title: "Command line",
