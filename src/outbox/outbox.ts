@@ -2,12 +2,11 @@ import type { Env } from "../env.ts";
 import { earliest, iso, MINUTE, SECOND } from "../rules/time.ts";
 import { Alarm } from "../storage/alarm.ts";
 import { awakeObjects } from "../storage/capacity.ts";
-import type { ObjectDatabase } from "../storage/database.ts";
 import { describeError, log } from "../storage/log.ts";
 import { within } from "../storage/timing.ts";
 import { workspaceOf } from "../stubs.ts";
 import type { Batch, Destination, DestinationKind, OutboxMessage } from "./messages.ts";
-import { addressOf, append, countQueued, nextBatch, oldest, removeThrough, waitingLanes } from "./queue.ts";
+import { addressOf, nextBatch, type Queue } from "./queue.ts";
 
 const DELIVERY_TIMEOUT = 20 * SECOND;
 /** Each is a call to another object, and one invocation may make only so many. */
@@ -50,12 +49,11 @@ export class Outbox<Kind extends DestinationKind> {
   constructor(
     private readonly state: DurableObjectState,
     private readonly env: Env,
-    private readonly database: ObjectDatabase,
+    private readonly queue: Queue,
     private readonly sender: Sender<Kind>,
   ) {
     this.alarm = new Alarm(state.storage);
-    if (!database.exists) return;
-    for (const { address, dueAt } of waitingLanes(database).all()) this.openLane(address, dueAt ?? 0);
+    for (const { destination, dueAt } of queue.waiting()) this.openLane(destination, dueAt);
   }
 
   /** The addresses that have messages waiting. */
@@ -65,7 +63,7 @@ export class Outbox<Kind extends DestinationKind> {
 
   /** Commits the writes, the messages that they send and the alarm that will deliver those, all or none. */
   commit<Result>(write: (send: (messages: OutboxMessage<Kind>[]) => void) => Result): Result {
-    const result = this.database.transaction(() =>
+    const result = this.queue.transaction(() =>
       write((messages) => {
         for (const message of messages) this.add(message);
       }),
@@ -83,7 +81,7 @@ export class Outbox<Kind extends DestinationKind> {
     const address = addressOf(destination);
     const lane = this.lanes.get(address);
     if (!lane || lane.running || lane.failures > 0) return false;
-    removeThrough(this.database).run({ address, id: Number.MAX_SAFE_INTEGER });
+    this.queue.transaction(() => this.queue.removeThrough(address, Number.MAX_SAFE_INTEGER));
     this.lanes.delete(address);
     return true;
   }
@@ -128,7 +126,7 @@ export class Outbox<Kind extends DestinationKind> {
   /** Erases all that the object stores, its alarm included. */
   eraseObject(): Promise<void> {
     this.alarm.forget();
-    return this.database.erase();
+    return this.queue.erase();
   }
 
   private rearm(): void {
@@ -144,7 +142,7 @@ export class Outbox<Kind extends DestinationKind> {
   private add(message: OutboxMessage<Kind>): void {
     const { body, weight = 0, dueAt = this.soonest(message) } = message;
     const address = addressOf(message);
-    append(this.database).run({ address, body, weight, dueAt });
+    this.queue.append({ destination: address, message: body, weight, dueAt });
     this.openLane(address, dueAt);
   }
 
@@ -158,7 +156,7 @@ export class Outbox<Kind extends DestinationKind> {
     const lane = this.lanes.get(address);
     if (!lane) return true;
     // Messages go in order, so those queued later need not be waited for.
-    const target = lane.delivered + (countQueued(this.database).get({ address })?.queued ?? 0);
+    const target = lane.delivered + this.queue.count(address);
     do {
       if (!(await this.run(address, lane))) return false;
     } while (lane.delivered < target && this.lanes.get(address) === lane);
@@ -178,13 +176,13 @@ export class Outbox<Kind extends DestinationKind> {
   }
 
   private async sendBatch(address: string, lane: Lane): Promise<boolean> {
-    const head = nextBatch<Kind>(this.database, address);
+    const head = nextBatch<Kind>(this.queue, address);
     if (head) {
       try {
         const further = await within(DELIVERY_TIMEOUT, this.sender.deliver(head.batch), null);
         if (!further) throw new Error("The destination did not answer in time.");
-        this.database.transaction(() => {
-          removeThrough(this.database).run({ address, id: head.lastId });
+        this.queue.transaction(() => {
+          this.queue.removeThrough(address, head.lastId);
           for (const message of further) this.add(message);
         });
       } catch (error) {
@@ -194,7 +192,7 @@ export class Outbox<Kind extends DestinationKind> {
       lane.delivered += head.batch.bodies.length;
       if (Date.now() - head.dueAt > LAGGING_AFTER) this.reportLag(address, null);
     }
-    const next = oldest(this.database).get({ address, limit: 1 });
+    const [next] = this.queue.oldest(address, 1);
     if (next) Object.assign(lane, { dueAt: next.dueAt, failures: 0 });
     else this.lanes.delete(address);
     return true;

@@ -1,4 +1,4 @@
-import { and, asc, count, eq, lte, min, sql } from "drizzle-orm";
+import { and, asc, count, eq, lte, max, min, sql } from "drizzle-orm";
 import type { ObjectDatabase } from "../storage/database.ts";
 import { prepared } from "../storage/prepared.ts";
 import type { Batch, Destination, DestinationKind } from "./messages.ts";
@@ -8,53 +8,110 @@ import { outbox } from "./schema.ts";
 const BATCH_MESSAGES = 40;
 const BATCH_WEIGHT = 1_000_000;
 
-const { placeholder } = sql;
-const toAddress = eq(outbox.destination, placeholder("address"));
-
 /** A destination as it is stored, and as admins are shown it. */
 export const addressOf = ({ to, id }: Destination): string => (id ? `${to}:${id}` : to);
 
-export const append = prepared((db) =>
+export type Queued = typeof outbox.$inferSelect;
+export type NewMessage = Omit<Queued, "id">;
+
+/** Where an outbox keeps its messages. Their ids give their order. */
+export interface Queue {
+  /** Runs the object's own writes and the queue's, all or none. */
+  transaction<Result>(write: () => Result): Result;
+  append(message: NewMessage): void;
+  oldest(address: string, limit: number): Queued[];
+  count(address: string): number;
+  removeThrough(address: string, id: number): void;
+  /** Each address that has messages, first with the time of its oldest. */
+  waiting(): Pick<Queued, "destination" | "dueAt">[];
+  /** Erases all that the object stores. */
+  erase(): Promise<void>;
+}
+
+const { placeholder } = sql;
+const toAddress = eq(outbox.destination, placeholder("address"));
+
+const append = prepared((db) =>
   db.insert(outbox).values({
-    destination: placeholder("address"),
-    message: placeholder("body"),
+    id: placeholder("id"),
+    destination: placeholder("destination"),
+    message: placeholder("message"),
     weight: placeholder("weight"),
     dueAt: placeholder("dueAt"),
   }),
 );
 
-export const oldest = prepared((db) =>
+const oldest = prepared((db) =>
   db.select().from(outbox).where(toAddress).orderBy(asc(outbox.id)).limit(placeholder("limit")),
 );
 
-export const countQueued = prepared((db) => db.select({ queued: count() }).from(outbox).where(toAddress));
+const countQueued = prepared((db) => db.select({ queued: count() }).from(outbox).where(toAddress));
 
-export const removeThrough = prepared((db) =>
+const removeThrough = prepared((db) =>
   db.delete(outbox).where(and(toAddress, lte(outbox.id, placeholder("id")))),
 );
 
-export const waitingLanes = prepared((db) =>
+const waiting = prepared((db) =>
   db
-    .select({ address: outbox.destination, dueAt: min(outbox.dueAt) })
+    .select({ destination: outbox.destination, dueAt: min(outbox.dueAt).mapWith(Number) })
     .from(outbox)
     .groupBy(outbox.destination),
 );
 
-export function nextBatch<Kind extends DestinationKind>(database: ObjectDatabase, address: string) {
-  let weight = 0;
-  const rows = oldest(database)
-    .all({ address, limit: BATCH_MESSAGES })
-    .filter((row, index) => {
-      weight += row.weight;
-      return index === 0 || weight <= BATCH_WEIGHT;
-    });
-  const [to, id = ""] = address.split(":");
-  // Only `append` writes these rows, and it is given typed messages.
-  const batch = { to, id, bodies: rows.map(({ message }) => message) } as Batch<Kind>;
-  return rows[0] && { batch, dueAt: rows[0].dueAt, lastId: rows.at(-1)?.id };
+const lastId = prepared((db) => db.select({ id: max(outbox.id) }).from(outbox));
+
+/** A row for each message. */
+export class TableQueue implements Queue {
+  constructor(private readonly database: ObjectDatabase) {}
+
+  transaction<Result>(write: () => Result): Result {
+    return this.database.transaction(write);
+  }
+
+  append(message: NewMessage | Queued): void {
+    append(this.database).run({ id: null, ...message });
+  }
+
+  oldest(address: string, limit: number): Queued[] {
+    return oldest(this.database).all({ address, limit });
+  }
+
+  count(address: string): number {
+    return countQueued(this.database).get({ address })?.queued ?? 0;
+  }
+
+  removeThrough(address: string, id: number): void {
+    removeThrough(this.database).run({ address, id });
+  }
+
+  waiting(): Pick<Queued, "destination" | "dueAt">[] {
+    return this.database.exists ? waiting(this.database).all() : [];
+  }
+
+  erase(): Promise<void> {
+    return this.database.erase();
+  }
+
+  /** Zero if the table is empty. */
+  lastId(): number {
+    return (this.database.exists && lastId(this.database).get()?.id) || 0;
+  }
 }
 
-/** The oldest of the object's events that a queued message still names. */
+export function nextBatch<Kind extends DestinationKind>(queue: Queue, address: string) {
+  let weight = 0;
+  const rows = queue.oldest(address, BATCH_MESSAGES).filter((row, index) => {
+    weight += row.weight;
+    return index === 0 || weight <= BATCH_WEIGHT;
+  });
+  const [to, id = ""] = address.split(":");
+  // Only `Outbox` appends, and it is given typed messages.
+  const batch = { to, id, bodies: rows.map(({ message }) => message) } as Batch<Kind>;
+  const [first, last] = [rows[0], rows.at(-1)];
+  return first && last && { batch, dueAt: first.dueAt, lastId: last.id };
+}
+
+/** The oldest of the object's events that a message in the table still names. */
 export function oldestEventQueued({ db }: ObjectDatabase): number | null {
   const seq = sql<number | null>`min(value)`;
   return db.select({ seq }).from(sql`${outbox}, json_each(${outbox.message}, '$.events')`).get()?.seq ?? null;

@@ -86,7 +86,7 @@ export abstract class SessionObject extends RemoteObject {
     this.waiters = new Waiters(state, this.sockets, (connection, wait, outcome) =>
       this.socketDoor.wake(this.envFor(connection), connection, wait, outcome),
     );
-    this.outbox = new Outbox(state, env, database, {
+    this.outbox = new Outbox(state, env, store.buffer, {
       label: () => store.session?.id ?? "a session that never started",
       deliver: (batch) => deliver(env, store, batch),
       nextTickAt: () => store.session && nextDueAt(store.session),
@@ -368,7 +368,6 @@ export abstract class SessionObject extends RemoteObject {
     if (!session) return true;
     const expired = session.task === null && session.ending !== null && session.ending.at < cutoff;
     if (!expired || this.store.hasAsks() || this.outbox.destinations.length > 0) return false;
-    this.store.session = null;
     await this.outbox.eraseObject();
     return true;
   }

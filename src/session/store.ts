@@ -1,4 +1,5 @@
 import { and, asc, eq, gt, inArray, isNotNull, lt, sql } from "drizzle-orm";
+import type { Delivery } from "../contract/ask.ts";
 import { limits } from "../contract/limits.ts";
 import { oldestEventQueued } from "../outbox/queue.ts";
 import type { AskState } from "../rules/ask/state.ts";
@@ -7,7 +8,8 @@ import type { SessionState } from "../rules/session/state.ts";
 import type { ObjectDatabase } from "../storage/database.ts";
 import { steeredAsk, withoutMessageText } from "../storage/events.ts";
 import { prepared } from "../storage/prepared.ts";
-import { asks, events, session } from "./schema.ts";
+import { SessionBuffer } from "./buffer.ts";
+import { asks, events, type StoredAsk } from "./schema.ts";
 
 export interface KeyedEvent {
   key: string | null;
@@ -25,64 +27,66 @@ export interface SessionWrites {
   erasedMessages: ErasedMessage[];
 }
 
-/** Events are read this many at a time, and forgotten this many at a time. */
+/** Past this many characters of JSON, the buffer's asks and events move to their tables. */
+const MOST_BUFFERED = 8192;
+const ROWS_READ = 20;
+/** Old events are forgotten this many at a time. */
 const STRIDE = 100;
+const UNCONFIRMED: Delivery[] = ["unconfirmed", "interrupted"];
 
 const { placeholder } = sql;
-const state = placeholder("state");
-const newState = sql`excluded.state`;
+const withId = eq(asks.id, placeholder("id"));
 
-const findSession = prepared((db) =>
-  db.select({ state: session.state }).from(session).where(eq(session.id, 1)),
-);
-const saveSession = prepared((db) =>
-  db
-    .insert(session)
-    .values({ id: 1, state })
-    .onConflictDoUpdate({ target: session.id, set: { state: newState } }),
-);
-const findAsk = prepared((db) =>
-  db
-    .select({ state: asks.state })
-    .from(asks)
-    .where(eq(asks.id, placeholder("id"))),
-);
+const findAsk = prepared((db) => db.select({ state: asks.state }).from(asks).where(withId));
+const findAskId = prepared((db) => db.select({ id: asks.id }).from(asks).where(withId));
 const saveAsk = prepared((db) =>
   db
     .insert(asks)
-    .values({ id: placeholder("id"), delivery: placeholder("delivery"), state })
-    .onConflictDoUpdate({ target: asks.id, set: { delivery: sql`excluded.delivery`, state: newState } }),
+    .values({ id: placeholder("id"), delivery: placeholder("delivery"), state: placeholder("state") })
+    .onConflictDoUpdate({
+      target: asks.id,
+      set: { delivery: sql`excluded.delivery`, state: sql`excluded.state` },
+    }),
 );
+const rowsHolding = sql`(select (select min(seq) from events where seq >= value) from json_each(${placeholder("seqs")}))`;
 const findEvents = prepared((db) =>
   db
     .select({ event: events.event })
     .from(events)
-    .where(inArray(events.seq, sql`(select value from json_each(${placeholder("seqs")}))`))
+    .where(inArray(events.seq, rowsHolding))
     .orderBy(asc(events.seq)),
 );
 const nextEvents = prepared((db) =>
   db
-    .select({ event: events.event })
+    .select()
     .from(events)
     .where(gt(events.seq, placeholder("seq")))
     .orderBy(asc(events.seq))
-    .limit(STRIDE),
+    .limit(ROWS_READ),
 );
-const addEvent = prepared((db) =>
+const addEvents = prepared((db) =>
   db.insert(events).values({ seq: placeholder("seq"), key: placeholder("key"), event: placeholder("event") }),
 );
 
-/** A session's rows. Its own row is read once and then kept in memory. */
+/** A session's state, asks and events: the newest in its buffer, and the rest in its tables. */
 export class SessionStore {
-  session: SessionState | null;
+  readonly buffer: SessionBuffer;
   /** The `lastSeenAt` that is on disk. The one in memory may be newer. */
   seenWrittenAt: number;
   private readonly database: ObjectDatabase;
 
   constructor(database: ObjectDatabase) {
     this.database = database;
-    this.session = database.exists ? (findSession(database).get()?.state ?? null) : null;
+    this.buffer = new SessionBuffer(database);
     this.seenWrittenAt = this.session?.lastSeenAt ?? 0;
+  }
+
+  get session(): SessionState | null {
+    return this.buffer.content.session;
+  }
+
+  set session(session: SessionState | null) {
+    this.buffer.update({ session });
   }
 
   private get db() {
@@ -90,7 +94,9 @@ export class SessionStore {
   }
 
   ask(id: string): AskState | undefined {
-    const stored = this.session ? findAsk(this.database).get({ id })?.state : undefined;
+    const stored =
+      this.buffer.content.asks.find((ask) => ask.id === id) ??
+      (this.database.exists ? findAsk(this.database).get({ id })?.state : undefined);
     if (!stored) return undefined;
     const { custody: internal, ...record } = stored;
     return { ...record, internal };
@@ -98,64 +104,124 @@ export class SessionStore {
 
   /** Read only when the session is steered or ends, which is cheaper than an index kept up on every write. */
   unconfirmedAskIds(): string[] {
-    if (!this.session) return [];
-    return this.db
-      .select({ id: asks.id })
-      .from(asks)
-      .where(inArray(asks.delivery, ["unconfirmed", "interrupted"]))
-      .all()
-      .map(({ id }) => id);
+    const older = this.database.exists
+      ? this.db.select({ id: asks.id }).from(asks).where(inArray(asks.delivery, UNCONFIRMED)).all()
+      : [];
+    const newer = this.buffer.content.asks.filter(
+      ({ delivery }) => delivery && UNCONFIRMED.includes(delivery),
+    );
+    return [...older, ...newer].map(({ id }) => id);
   }
 
   hasAsks(): boolean {
-    return this.db.select({ id: asks.id }).from(asks).limit(1).all().length > 0;
+    if (this.buffer.content.asks.length > 0) return true;
+    return this.database.exists && this.db.select({ id: asks.id }).from(asks).limit(1).all().length > 0;
   }
 
   *eventsAfter(after: number): Iterable<StoredSessionEvent> {
-    for (let seq: number | undefined = after; seq !== undefined; ) {
-      const rows: { event: StoredSessionEvent }[] = nextEvents(this.database).all({ seq });
-      for (const { event } of rows) yield event;
-      seq = rows[STRIDE - 1]?.event.seq;
+    const isWanted = ({ seq }: StoredSessionEvent) => seq > after;
+    const newer = this.buffer.content.events;
+    for (let seq = this.mayBeInTable(after + 1) ? after : undefined; seq !== undefined; ) {
+      const rows: (typeof events.$inferSelect)[] = nextEvents(this.database).all({ seq });
+      yield* rows.flatMap(({ event }) => event).filter(isWanted);
+      seq = rows[ROWS_READ - 1]?.seq;
     }
+    yield* newer.filter(isWanted);
   }
 
   events(seqs: number[]): StoredSessionEvent[] {
-    return findEvents(this.database)
-      .all({ seqs: JSON.stringify(seqs) })
-      .map(({ event }) => event);
+    const older = seqs.filter((seq) => this.mayBeInTable(seq));
+    const rows = older.length > 0 ? findEvents(this.database).all({ seqs: JSON.stringify(older) }) : [];
+    const wanted = new Set(seqs);
+    return [...rows.flatMap(({ event }) => event), ...this.buffer.content.events].filter(({ seq }) =>
+      wanted.has(seq),
+    );
   }
 
   eventByKey(key: string): StoredSessionEvent | undefined {
-    if (!this.session) return undefined;
-    return this.db.select({ event: events.event }).from(events).where(eq(events.key, key)).get()?.event;
+    if (!this.database.exists) return undefined;
+    const rows = this.db.select({ event: events.event }).from(events).where(eq(events.key, key)).all();
+    return rows.flatMap(({ event }) => event)[0];
   }
 
-  /** Call it inside a transaction. */
+  /** Call it inside the buffer's transaction. */
   write({ session: next, ...writes }: SessionWrites): void {
-    const { database, db } = this;
     for (const { internal: custody, ...record } of writes.asks.values())
-      saveAsk(database).run({ id: record.id, delivery: record.delivery, state: { ...record, custody } });
-    for (const id of writes.erased) db.delete(asks).where(eq(asks.id, id)).run();
-    for (const { key, event } of writes.events) addEvent(database).run({ seq: event.seq, key, event });
-    for (const message of writes.erasedMessages) {
-      const which =
-        "key" in message ? eq(events.key, message.key) : steeredAsk(events.event, message.steered);
-      db.update(events)
-        .set({ event: withoutMessageText(events.event) })
-        .where(and(isNotNull(events.key), which))
-        .run();
+      this.writeAsk({ ...record, custody });
+    for (const id of writes.erased) this.eraseAsk(id);
+    for (const event of writes.events) this.addEvent(event);
+    for (const message of writes.erasedMessages) this.eraseMessage(message);
+    const { content } = this.buffer;
+    const grew = writes.asks.size + writes.events.length > 0;
+    if (grew && JSON.stringify([content.asks, content.events]).length > MOST_BUFFERED) {
+      this.moveAsksToTable();
+      this.moveEventsToTable();
     }
     if (next === this.session) return;
     if (writes.events.some(({ event }) => event.seq % STRIDE === 0))
       this.forgetOldEvents(next, writes.events);
-    saveSession(database).run({ state: next });
     this.session = next;
     this.seenWrittenAt = next.lastSeenAt;
+  }
+
+  private mayBeInTable(seq: number): boolean {
+    return this.database.exists && seq < (this.buffer.content.events[0]?.seq ?? Number.POSITIVE_INFINITY);
+  }
+
+  private writeAsk(state: StoredAsk): void {
+    const { id, delivery } = state;
+    const buffered = this.buffer.content.asks;
+    const index = buffered.findIndex((ask) => ask.id === id);
+    if (index >= 0) this.buffer.update({ asks: buffered.with(index, state) });
+    else if (this.database.exists && findAskId(this.database).get({ id }))
+      saveAsk(this.database).run({ id, delivery, state });
+    else this.buffer.update({ asks: [...buffered, state] });
+  }
+
+  private eraseAsk(id: string): void {
+    this.buffer.update({ asks: this.buffer.content.asks.filter((ask) => ask.id !== id) });
+    if (this.database.exists) this.db.delete(asks).where(eq(asks.id, id)).run();
+  }
+
+  /** An event with a key gets its own row at once, to be found and redacted there. */
+  private addEvent({ key, event }: KeyedEvent): void {
+    if (key === null) {
+      this.buffer.update({ events: [...this.buffer.content.events, event] });
+    } else {
+      this.moveEventsToTable();
+      addEvents(this.database).run({ seq: event.seq, key, event });
+    }
+  }
+
+  private eraseMessage(message: ErasedMessage): void {
+    if (!this.database.exists) return;
+    const which = "key" in message ? eq(events.key, message.key) : steeredAsk(events.event, message.steered);
+    this.db
+      .update(events)
+      .set({ event: withoutMessageText(events.event) })
+      .where(and(isNotNull(events.key), which))
+      .run();
+  }
+
+  private moveAsksToTable(): void {
+    this.database.makeTables();
+    for (const state of this.buffer.content.asks)
+      saveAsk(this.database).run({ id: state.id, delivery: state.delivery, state });
+    this.buffer.update({ asks: [] });
+  }
+
+  private moveEventsToTable(): void {
+    this.database.makeTables();
+    const list = this.buffer.content.events;
+    const last = list.at(-1);
+    if (last) addEvents(this.database).run({ seq: last.seq, key: null, event: list });
+    this.buffer.update({ events: [] });
   }
 
   /** An event that the outbox has yet to send is kept, however old. */
   private forgetOldEvents({ lastSeq }: SessionState, [firstNew]: KeyedEvent[]): void {
     if (lastSeq <= limits.sessionEvents) return;
+    this.buffer.moveMessagesToTable();
     const unsent = oldestEventQueued(this.database) ?? firstNew?.event.seq ?? lastSeq;
     const keptFrom = Math.min(lastSeq - limits.sessionEvents + 1, unsent);
     this.db.delete(events).where(lt(events.seq, keptFrom)).run();

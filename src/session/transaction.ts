@@ -62,17 +62,11 @@ function advanceClock(parts: SessionParts, now: number, caller: Caller | null): 
 function commit({ store, outbox, waiters }: SessionParts, change: SessionChange): void {
   const wake = waiters.prepare(change);
   const messages = change.finish();
-  const before = store.session;
-  if (change.session === before && change.asks.size + change.erasedMessages.length + messages.length === 0)
-    return;
-  try {
-    outbox.commit((send) => {
-      store.write(change);
-      send(messages);
-    });
-  } catch (error) {
-    store.session = before;
-    throw error;
-  }
+  const writes = change.asks.size + change.erasedMessages.length + messages.length;
+  if (change.session === store.session && writes === 0) return;
+  outbox.commit((send) => {
+    store.write(change);
+    send(messages);
+  });
   wake();
 }

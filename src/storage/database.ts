@@ -18,7 +18,7 @@ export class ObjectDatabase {
     this.storage = storage;
     this.migrations = migrations;
     this.applied = storage.kv.get<number>(APPLIED) ?? 0;
-    if (this.exists) this.migrate();
+    if (this.exists) this.makeTables();
   }
 
   get exists(): boolean {
@@ -26,8 +26,19 @@ export class ObjectDatabase {
   }
 
   transaction<Result>(write: () => Result): Result {
-    this.migrate();
+    this.makeTables();
     return this.storage.transactionSync(write);
+  }
+
+  /** For a write that may need no table, and calls `makeTables` if it does. */
+  transactionWithoutTables<Result>(write: () => Result): Result {
+    const { applied } = this;
+    try {
+      return this.storage.transactionSync(write);
+    } catch (error) {
+      this.applied = applied;
+      throw error;
+    }
   }
 
   async erase(): Promise<void> {
@@ -35,7 +46,8 @@ export class ObjectDatabase {
     await this.storage.deleteAll();
   }
 
-  private migrate(): void {
+  /** Applies the migrations that are due. */
+  makeTables(): void {
     if (this.applied >= this.migrations.length) return;
     this.storage.transactionSync(() => {
       const due = this.migrations

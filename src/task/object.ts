@@ -3,6 +3,7 @@ import type { Comment, DueResume, Resume, Task, TaskInput } from "../contract/ta
 import type { Named } from "../contract/values.ts";
 import type { Env } from "../env.ts";
 import { Outbox } from "../outbox/outbox.ts";
+import { TableQueue } from "../outbox/queue.ts";
 import { actOf, type Caller, notFound } from "../rules/access.ts";
 import type { AskRecord } from "../rules/ask/state.ts";
 import type { Replayable } from "../rules/idempotency.ts";
@@ -48,7 +49,7 @@ export class TaskObject extends RemoteObject {
     super(state, env);
     const database = new ObjectDatabase(state.storage, migrations);
     this.store = new TaskStore(database);
-    this.outbox = new Outbox(state, env, database, {
+    this.outbox = new Outbox(state, env, new TableQueue(database), {
       label: () => `task ${this.store.task?.id}`,
       deliver: (batch) => deliver(env, this.store, batch),
     });

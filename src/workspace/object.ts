@@ -4,6 +4,7 @@ import type { Lag } from "../contract/workspace.ts";
 import type { Env } from "../env.ts";
 import { type Batch, commandTo, type Job } from "../outbox/messages.ts";
 import { Outbox } from "../outbox/outbox.ts";
+import { TableQueue } from "../outbox/queue.ts";
 import { nobody } from "../rules/access.ts";
 import { sessionIdOfAsk } from "../rules/ids.ts";
 import { MINUTE, SECOND } from "../rules/time.ts";
@@ -34,7 +35,7 @@ export class WorkspaceObject extends RemoteObject {
   constructor(state: DurableObjectState, env: Env) {
     super(state, env);
     this.database = new ObjectDatabase(state.storage, migrations);
-    this.outbox = new Outbox(state, env, this.database, {
+    this.outbox = new Outbox(state, env, new TableQueue(this.database), {
       label: () => "workspace",
       deliver: (batch) => this.deliver(batch),
     });

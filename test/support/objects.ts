@@ -60,8 +60,10 @@ export async function everythingStored(...objects) {
   const rows = [];
   for (const object of objects) {
     await drain(object);
-    const dump = (_, { storage: { sql } }) =>
-      [...sql.exec(OWN_TABLES)].map(({ name }) => [...sql.exec(`select * from "${name}"`)]);
+    const dump = (_, { storage: { sql, kv } }) => [
+      JSON.stringify([...kv.list()]),
+      ...[...sql.exec(OWN_TABLES)].map(({ name }) => [...sql.exec(`select * from "${name}"`)]),
+    ];
     rows.push(await runInDurableObject(object, dump));
   }
   return JSON.stringify([rows, await records()]);

@@ -1,11 +1,11 @@
-import { runInDurableObject } from "cloudflare:test";
+import { evictDurableObject, runInDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { describe, expect, it } from "vitest";
 import { limits } from "../../../src/contract/limits.ts";
 import { sessionOf } from "../../../src/stubs.ts";
 import { failD1 } from "../../support/faults.ts";
-import { advanceClock, drain, sessionObject } from "../../support/objects.ts";
-import { ok, unique, verdict, workspace } from "../../support/workspace.ts";
+import { advanceClock, drain, everythingStored, sessionObject } from "../../support/objects.ts";
+import { ok, shipIt, unique, verdict, workspace } from "../../support/workspace.ts";
 
 describe("nothing grows without a bound", () => {
   it("a start's key is forgotten after a week, though its own session still knows it", async () => {
@@ -48,5 +48,48 @@ describe("nothing grows without a bound", () => {
     await drain(object);
     await mention(100);
     expect(await oldest()).toBe(limits.sessionEvents + 1);
+  });
+});
+
+describe("a session's buffer", () => {
+  const tablesOf = ({ id }) =>
+    runInDurableObject(sessionObject(id), (_, { storage: { sql } }) =>
+      sql.exec("select name from sqlite_master where name = 'asks'").toArray(),
+    );
+
+  it("holds a whole ask and its answer, with no table", async () => {
+    const { ada, agent } = await workspace();
+    const ask = ok(await ada.answer(await agent.ask(shipIt), "Yes"));
+    await drain(sessionObject(ask.session.id));
+    await evictDurableObject(sessionObject(ask.session.id));
+    expect([await ada.read(ask), await tablesOf(ask.session)]).toEqual([ask, []]);
+  });
+
+  it("overflows into tables, and loses, repeats and reorders nothing, while D1 is down", async () => {
+    const { ada, agent } = await workspace();
+    const run = await agent.start();
+    const object = sessionObject(run.id);
+    const outage = failD1(/^insert/);
+    const asks = [];
+    for (let index = 0; index < 14; index++) {
+      const ask = await agent.ask({ question: `The axolotl ${index}?`, session: run.name });
+      if (index === 9)
+        ok(await ada.post(`/v1/sessions/${run.id}/messages`, { text: "Hello.", steer: false }));
+      asks.push(ok(await ada.answer(ask, "Yes")));
+    }
+    await evictDurableObject(object);
+    outage.mend();
+    await drain(object);
+    expect(await tablesOf(run)).toHaveLength(1);
+    expect(await agent.list()).toEqual(expect.arrayContaining(asks));
+    const events = await ada.events(run, "limit=200");
+    expect(events.map(({ seq }) => seq)).toEqual(Array.from({ length: 30 }, (_, index) => index + 1));
+    for (const after of [3, 20, 28])
+      expect(await ada.events(run, `after=${after}&limit=2`)).toEqual(events.slice(after, after + 2));
+    const logged = ok(await ada.get(`/v1/audit?agentId=${agent.id}&type=ask.settled`)).items;
+    expect(logged.map(({ subject }) => subject)).toEqual(asks.map(({ id }) => id).reverse());
+
+    for (const { id } of asks) ok(await ada.post(`/v1/asks/${id}/redact`));
+    expect(await everythingStored(object)).not.toContain("The axolotl");
   });
 });
