@@ -16,6 +16,9 @@ export interface Placement {
 /** Keeps a loop of long-polls from spinning if something answers them all at once. */
 export const SHORTEST_POLL_MS = 250;
 
+/** The server keeps far less, but must see past its cut to mask a credential that spans it. */
+const SENT_SUMMARY_CHARS = 20_000;
+
 /** One method for each route under /v1/asks. */
 export class Asks {
   readonly #transport: Transport;
@@ -81,7 +84,8 @@ export class Asks {
 
   /** Records how an approved call went, under the claim that took it. The first result stands. */
   report(id: string, result: ResultInput, options: CallOptions = {}): Promise<Ask> {
-    return this.#transport.send("POST", path`/v1/asks/${id}/result`, { ...options, body: result });
+    const body = { ...result, summary: result.summary?.slice(0, SENT_SUMMARY_CHARS).toWellFormed() };
+    return this.#transport.send("POST", path`/v1/asks/${id}/result`, { ...options, body });
   }
 
   list(query: Partial<AskQuery> = {}, options: CallOptions = {}): Promise<Page<Ask>> {

@@ -68,8 +68,6 @@ export type Authorization = Allowed | Refused;
 
 /** A call's output must not wait long for a server that is away. */
 const REPORT_MS = 5000;
-/** The server keeps far less, but must see past its cut to mask a credential that spans it. */
-const SENT_SUMMARY_CHARS = 20_000;
 
 /** The call has run, so a summary that throws must not make it look failed. */
 export function summaryOf<Output>(
@@ -190,8 +188,7 @@ export class Tools {
   async report({ ask, claim }: Allowed, { ok, summary }: Report): Promise<void> {
     if (!ask || claim === undefined) return;
     try {
-      const result = { claim, ok, summary: summary?.slice(0, SENT_SUMMARY_CHARS).toWellFormed() };
-      await this.#asks.report(ask.id, result, { signal: AbortSignal.timeout(REPORT_MS) });
+      await this.#asks.report(ask.id, { claim, ok, summary }, { signal: AbortSignal.timeout(REPORT_MS) });
     } catch (error) {
       this.#transport.warn([`The result of ${ask.id} was not recorded. ${messageOf(error)}`]);
     }
