@@ -12,8 +12,9 @@ import {
 } from "../contract/webhook.ts";
 import { courierOf, dismissCouriers } from "../delivery/courier/stub.ts";
 import { guardedUrl } from "../delivery/post.ts";
+import { sealHeaders, type WebhookConfig } from "../delivery/webhook/config.ts";
 import { eventTypeOf, eventTypesIn, noticeTypesFor } from "../delivery/webhook/events.ts";
-import { newSigningSecret, type SigningKeys } from "../delivery/webhook/signing.ts";
+import { newSigningSecret } from "../delivery/webhook/signing.ts";
 import { revokedAmong } from "../records/agents.ts";
 import { recordsOf } from "../records/database.ts";
 import {
@@ -76,13 +77,16 @@ async function describe(context: Context, destination: Destination): Promise<Web
 }
 
 function viewWebhook(destination: Destination, warning: string | null): Webhook {
-  const until = (destination.config as SigningKeys).previous?.until ?? 0;
+  const { previous, format = "standard", headers } = destination.config as WebhookConfig;
+  const until = previous?.until ?? 0;
   return {
     ...viewDestination(destination),
     url: destination.address,
     events: eventTypesIn(destination.types),
     agentId: destination.agentId,
     enabled: destination.disabledAt === null,
+    format,
+    headerNames: headers?.names ?? [],
     warning,
     previousSecretUntil: until > Date.now() ? iso(until) : null,
   };
@@ -100,7 +104,8 @@ export async function createWebhook(context: Context, input: WebhookInput): Prom
   const address = guardedUrl(env, input.url);
   const id = newId("whk");
   const { secret, sealed } = await newSigningSecret(env, id);
-  const config: SigningKeys = { current: sealed };
+  const headers = await sealHeaders(env, id, input.headers ?? {});
+  const config: WebhookConfig = { current: sealed, format: input.format ?? undefined, headers };
   const types = noticeTypesFor(input.events ?? WebhookType.options);
   const row = {
     id,
@@ -115,7 +120,8 @@ export async function createWebhook(context: Context, input: WebhookInput): Prom
     ...healthy,
   };
   const webhook = viewWebhook(row, null);
-  const data = { host: hostOf(row), events: webhook.events };
+  const { events, format, headerNames } = webhook;
+  const data = { host: hostOf(row), events, format, headerNames };
   await administer(context, { type: "webhook.created", subject: id, agentId, data }, [
     addDestination(recordsOf(env), row),
   ]);
@@ -138,22 +144,36 @@ export async function readWebhook(context: Context, id: string): Promise<Webhook
 export async function changeWebhook(
   context: Context,
   id: string,
-  { url, events, enabled }: WebhookChange,
+  { url, events, enabled, headers, format }: WebhookChange,
 ): Promise<Webhook> {
   const { env } = context;
   const db = recordsOf(env);
   const before = await managed(context, id);
   if (enabled && !(await findMember(db, before.memberId)))
     throw invalid("enabled", "The member who made this webhook has been removed. Make a new one.");
+  const address = url === undefined ? before.address : guardedUrl(env, url);
+  const config = { ...(before.config as WebhookConfig), ...(format && { format }) };
+  // Otherwise whoever may edit a webhook could read its headers, by pointing it at a server of their own.
+  if (address !== before.address && config.headers && !headers)
+    throw invalid("headers", "Its headers were given for the old URL. Give them again, or remove them.");
+  if (headers) config.headers = await sealHeaders(env, id, headers);
   const change = {
-    ...(url !== undefined && { address: guardedUrl(env, url) }),
+    ...(url !== undefined && { address }),
+    ...((headers || format) && { config }),
     ...(events && { types: noticeTypesFor(events) }),
     ...(enabled === true && before.disabledAt !== null && healthy),
     ...(enabled === false && { disabledAt: before.disabledAt ?? Date.now() }),
   };
   const after = { ...before, ...change };
   const webhook = await describe(context, after);
-  const changes = changesTo(viewWebhook(before, null), { events: webhook.events, enabled: webhook.enabled });
+  const was = viewWebhook(before, null);
+  const changes = changesTo(was, {
+    events: webhook.events,
+    enabled: webhook.enabled,
+    format: webhook.format,
+  });
+  // A new value under the same name is a change too.
+  if (headers) changes.headers = { from: was.headerNames, to: webhook.headerNames };
   if (after.address !== before.address)
     changes.url = { from: `${hostOf(before)}/…`, to: `${hostOf(after)}/…` };
   const data = { host: hostOf(after), events: webhook.events, enabled: webhook.enabled, changes };
@@ -179,11 +199,13 @@ export async function rotateWebhookSecret(
 ): Promise<WebhookWithSecret> {
   const destination = await managed(context, id);
   const { secret, sealed } = await newSigningSecret(context.env, id);
-  const previous = {
-    sealed: (destination.config as SigningKeys).current,
-    until: Date.now() + input.overlapSeconds * SECOND,
+  const before = destination.config as WebhookConfig;
+  const overlap = { sealed: before.current, until: Date.now() + input.overlapSeconds * SECOND };
+  const config: WebhookConfig = {
+    ...before,
+    current: sealed,
+    previous: input.overlapSeconds > 0 ? overlap : undefined,
   };
-  const config: SigningKeys = { current: sealed, ...(input.overlapSeconds > 0 && { previous }) };
   await administer(
     context,
     { type: "webhook.rotated", subject: id, agentId: destination.agentId, data: input },

@@ -66,6 +66,8 @@ export const limits = {
   statisticsDays: 30,
   countedAsks: 10_000,
   countedEventsPerDay: 20_000,
+  webhookHeaders: 20,
+  webhookHeaderChars: 4096,
   terminalInputBytes: 16 * KiB,
   terminalWatchers: 20,
   /** The largest screen that watchers are shown, and the rows kept above it. */

@@ -27,6 +27,9 @@ export type WebhookEvent = { timestamp: string } & (
   | { type: "webhook.test"; data: { webhookId: string } }
 );
 
+export const WebhookFormat = z.enum(["standard", "github"]);
+export type WebhookFormat = z.infer<typeof WebhookFormat>;
+
 export const Webhook = z
   .object({
     id: z.string(),
@@ -35,6 +38,10 @@ export const Webhook = z
     agentId: z.string().nullable().meta({ description: "Null for every agent." }),
     memberId: z.string().meta({ description: "It hears only what this member may see." }),
     enabled: z.boolean(),
+    format: WebhookFormat,
+    headerNames: z
+      .array(z.string())
+      .meta({ description: "Of its own headers. Their values are never shown." }),
     ...healthFields,
     warning: z
       .string()
@@ -59,15 +66,29 @@ export type WebhookWithSecret = z.infer<typeof WebhookWithSecret>;
 
 const Events = z.array(WebhookType).min(1, "Name at least one event, or leave it out for all.").max(100);
 
+const OwnHeaders = z
+  .record(z.string(), z.string())
+  .meta({ description: "Sent with every request, such as a token. A change replaces them all." });
+
 export const WebhookInput = z.strictObject({
   url: z.string(),
   events: Events.nullish().meta({ description: "Default: all." }),
   agentId: z.string().nullish().meta({ description: "Only an admin may leave it out." }),
+  headers: OwnHeaders.nullish(),
+  format: WebhookFormat.nullish().meta({
+    description: "`github` shapes the body for `repository_dispatch`.",
+  }),
 });
 export type WebhookInput = z.infer<typeof WebhookInput>;
 
 export const WebhookChange = z
-  .strictObject({ url: z.string(), events: Events, enabled: z.boolean() })
+  .strictObject({
+    url: z.string(),
+    events: Events,
+    enabled: z.boolean(),
+    headers: OwnHeaders,
+    format: WebhookFormat,
+  })
   .partial();
 export type WebhookChange = z.infer<typeof WebhookChange>;
 

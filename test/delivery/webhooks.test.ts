@@ -3,9 +3,18 @@ import { env } from "cloudflare:workers";
 import { Webhook } from "standardwebhooks";
 import { describe, expect, it } from "vitest";
 import { courierObject, handOver, settle } from "../support/couriers.ts";
-import { advanceClock } from "../support/objects.ts";
+import { advanceClock, everythingStored } from "../support/objects.ts";
 import { receiver } from "../support/receiver.ts";
-import { ok, shipIt, stuck, taskPath, unique, workspace } from "../support/workspace.ts";
+import {
+  deployCall,
+  madeUpToken,
+  ok,
+  shipIt,
+  stuck,
+  taskPath,
+  unique,
+  workspace,
+} from "../support/workspace.ts";
 
 const HOUR = 3_600_000;
 
@@ -272,5 +281,108 @@ describe("registering a webhook", () => {
     await env.DB.prepare("update destinations set address = ? where id = ?").bind(url, webhook.id).run();
     expect(ok(await ada.post(`${path}/test`)).error).toContain("--allow-private-webhooks");
     expect(fetch).not.toHaveBeenCalledWith(url, expect.anything());
+  });
+});
+
+describe("a webhook's own headers", () => {
+  it("are sent, outlast a rotation, and are never shown, stored in the clear or redirected", async () => {
+    const { ada, agent } = await workspace();
+    const token = madeUpToken();
+    const elsewhere = receiver();
+    const hook = receiver(() => Response.redirect(elsewhere.url, 307));
+    const headers = { Authorization: ` Bearer ${token}\n`, "User-Agent": "Ours" };
+    const made = await ada.post("/v1/webhooks", { url: hook.url, agentId: agent.id, headers });
+    const { id, headerNames } = ok(made).webhook;
+    expect(headerNames).toEqual(["authorization", "user-agent"]);
+    const path = `/v1/webhooks/${id}`;
+    const rotated = await ada.post(`${path}/rotate`, { overlapSeconds: 0 });
+    const tested = await ada.post(`${path}/test`);
+    const [request] = hook.requests;
+    expect(request).toMatchObject({
+      redirect: "manual",
+      headers: { authorization: `Bearer ${token}`, "user-agent": "Ours" },
+    });
+    expect(verify(rotated.body.secret, request).type).toBe("webhook.test");
+    expect([tested.body.status, elsewhere.requests]).toEqual([307, []]);
+    const read = await Promise.all(
+      [path, `${path}/attempts`, "/v1/webhooks", "/v1/audit", "/v1/export"].map(ada.get),
+    );
+    for (const reply of [made, rotated, tested, ...read])
+      expect(ok(reply) && reply.text).not.toContain(token);
+    expect(await everythingStored()).not.toContain(token);
+  });
+
+  it("do not follow it to another URL unless they are given again", async () => {
+    const { ada, hook, path } = await hooked();
+    const other = receiver();
+    ok(await ada.patch(path, { headers: { "X-Key": "first" } }));
+    expect(ok(await ada.patch(path, { url: hook.url, format: "github" })).headerNames).toEqual(["x-key"]);
+    expect((await ada.patch(path, { url: other.url })).body.detail).toContain("Give them again");
+    expect(ok(await ada.patch(path, { url: other.url, headers: {} }))).toMatchObject({
+      headerNames: [],
+      format: "github",
+    });
+    ok(await ada.post(`${path}/test`));
+    expect(other.requests[0].headers).not.toHaveProperty("x-key");
+  });
+
+  it("are refused if they would change the request itself, in words that quote no value", async () => {
+    const { ada, path } = await hooked();
+    const reserved = [
+      "Webhook-Signature",
+      "Content-Length",
+      "content-type",
+      "Host",
+      "Connection",
+      "Transfer-Encoding",
+      "Upgrade",
+      "Proxy-Authorization",
+      "CF-Connecting-IP",
+    ];
+    for (const [headers, why] of [
+      ...reserved.map((name) => [{ [name]: "hunter2" }, `sets ${name.toLowerCase()}`]),
+      [{ "X-Key": "hunter2\r\nHost: elsewhere" }, "on one line"],
+      [{ "X-Key": "hunter2…" }, "ASCII"],
+      [{ "X-Key": "hunter2".repeat(600) }, "1 to 4096"],
+      [{ "Bearer hunter2": "x" }, "needs a name"],
+      [{ "X-Key": "hunter2", "x-key": "other" }, "twice"],
+      [Object.fromEntries(Array.from({ length: 21 }, (_, at) => [`x-${at}`, "hunter2"])), "at most 20"],
+    ]) {
+      const { status, text } = await ada.patch(path, { headers });
+      expect([status, text.includes(why), text.includes("hunter2")], text).toEqual([422, true, false]);
+    }
+    ok(await ada.patch(path, { headers: { "CF-Access-Client-Secret": "for Cloudflare Access" } }));
+  });
+});
+
+it("the github format keeps every event within repository_dispatch's limits, with none of its content", async () => {
+  const { ada, agent, hook, path } = await hooked();
+  ok(await ada.patch(path, { format: "github" }));
+  const task = unique();
+  const ask = await agent.ask({
+    ...deployCall,
+    task,
+    session: "run",
+    blocksTask: true,
+    context: "private ".repeat(8000),
+  });
+  ok(await agent.end(ask.session));
+  ok(await agent.consume(ok(await ada.decide(ask, { action: "approve", comment: "private" })), "run"));
+  ok(await agent.post(`/v1/asks/${ask.id}/result`, { claim: "run", ok: false, summary: "private" }));
+  for (const status of ["completed", "open", "cancelled"]) ok(await ada.put(taskPath(task), { status }));
+  const sent = () =>
+    Object.fromEntries(hook.events().map((event) => [event.event_type, event.client_payload]));
+  await expect.poll(() => Object.keys(sent()).sort()).toEqual(ok(await ada.get(path)).events.sort());
+  for (const { body, event } of hook.requests) {
+    expect(Object.keys(event)).toEqual(["event_type", "client_payload"]);
+    expect(Object.keys(event.client_payload).length).toBeLessThanOrEqual(10);
+    expect(event.client_payload.task).toBe(task);
+    expect(body).not.toMatch(/private|production/);
+  }
+  expect(sent()["ask.executed"]).toMatchObject({
+    id: ask.id,
+    status: "approved",
+    ok: false,
+    agentId: agent.id,
   });
 });

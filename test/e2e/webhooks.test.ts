@@ -1,10 +1,13 @@
 import { randomBytes } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { Webhook } from "standardwebhooks";
 import { beforeAll, expect, it } from "vitest";
+import { condaProgram } from "../../scripts/conda.mjs";
 import { filesHolding } from "../support/data-folder.ts";
 import { listen } from "../support/listener.ts";
 import { pushBrowser, vapidClaims } from "../support/push-browser.ts";
-import { startServer } from "../support/server.ts";
+import { BIN, startProcess, startServer, tempFolder } from "../support/server.ts";
 
 const shipIt = { question: "Ship it?", options: ["Yes", "No"] };
 const yes = { action: "answer", answers: { q1: { selected: ["o1"] } } };
@@ -174,4 +177,57 @@ it("sends a push that its browser can decrypt, signed by the server's own key", 
   });
   expect(headers).toMatchObject({ "content-encoding": "aes128gcm", urgency: "high", ttl: "86400" });
   expect((await vapidClaims(headers.authorization, publicKey)).sub).toMatch(/^mailto:/);
+});
+
+it("the GitHub Actions recipe passes actionlint, and its command takes up the answer that dispatched it", async () => {
+  const file = join(import.meta.dirname, "../../examples/github-actions/resume.yml");
+  expect(await startProcess(condaProgram("actionlint"), [file]).exited).toMatchObject({
+    code: 0,
+    stdout: "",
+  });
+  const workflow = readFileSync(file, "utf8");
+  // actionlint does not count `client_payload` as untrusted.
+  expect(workflow.match(/^.*\$\{\{ *github\..*$/gm)).toEqual([expect.stringMatching(/^run-name:/)]);
+
+  const [agent, token, dispatches] = [await server.addAgent(), newToken(), []];
+  const github = await listen(({ url, headers }, body, response) => {
+    dispatches.push({ url, headers, ...JSON.parse(body) });
+    response.writeHead(204).end();
+  });
+  const url = `${github.url}/repos/acme/shop/dispatches`;
+  const headers = { Authorization: `Bearer ${token}` };
+  await server.request("POST", "/v1/webhooks", {
+    url,
+    headers,
+    format: "github",
+    events: ["task.resume"],
+    agentId: agent.id,
+  });
+  const task = '$(touch hacked)"; touch hacked #';
+  const question = await ask(agent, { ...shipIt, session: "run", task });
+  await agent.request("POST", `/v1/sessions/${question.session.id}/end`, { reason: "completed" });
+  await answer(question, yes);
+  await expect
+    .poll(() => dispatches)
+    .toMatchObject([
+      {
+        url: "/repos/acme/shop/dispatches",
+        // GitHub refuses a request with no user agent.
+        headers: { authorization: `Bearer ${token}`, "user-agent": "Holdpoint" },
+        event_type: /types: \[(.*)\]/.exec(workflow)[1],
+        client_payload: { task },
+      },
+    ]);
+  expect(filesHolding(server.data, token)).toEqual([]);
+
+  const cwd = tempFolder();
+  mkdirSync(join(cwd, "node_modules/.bin"), { recursive: true });
+  symlinkSync(BIN, join(cwd, "node_modules/.bin/holdpoint"));
+  writeFileSync(join(cwd, "pipeline.sh"), '#!/bin/sh\necho "$HOLDPOINT_TASK"; cat "$HOLDPOINT_BRIEF"', {
+    mode: 0o755,
+  });
+  const [, command] = /run: (.*holdpoint.*)/.exec(workflow);
+  const { code, stdout } = await startProcess("sh", ["-c", command], { cwd, env: agent.env }).exited;
+  expect([code, stdout.split("\n")[0], existsSync(join(cwd, "hacked"))]).toEqual([0, task, false]);
+  expect(stdout).toContain('**Answer:** "Yes"');
 });

@@ -137,6 +137,34 @@ describe("the settings, without script", () => {
     expect(refused.html).toContain('value="hooks.example.com"');
   });
 
+  it("takes a webhook's format and headers, and keeps the headers without showing them", async () => {
+    const hook = receiver();
+    const fields = {
+      url: hook.url,
+      agentId: (await ada.addAgent()).id,
+      events: "task.resume",
+      format: "github",
+    };
+    expect((await page.post("/settings/webhooks", { ...fields, headers: "Bearer abc" })).text).toContain(
+      "needs a name",
+    );
+    const made = await submit(page, "/settings/webhooks", {
+      ...fields,
+      headers: "Authorization: Bearer a:b:c\r\n\r\nX-Team: ops\r\n",
+    });
+    expect(made.text).toContain("keep authorization, x-team");
+    expect(made.html).not.toContain("a:b:c");
+    for (const more of [{}, { noHeaders: "on" }]) {
+      await submit(page, made.path, { ...fields, enabled: "on", headers: "", ...more });
+      await submit(page, `${made.path}/test`);
+    }
+    expect(hook.requests.map(({ headers, event }) => [headers.authorization, event.event_type])).toEqual([
+      ["Bearer a:b:c", "webhook.test"],
+      [undefined, "webhook.test"],
+    ]);
+    await submit(page, `${made.path}/delete`);
+  });
+
   it("shows admins an outbox that is behind, until it has caught up", async () => {
     const lag = { since: new Date().toISOString(), error: "D1 is unreachable" };
     await workspaceOf(env).noteLag("ses_slow", "records", lag);

@@ -1,8 +1,10 @@
 import { DAY, HOUR } from "../../rules/time.ts";
 import type { Channel } from "../channel.ts";
 import { postTo } from "../post.ts";
+import { unsealHeaders, type WebhookConfig } from "./config.ts";
 import { eventOf } from "./events.ts";
-import { type SigningKeys, signedHeaders } from "./signing.ts";
+import { dispatchOf } from "./github.ts";
+import { signedHeaders } from "./signing.ts";
 
 export const webhookChannel: Channel = {
   name: "webhook",
@@ -16,13 +18,12 @@ export const webhookChannel: Channel = {
     const event = eventOf(recipient, message);
     if (!event) return { kind: "skipped" };
     const { env, destination } = recipient;
-    const body = JSON.stringify(event);
-    const signed = await signedHeaders(env, destination.id, destination.config as SigningKeys, {
-      id: message.id,
-      body,
-    });
+    const config = destination.config as WebhookConfig;
+    const body = JSON.stringify(config.format === "github" ? dispatchOf(message.id, event) : event);
+    const own = await unsealHeaders(env, destination.id, config);
+    const signed = await signedHeaders(env, destination.id, config, { id: message.id, body });
     return postTo(env, destination.address, {
-      headers: { "content-type": "application/json", ...signed },
+      headers: { ...own, "content-type": "application/json", ...signed },
       body,
     });
   },

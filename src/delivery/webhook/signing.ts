@@ -6,7 +6,7 @@ import { SECOND } from "../../rules/time.ts";
 
 const PREFIX = "whsec_";
 
-/** A webhook's `config`. The secrets are sealed. */
+/** The secrets are sealed. */
 export interface SigningKeys {
   current: string;
   /** After a rotation, the old secret signs too until then. */

@@ -20,6 +20,8 @@ export const FIELD_LABELS: Record<string, string> = {
   embedOrigins: "Sites that may embed Holdpoint",
   url: "URL",
   events: "Events",
+  format: "Format",
+  headers: "Headers",
   enabled: "Send events",
 };
 

@@ -31,6 +31,8 @@ import {
   EventChoices,
   eventValues,
   followed,
+  RequestFields,
+  readHeaders,
   readTarget,
   UrlField,
   WebhookBadge,
@@ -46,20 +48,26 @@ const OVERLAPS: [string, string][] = [
 ];
 
 function Management({
-  webhook: { id, url, events, enabled, previousSecretUntil, waiting },
+  webhook: { id, url, events, enabled, format, headerNames, previousSecretUntil, waiting },
 }: {
   webhook: WebhookDetail;
 }) {
   const path = webhookPath(id);
-  const values = useValues(path, [["url", url], ["enabled", enabled ? "on" : ""], ...eventValues(events)]);
+  const values = useValues(path, [
+    ["url", url],
+    ["format", format],
+    ["enabled", enabled ? "on" : ""],
+    ...eventValues(events),
+  ]);
   return (
     <Section title="Manage">
       <div class="folds">
         <FoldedForm summary="Edit" action={path} buttons={<Button tone="primary">Save</Button>}>
-          <Opened action={path} stored={{ url, events, enabled }} />
+          <Opened action={path} stored={{ url, events, enabled, format }} />
           <Choice label="Send events" name="enabled" checked={values.has("enabled")} />
           <UrlField values={values} />
           <EventChoices values={values} />
+          <RequestFields values={values} headerNames={headerNames} />
         </FoldedForm>
         <FoldedForm
           summary="Rotate the secret"
@@ -142,7 +150,7 @@ webhookRoutes.post(
       { ...readTarget(form), enabled: form.has("enabled") },
       webhook,
     );
-    const change = parseFields(WebhookChange, edits, FIELD_LABELS);
+    const change = parseFields(WebhookChange, { ...edits, headers: readHeaders(form) }, FIELD_LABELS);
     const drops = change.enabled === false && webhook.waiting > 0;
     const text = `Turning it off drops the ${counted(webhook.waiting, "event")} still waiting to be delivered.`;
     requireConfirmation(form, drops ? [...conflicts, { about: "drop", text }] : conflicts);

@@ -16,6 +16,8 @@ import { settingsPage, settingsPath } from "./frame.tsx";
 import {
   EventChoices,
   eventValues,
+  RequestFields,
+  readHeaders,
   readTarget,
   UrlField,
   WebhookRow,
@@ -42,6 +44,12 @@ function NewWebhook({ follows }: { follows: [string, string][] }) {
         open={!WebhookType.options.every((type) => values.has("events", type))}
       >
         <EventChoices values={values} />
+      </Disclosure>
+      <Disclosure
+        summary="Format and headers"
+        open={values.has("format", "github") || values.text("headers") !== ""}
+      >
+        <RequestFields values={values} />
       </Disclosure>
     </ManageForm>
   );
@@ -93,7 +101,7 @@ webhooksRoutes.post(
   onSubmit(view, async (c, form) => {
     const input = parseFields(
       WebhookInput,
-      { ...readTarget(form), agentId: field(form, "agentId") || null },
+      { ...readTarget(form), headers: readHeaders(form), agentId: field(form, "agentId") || null },
       { events: "Events" },
     );
     const { webhook, secret } = await createWebhook(c.var.context, input);
