@@ -4,7 +4,7 @@ import type { EventsQuery, SessionEvent, Timeline } from "../contract/session.ts
 import { type Caller, requireAgent } from "../rules/access.ts";
 import { sessionIdOf } from "../rules/ids.ts";
 import { childQuestionNews } from "../rules/session/news.ts";
-import type { ChildQuestion, FeedPage } from "../session/feed.ts";
+import type { ChildQuestion, FeedPage, TimelineRange } from "../session/feed.ts";
 import { parkOnSession, sessionOf, sessionOfAsk } from "../stubs.ts";
 import { type Context, callerOf } from "./context.ts";
 import { longPoll } from "./waiting.ts";
@@ -38,7 +38,11 @@ function readFeed<Item extends object>(context: Context, id: string, wait: numbe
   });
 }
 
-export async function readTimeline(context: Context, id: string, query: EventsQuery): Promise<Timeline> {
+export async function readTimeline(
+  context: Context,
+  id: string,
+  query: EventsQuery & TimelineRange,
+): Promise<Timeline> {
   const { wait, ...range } = query;
   const { items, cursor, ended } = await readFeed<SessionEvent>(context, id, wait, {
     after: range.after,

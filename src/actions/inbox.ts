@@ -93,13 +93,10 @@ export async function viewSessionPage(
     listOpenAsks(context, { sessionId: id }, from),
   ]);
   const last = Number.isInteger(before) && before > 0 ? Math.min(before, session.lastSeq) : session.lastSeq;
-  const earlier = Math.max(last - EVENTS_PER_PAGE, 0);
-  const { items } = await readTimeline(context, id, {
-    after: earlier,
-    limit: EVENTS_PER_PAGE,
-    wait: 0,
-    peek: true,
-  });
+  const after = Math.max(last - EVENTS_PER_PAGE, 0);
+  const range = { after, limit: last - after, newestFirst: true, wait: 0, peek: true };
+  const { items: newest, after: earlier } = await readTimeline(context, id, range);
+  const items = newest.toReversed();
   // The list can be a moment behind the session's own timeline, which puts it right.
   const open = new Map(listed.items.map((ask) => [ask.id, ask]));
   const whole = listed.from === 0 && !listed.more && last === session.lastSeq;

@@ -1,10 +1,11 @@
+import { limits } from "../contract/limits.ts";
 import type { PushPayload } from "../contract/push.ts";
 import type { Actor } from "../rules/access.ts";
 import { headlineOf, reviewNews } from "../rules/ask/headline.ts";
 import type { AskRecord } from "../rules/ask/state.ts";
 import { filesOf } from "../rules/card/call.ts";
 import { findCredential } from "../rules/credentials/check.ts";
-import { maskCredentials } from "../rules/credentials/mask.ts";
+import { maskCredentials, maskedHead } from "../rules/credentials/mask.ts";
 import type { Notice } from "../rules/notice.ts";
 
 type Words = Pick<PushPayload, "title" | "body">;
@@ -33,7 +34,7 @@ function gistOf({ content }: AskRecord): string {
 
 /** Masked before it is cut, or a cut credential would not be recognised. */
 async function presentable(text: string): Promise<string> {
-  const masked = maskCredentials(text.replace(/\p{Default_Ignorable_Code_Point}/gu, ""));
+  const masked = maskedHead(text.replace(/\p{Default_Ignorable_Code_Point}/gu, ""), 2 * limits.questionChars);
   if (await findCredential(masked)) return "Open it to read it.";
   const chars = [
     ...masked

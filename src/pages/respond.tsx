@@ -3,6 +3,7 @@ import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { countOpenAsks } from "../actions/inbox.ts";
 import { compressionFor } from "./compress.ts";
 import { AppLayout, FramedLayout, GateLayout, type PageOptions } from "./layout.tsx";
+import { Budget } from "./text/budget.ts";
 import { isHtmx, ViewerContext, type WebContext } from "./web.ts";
 
 const POLICY =
@@ -17,7 +18,7 @@ function pathOf(c: WebContext): string {
 function send(c: WebContext, opening: string, content: Child, status: number): Response {
   const { context, frame } = c.var;
   const shown = c.req.header("X-Cards")?.split(" ") ?? [];
-  const viewer = { context, base: frame?.base ?? "", here: pathOf(c), shown };
+  const viewer = { context, base: frame?.base ?? "", here: pathOf(c), shown, budget: new Budget() };
   const html = (<ViewerContext.Provider value={viewer}>{content}</ViewerContext.Provider>).toString();
   const ancestors = frame?.ancestors.join(" ");
   return c.body(opening + html, status as ContentfulStatusCode, {

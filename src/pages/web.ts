@@ -2,6 +2,7 @@ import type { Context as HonoContext } from "hono";
 import { createContext, useContext } from "hono/jsx";
 import { type Context, type Visit, visitOf } from "../actions/context.ts";
 import type { Http } from "../http/app.ts";
+import { Budget } from "./text/budget.ts";
 
 /** What the pages' Hono apps are typed by. */
 export interface Web extends Http {
@@ -35,10 +36,12 @@ export interface Viewer {
   here: string;
   /** The cards that the page asking for an update has already, each as `id.version`. */
   shown: string[];
+  budget: Budget;
 }
 
-export const ViewerContext = createContext<Viewer>({ base: "", here: "/", shown: [] });
+export const ViewerContext = createContext<Viewer>({ base: "", here: "/", shown: [], budget: new Budget() });
 export const useViewer = (): Viewer => useContext(ViewerContext);
+export const useBudget = (): Budget => useViewer().budget;
 
 /** For components that only a recognised person is ever shown. */
 export function useMember(): Context {

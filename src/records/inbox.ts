@@ -5,7 +5,7 @@ import type { Actor, GuestActor } from "../rules/access.ts";
 import type { AskRecord } from "../rules/ask/state.ts";
 import { awaiting, readableBy, unindexed } from "./asks.ts";
 import { listOf, type Records } from "./database.ts";
-import { listedColumns, withRecords } from "./large-rows.ts";
+import { listedColumns, READ_BUDGET, withRecords } from "./large-rows.ts";
 import { newestFirst } from "./paging.ts";
 import { agents } from "./schema/access.ts";
 import { asks, tasks } from "./schema/records.ts";
@@ -112,7 +112,9 @@ async function rangeOf(
     .from(asks)
     .where(inArray(asks.id, wanted))
     .orderBy(...order);
-  const items = (await withRecords(db, asks, rows.slice(0, limit))).map(({ record }) => record);
+  const items = (await withRecords(db, asks, rows.slice(0, limit), READ_BUDGET.page)).map(
+    ({ record }) => record,
+  );
   return { items, more: items.length < rows.length };
 }
 
@@ -134,7 +136,7 @@ export async function recentlySettled(db: Records, actor: Actor, limit: number):
     .where(and(inArray(asks.id, newest), readableBy(actor)))
     .orderBy(desc(unindexed(asks.settledAt)))
     .limit(limit);
-  return (await withRecords(db, asks, rows)).map(({ record }) => record);
+  return (await withRecords(db, asks, rows, READ_BUDGET.page)).map(({ record }) => record);
 }
 
 /** A guest's open asks and their newest settled ones, oldest first. */

@@ -6,7 +6,8 @@ import type { asks, tasks } from "./schema/records.ts";
 type Sized = typeof asks | typeof tasks;
 
 const SMALL = 16_384;
-const PAGE_BUDGET = 4_000_000;
+/** In characters of large records: for the API, and for a web page, which shows only the headline of each. */
+export const READ_BUDGET = { api: 4_000_000, page: 1_100_000 };
 
 /**
  * A row may be nearly 2 MB, and 200 of those would not fit in a Worker. So a list selects these
@@ -30,11 +31,16 @@ interface Listed {
 }
 
 /** The first rows with their records: all of them, or as many as fit. */
-export async function withRecords<Table extends Sized>(db: Records, table: Table, rows: Listed[]) {
+export async function withRecords<Table extends Sized>(
+  db: Records,
+  table: Table,
+  rows: Listed[],
+  budget = READ_BUDGET.api,
+) {
   let total = 0;
   const fitting = rows.filter(({ size, small }, index) => {
     total += small === null ? size : 0;
-    return index === 0 || total <= PAGE_BUDGET;
+    return index === 0 || total <= budget;
   });
   const largeIds = fitting.filter(({ small }) => small === null).map(({ id }) => id);
   const columns = { id: table.id, text: sql<string>`${table.record}` };

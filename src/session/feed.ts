@@ -13,6 +13,8 @@ import { sentTo } from "./asking.ts";
 import type { SessionChange } from "./change.ts";
 
 const TIMELINE_CHARS = 4_000_000;
+/** For a web page, which shows only the headline of each ask. */
+const LATEST_CHARS = 250_000;
 const NEWS_CHARS = 30_000;
 const QUIET_EVENTS_REREAD = 30;
 
@@ -31,16 +33,31 @@ export interface FeedPage<Item> {
   ended: boolean;
 }
 
+interface Range {
+  after: number;
+  limit?: number;
+  /**
+   * Reads `limit` events from the last, so that the oldest are left out if they are too large. The cursor is
+   * then just before the oldest that was read.
+   */
+  newestFirst?: boolean;
+}
+
+export type TimelineRange = Range & Pick<EventsQuery, "peek">;
+
 function readFeed<Item>(
   { store, session }: SessionChange,
-  { after, limit = Number.POSITIVE_INFINITY, chars }: { after: number; limit?: number; chars: number },
+  { after, limit = Number.POSITIVE_INFINITY, newestFirst, chars }: Range & { chars: number },
   view: (event: StoredSessionEvent) => Item | null,
 ): FeedPage<Item> {
   const entries: FeedPage<Item>["entries"] = [];
   let [cursor, read, size] = [after, 0, 0];
-  for (const event of after < session.lastSeq ? store.eventsAfter(after) : []) {
+  const events = newestFirst
+    ? store.events(Array.from({ length: limit }, (_, index) => after + 1 + index)).reverse()
+    : store.eventsAfter(after);
+  for (const event of after < session.lastSeq ? events : []) {
     if (size > chars || ++read > limit) break;
-    cursor = event.seq;
+    cursor = newestFirst ? event.seq - 1 : event.seq;
     const entry =
       event.type === "child.asked"
         ? { seq: event.seq, at: iso(event.at), childAskId: event.askId }
@@ -95,10 +112,10 @@ function timelineItem(
 /** The feed as records, from the reader's own cursor. */
 export function readTimeline(
   change: SessionChange,
-  { after, limit, peek }: Omit<EventsQuery, "wait">,
+  { peek, ...range }: TimelineRange,
   caller: Caller,
 ): FeedPage<SessionEvent> {
-  return readFeed(change, { after, limit, chars: TIMELINE_CHARS }, (event) =>
+  return readFeed(change, { ...range, chars: range.newestFirst ? LATEST_CHARS : TIMELINE_CHARS }, (event) =>
     timelineItem(change, event, peek, caller),
   );
 }

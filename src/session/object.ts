@@ -5,7 +5,6 @@ import type { NewsItem } from "../contract/news.ts";
 import type {
   ActivityInput,
   EndInput,
-  EventsQuery,
   MessageEvent,
   MessageInput,
   SessionDetail,
@@ -54,7 +53,7 @@ import { applyCommand } from "./commands.ts";
 import { decideAsk, revokeAsk } from "./deciding.ts";
 import { deliver } from "./deliver.ts";
 import { endIfSilent } from "./ending.ts";
-import { confirmNews, type FeedPage, readNews, readTimeline } from "./feed.ts";
+import { confirmNews, type FeedPage, readNews, readTimeline, type TimelineRange } from "./feed.ts";
 import { approvalFacts, mayBeCovered, publishRemembered, reassignmentFacts, standingOf } from "./lookups.ts";
 import { sendMessage } from "./messages.ts";
 import { migrations } from "./migrations/index.ts";
@@ -297,7 +296,7 @@ export abstract class SessionObject extends RemoteObject {
     });
   }
 
-  timeline(query: Omit<EventsQuery, "wait">, caller: Caller): FeedPage<SessionEvent> {
+  timeline(query: TimelineRange, caller: Caller): FeedPage<SessionEvent> {
     return this.change(caller, (change) => {
       visible(change, caller);
       return readTimeline(change, query, caller);

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { DatabaseSync } from "node:sqlite";
-import { call } from "./http.mjs";
+import { call, send } from "./http.mjs";
 
 const ROOT = join(import.meta.dirname, "../..");
 const SETUP_TOKEN = randomUUID();
@@ -66,6 +66,18 @@ class Server {
     return new DatabaseSync(file, { ...options, timeout: 10_000 });
   }
 
+  runtimePid() {
+    return JSON.parse(readFileSync(join(this.data, "server.json"), "utf8")).runtimePid;
+  }
+
+  /** The cookie of a browser that a member has signed in. */
+  async signIn(memberId = this.ownerId) {
+    const path = `/v1/members/${memberId}/sign-in-links`;
+    const { signInUrl } = await call(this.url, "POST", path, { token: this.token });
+    const { headers } = await send(this.url, "POST", new URL(signInUrl).pathname);
+    return headers["set-cookie"].map((line) => line.split(";")[0]).join("; ");
+  }
+
   /** Signs the owner in and makes an agent. */
   async setUp() {
     const owner = await call(this.url, "POST", "/v1/setup", { body: { token: SETUP_TOKEN, name: "Ada" } });
@@ -73,7 +85,8 @@ class Server {
       token: owner.token,
       body: { name: "builder" },
     });
-    return Object.assign(this, { token: owner.token, signInUrl: owner.signInUrl, agent, key });
+    const { token, signInUrl, member } = owner;
+    return Object.assign(this, { token, signInUrl, ownerId: member.id, agent, key });
   }
 }
 

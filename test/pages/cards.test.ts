@@ -5,6 +5,7 @@ import { confirm, submit } from "../support/managing.ts";
 import { advanceClock } from "../support/objects.ts";
 import { signInPath, Visitor, visitorFor } from "../support/visitor.ts";
 import "./topics/inbox.ts";
+import "./topics/large-asks.ts";
 import { deployCall, ok, shipIt, stuck, taskPath, unique, workspace } from "../support/workspace.ts";
 
 let ada;

@@ -1,6 +1,7 @@
 // No test here reads a clock. Each input is so long that a quadratic step would outlast the test's timeout.
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { Budget } from "../../src/pages/text/budget.ts";
 import { diffBlock, revealed } from "../../src/pages/text/code.ts";
 import { renderMarkdown } from "../../src/pages/text/markdown.ts";
 import { readableJson } from "../../src/rules/card/exact.ts";
@@ -126,7 +127,7 @@ describe("a call's text", () => {
   it("leaves no line of either side out of a diff", async () => {
     const lines = fc.array(fc.constantFrom("a", "b", "c", " d"), { minLength: 1 });
     const check = (before, after) => {
-      const shown = diffBlock(before.join("\n"), after.join("\n"))
+      const shown = diffBlock(before.join("\n"), after.join("\n"), new Budget())
         .replace(/<[^>]*>/g, "")
         .trimEnd()
         .split("\n");

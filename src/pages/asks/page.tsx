@@ -8,6 +8,7 @@ import { isAdmin, isEntitled } from "../../rules/access.ts";
 import { actionsFor } from "../../rules/ask/resolution.ts";
 import { isDoorOpen } from "../../rules/authority.ts";
 import { cardOf } from "../../rules/card/card.ts";
+import { compactJson, LAID_OUT_CHARS } from "../../rules/card/exact.ts";
 import { sessionLabel } from "../../rules/card/headline.ts";
 import { taskUrl } from "../../rules/links.ts";
 import { Card } from "../card/card.tsx";
@@ -76,10 +77,11 @@ function Redact({ ask }: { ask: Ask }) {
   );
 }
 
-/** The asks that the same reply could settle, if the reader can reply to this one. */
+/** The asks that the same reply could settle, if the reader can reply to this one. A large call is not compared. */
 export async function alikeFor(context: Context, ask: Ask): Promise<Ask[]> {
   const decides = actionsFor(ask).some((action) => ask.actions?.includes(action));
-  return decides ? (await listAlike(context, ask.id)).items : [];
+  const isLarge = ask.kind === "approval" && compactJson(ask.tool.arguments).length > LAID_OUT_CHARS;
+  return decides && !isLarge ? (await listAlike(context, ask.id)).items : [];
 }
 
 export async function askPage(

@@ -23,6 +23,7 @@ import { isHtmx, type Web, type WebContext } from "../web.ts";
 import { type Acted, answer, undo } from "./acts.tsx";
 import { explainOnCard, fieldsWithCredentials, writtenIn } from "./decision.ts";
 import { alikeFor, askPage } from "./page.tsx";
+import { textPage } from "./text.tsx";
 
 /** A form spends up to three bytes on each byte of an edited call. */
 const FORM_BYTES = 2 * limits.bodyBytes;
@@ -103,7 +104,12 @@ function cardAction(name: string, act: Act): void {
   });
 }
 
-askRoutes.get("/asks/:id", async (c) => askPage(c, await readAsk(c.var.context, c.req.param("id"))));
+askRoutes.get("/asks/:id", async (c) => {
+  const typed = c.req.query("edit") === undefined ? undefined : new URLSearchParams({ arguments: "" });
+  return askPage(c, await readAsk(c.var.context, c.req.param("id")), { typed });
+});
+
+askRoutes.get("/asks/:id/text", async (c) => textPage(c, await readAsk(c.var.context, c.req.param("id"))));
 
 askRoutes.get("/asks/:id/card", async (c) => {
   const ask = await readAsk(c.var.context, c.req.param("id"));

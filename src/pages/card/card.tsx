@@ -2,9 +2,10 @@ import type { Child } from "hono/jsx";
 import type { Ask } from "../../contract/ask.ts";
 import { denialOf, effects } from "../../rules/authority.ts";
 import { actionNamed, cardOf } from "../../rules/card/card.ts";
+import { rendered, SayingIfCut } from "../text/cuts.tsx";
 import { classes, LinkButton } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { useMember, useViewer } from "../web.ts";
+import { useBudget, useMember, useViewer } from "../web.ts";
 import { Alternatives } from "./alternatives.tsx";
 import type { CardProps } from "./card-form.tsx";
 import { Heading } from "./heading.tsx";
@@ -39,6 +40,7 @@ function Body({ ask, card, typed, alike, also, brief, alone }: Props & CardProps
       </>
     );
   }
+  const whole = `/asks/${ask.id}/text`;
   const notices = card.notices.map(({ tone, text, said }) => (
     <Notice tone={tone}>
       <div class="stack">
@@ -49,24 +51,39 @@ function Body({ ask, card, typed, alike, also, brief, alone }: Props & CardProps
   ));
   if (card.outcome) {
     return (
-      <>
+      <SayingIfCut whole={whole}>
         {notices}
         <Settled {...props} alone={alone}>
           <Reverse {...props} />
         </Settled>
-      </>
+      </SayingIfCut>
     );
   }
   const stepping = card.steps.length > 0 && actionNamed(card, "answer") !== undefined;
+  // For someone who is editing a call, the editor has the first claim on the page's budget.
+  const reply = typed?.has("arguments") ? rendered(<Reply {...props} />) : <Reply {...props} />;
   return (
     <>
-      <Request {...props} withoutSteps={stepping} />
-      <Routing {...props} />
-      {notices}
-      {stepping ? <QuestionForm {...props} /> : <Reply {...props} />}
+      <SayingIfCut whole={whole}>
+        <Request {...props} withoutSteps={stepping} />
+        <Routing {...props} />
+        {notices}
+        {stepping && <QuestionForm {...props} />}
+      </SayingIfCut>
+      {!stepping && reply}
       <Alternatives {...props} />
     </>
   );
+}
+
+/** Nobody decides from a card that was cut, except on its own page, which says so and leads to the rest. */
+function WholeOrBrief(props: Props & CardProps) {
+  const budget = useBudget();
+  const { bytes, cuts } = budget;
+  const body = rendered(<Body {...props} />);
+  if (props.alone || budget.cuts === cuts) return <>{body}</>;
+  Object.assign(budget, { bytes, cuts });
+  return <Body {...props} brief />;
 }
 
 /** The script replaces a card only when this changes, so that a lesser change cannot disturb a draft. */
@@ -119,7 +136,7 @@ export function Card(props: Props) {
     >
       <Heading ask={ask} card={card} inRecord={inRecord} />
       {!undoing && notice}
-      <Body {...props} card={card} />
+      <WholeOrBrief {...props} card={card} />
       {undoing && notice}
     </article>
   );

@@ -1,10 +1,12 @@
 import type { PropsWithChildren } from "hono/jsx";
 import { OPEN_PER_PAGE, type OpenAsks } from "../../actions/inbox.ts";
 import type { Ask } from "../../contract/ask.ts";
+import { compactJson } from "../../rules/card/exact.ts";
 import { Snippet } from "../ui/button.tsx";
+import { Notice } from "../ui/notice.tsx";
 import { PageLinks } from "../ui/page-links.tsx";
 import { Live } from "../ui/panel.tsx";
-import type { WebContext } from "../web.ts";
+import { useBudget, type WebContext } from "../web.ts";
 import { Card } from "./card.tsx";
 
 /** In characters of JSON. They keep a list quick to load, however much its agents wrote. */
@@ -19,9 +21,12 @@ export const KeptDraft = ({ text }: { text: string }) => (
 );
 
 /** The script takes this as its card's draft. Were it in the boxes, an edit would pass for the agent's own call. */
-export const GivenDraft = ({ typed }: { typed: URLSearchParams }) => (
-  <template data-typed={typed.toString()} />
-);
+export function GivenDraft({ typed }: { typed: URLSearchParams }) {
+  const draft = typed.toString();
+  // The attribute escapes the ampersands between fields, which are few.
+  if (useBudget().take(draft.length)) return <template data-typed={draft} />;
+  return <Notice tone="warn">What you had written is too large to put back in the form.</Notice>;
+}
 
 /** Cards that the script keeps up to date one by one. A page has one such list. */
 export const Cards = ({ from, children }: PropsWithChildren<{ from?: number }>) => (
@@ -35,11 +40,19 @@ export const Cards = ({ from, children }: PropsWithChildren<{ from?: number }>) 
   </>
 );
 
+/** Or less, once that is more than one card may have. */
+function sizeOf(ask: Ask): number {
+  const call = ask.kind === "approval" ? compactJson(ask.tool.arguments).length : 0;
+  return call > ONE_CARD ? call : compactJson(ask).length;
+}
+
+export const fitsList = (ask: Ask): boolean => sizeOf(ask) <= ONE_CARD;
+
 /** Each ask, and whether the list has room only for its headline. */
 export function withinBudget(asks: Ask[]): { ask: Ask; brief: boolean }[] {
   let room = ALL_CARDS;
   return asks.map((ask) => {
-    const size = JSON.stringify(ask).length;
+    const size = sizeOf(ask);
     const brief = size > Math.min(ONE_CARD, room);
     if (!brief) room -= size;
     return { ask, brief };

@@ -1,7 +1,7 @@
 import type { PropsWithChildren } from "hono/jsx";
 import type { CardOutcome, Said, Verdict } from "../../rules/card/outcome.ts";
 import { WORDS } from "../../rules/card/words.ts";
-import { Written } from "../text/prose.tsx";
+import { Plain, Written } from "../text/prose.tsx";
 import { classes } from "../ui/button.tsx";
 import { Icon } from "../ui/icon.tsx";
 import { Notice } from "../ui/notice.tsx";
@@ -21,7 +21,7 @@ export function Answers({ said }: { said: Said[] }) {
             <Written text={label} />
           </dt>
           <dd class="written" dir="auto">
-            {text}
+            <Plain text={text} />
           </dd>
         </div>
       ))}

@@ -8,11 +8,14 @@ import { Button, classes } from "../ui/button.tsx";
 import { Choice, TextArea } from "../ui/field.tsx";
 import { Actions } from "../ui/form.tsx";
 import { Disclosure } from "../ui/panel.tsx";
+import { useBudget } from "../web.ts";
 import { Alike } from "./alike.tsx";
 import { ActionButton, CardForm, type CardProps, Line } from "./card-form.tsx";
 
 /** Past this length a question is a paragraph, which is tiring to read in bold. */
 const HEADING_CHARS = 160;
+/** The markup of one option. Every option is drawn, so all of them are paid for before any text. */
+const OPTION_BYTES = 260;
 
 export function Prompt({ text }: { text: string }) {
   return (
@@ -100,6 +103,7 @@ function Review({ questions }: { questions: Step[] }) {
 export function QuestionForm({ ask, card, typed, alike }: CardProps) {
   const [answer, skip] = [actionNamed(card, "answer"), actionNamed(card, "skip")];
   const several = card.steps.length > 1;
+  useBudget().bytes -= card.steps.flatMap(({ options }) => options).length * OPTION_BYTES;
   return (
     <CardForm ask={ask} to="answer" draft="answer">
       {several && (

@@ -37,7 +37,7 @@ export function Reply({ ask, card, typed, alike }: CardProps) {
         <TextArea label={answer.field} name="text" value={typed?.get("text") ?? undefined} required />
       )}
       {provide && <Secret action={provide} />}
-      {edit && ask.kind === "approval" && <Editor action={edit} tool={ask.tool} typed={typed} />}
+      {edit && ask.kind === "approval" && <Editor action={edit} ask={ask} typed={typed} />}
       {approve?.field && <Line name="comment" label={approve.field} typed={typed} />}
       {!pass && <Alike {...{ ask, card, typed, alike }} />}
       <Actions>

@@ -1,6 +1,6 @@
 import type { Ask } from "../../contract/ask.ts";
 import type { Section, Step } from "../../rules/card/sections.ts";
-import { Code, Exact, Markdown, Written } from "../text/prose.tsx";
+import { Code, Exact, Markdown, Plain, Written } from "../text/prose.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Disclosure, Live } from "../ui/panel.tsx";
 import { Call } from "./call.tsx";
@@ -84,7 +84,12 @@ function Asked({ question, options }: Step) {
         <ul>
           {options.map(({ label, description }) => (
             <li dir="auto">
-              {label} {description && <span class="muted">· {description}</span>}
+              <Plain text={label} />{" "}
+              {description && (
+                <span class="muted">
+                  · <Plain text={description} />
+                </span>
+              )}
             </li>
           ))}
         </ul>

@@ -1,7 +1,7 @@
 // What can be decided without opening a card. The rows, and the route that they post to, both go by this.
 import type { Ask, AskOf } from "../../contract/ask.ts";
 import { planOf } from "../../rules/card/call.ts";
-import { hasInvisible, holdsInvisible, readableJson } from "../../rules/card/exact.ts";
+import { compactJson, hasInvisible, holdsInvisible, readableJson } from "../../rules/card/exact.ts";
 
 export const ROW_ACTIONS = ["approve", "reject", "acknowledge", "skip", "undo"] as const;
 export type RowAction = (typeof ROW_ACTIONS)[number];
@@ -14,7 +14,7 @@ const MOST_LINES = 7;
 export function fitsRow(ask: Ask): ask is AskOf<"approval"> {
   if (ask.kind !== "approval" || ask.redacted || planOf(ask.tool)) return false;
   const { name, arguments: args } = ask.tool;
-  if (name.length + JSON.stringify(args).length > MOST_CHARS) return false;
+  if (name.length + compactJson(args).length > MOST_CHARS) return false;
   const lines = readableJson(args).split(/\n|\\n/).length;
   return lines <= MOST_LINES && !hasInvisible(name) && !holdsInvisible(args);
 }

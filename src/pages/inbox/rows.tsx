@@ -9,8 +9,9 @@ import { typedBeforeUndo } from "../asks/undo.ts";
 import { alikeAmong } from "../card/alike.tsx";
 import { Arguments } from "../card/call.tsx";
 import { Card } from "../card/card.tsx";
-import { Cards, GivenDraft, withinBudget } from "../card/list.tsx";
+import { Cards, fitsList, GivenDraft, withinBudget } from "../card/list.tsx";
 import { VerdictMark } from "../card/outcome.tsx";
+import { NeverCut } from "../text/cuts.tsx";
 import { Exact, Headline } from "../text/prose.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Notice } from "../ui/notice.tsx";
@@ -125,7 +126,7 @@ export function AskRow({ ask, alike, brief, open, follows, refusal }: Props) {
           <span id={`${id}-gist`} class="gist" data-row-part>
             <VerdictMark {...verdictIn(ask)} />
             <span class={whole ? "label" : "label clipped"} dir="auto">
-              {name ? <Exact text={name} /> : <Headline ask={ask} />}
+              <NeverCut>{name ? <Exact text={name} /> : <Headline ask={ask} />}</NeverCut>
             </span>
             <span class="cluster hint">
               <Facts ask={ask} />
@@ -135,7 +136,11 @@ export function AskRow({ ask, alike, brief, open, follows, refusal }: Props) {
         <Card {...{ ask, alike, brief }} notice={ask.undone && <GivenDraft typed={typedBeforeUndo(ask)} />} />
       </details>
       <div id={`${id}-quick`} class="quick" data-row-part>
-        {whole && <Arguments value={whole.arguments} />}
+        {whole && (
+          <NeverCut>
+            <Arguments value={whole.arguments} />
+          </NeverCut>
+        )}
         {buttons.length > 0 && (
           <DecisionForm actions={buttons}>
             <input type="hidden" name="ask" value={ask.id} />
@@ -150,13 +155,14 @@ export function AskRow({ ask, alike, brief, open, follows, refusal }: Props) {
 /** A page of asks, by run. They come most urgent first, so each run takes the place of its most urgent. */
 export function AskRows({ open: { items, from, more } }: { open: OpenAsks }) {
   const asks = [...Map.groupBy(items, ({ session }) => session.id).values()].flat();
+  const small = asks.filter(fitsList);
   const few = asks.length <= FEW && from === 0 && !more;
   return (
     <Cards from={from}>
       {withinBudget(asks).map(({ ask, brief }, index) => (
         <AskRow
           ask={ask}
-          alike={brief ? [] : alikeAmong(asks, ask)}
+          alike={brief ? [] : alikeAmong(small, ask)}
           brief={brief}
           open={few}
           follows={ask.session.id === asks[index - 1]?.session.id}

@@ -12,6 +12,7 @@ import { page } from "../respond.tsx";
 import { LastHeard, StatusBadge, Whereabouts } from "../runs/state.tsx";
 import { Stop } from "../runs/stop.tsx";
 import { terminalSection } from "../terminal/section.tsx";
+import { SayingIfCut } from "../text/cuts.tsx";
 import { Code } from "../text/prose.tsx";
 import { LinkButton } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
@@ -49,7 +50,9 @@ function TakenUp({ session, takenUp }: SessionView) {
     <Section title="Resumed with">
       {takenUp.map((ask) => (
         <Panel>
-          <Settled ask={ask} card={cardOf(ask, { now: Date.now() })} />
+          <SayingIfCut whole={`/asks/${ask.id}/text`}>
+            <Settled ask={ask} card={cardOf(ask, { now: Date.now() })} />
+          </SayingIfCut>
         </Panel>
       ))}
       {left > 0 && <p class="hint">And {left} more, on its task's page.</p>}
@@ -105,10 +108,10 @@ export async function sessionPage(c: WebContext, id: string, refused: Refused = 
         </div>
         <div>
           <Live id="history">
-            {view.takenUp.length > 0 && <TakenUp {...view} />}
+            {view.takenUp.length > 0 && !c.req.query("before") && <TakenUp {...view} />}
             <Section title="Timeline">
               <Panel>
-                <Timeline events={events} />
+                <Timeline sessionId={session.id} events={events} />
                 {earlier > 0 && <LinkButton href={`?before=${earlier}`}>Earlier events</LinkButton>}
               </Panel>
             </Section>

@@ -2,7 +2,8 @@ import type { Ask } from "../../contract/ask.ts";
 import type { SessionEvent } from "../../contract/session.ts";
 import { entryOf } from "../../rules/card/timeline.ts";
 import { ruleTitle } from "../../rules/policy/sentence.ts";
-import { Headline, Written } from "../text/prose.tsx";
+import { SayingIfCut } from "../text/cuts.tsx";
+import { Headline, Plain, Written } from "../text/prose.tsx";
 import { Bubble, Feed, FeedItem } from "../ui/feed.tsx";
 import { useViewer } from "../web.ts";
 
@@ -16,14 +17,20 @@ export function AskLink({ ask }: { ask: Ask }) {
   );
 }
 
-function Entry({ event }: { event: SessionEvent }) {
+function Entry({ sessionId, event }: { sessionId: string; event: SessionEvent }) {
   const entry = entryOf(event);
   if (!entry) return null;
   const { title, icon, tone, ask } = entry;
   return (
     <FeedItem at={event.at} {...{ title, icon, tone }}>
       {ask && <AskLink ask={ask} />}
-      {event.type === "message" && <Bubble>{event.data.text}</Bubble>}
+      {event.type === "message" && (
+        <SayingIfCut whole={`/sessions/${sessionId}?before=${event.seq}`}>
+          <Bubble>
+            <Plain text={event.data.text} />
+          </Bubble>
+        </SayingIfCut>
+      )}
       {(event.type === "tool.allowed" || event.type === "tool.denied") && (
         <>
           <p class="mono" dir="ltr">
@@ -38,11 +45,11 @@ function Entry({ event }: { event: SessionEvent }) {
   );
 }
 
-export function Timeline({ events }: { events: SessionEvent[] }) {
+export function Timeline({ sessionId, events }: { sessionId: string; events: SessionEvent[] }) {
   return (
     <Feed>
       {events.toReversed().map((event) => (
-        <Entry event={event} />
+        <Entry sessionId={sessionId} event={event} />
       ))}
     </Feed>
   );

@@ -1,19 +1,26 @@
+import { raw } from "hono/html";
 import { z } from "zod";
 import type { AuditEvent } from "../../contract/audit.ts";
 import { Named } from "../../contract/values.ts";
 import { hasScope, isAdmin } from "../../rules/access.ts";
 import { REDACTED } from "../../rules/ask/redact.ts";
-import { nameOf } from "../../rules/card/headline.ts";
+import { clip, nameOf } from "../../rules/card/headline.ts";
 import { taskUrl } from "../../rules/links.ts";
 import { describeMentions } from "../../rules/task/comments.ts";
 import { otherMentions } from "../../rules/task/mentions.ts";
+import { escapeText } from "../text/code.ts";
+import { SayingIfCut } from "../text/cuts.tsx";
+import { Plain } from "../text/prose.tsx";
 import { Button } from "../ui/button.tsx";
 import { Bubble, FeedItem } from "../ui/feed.tsx";
 import { Actions, Form } from "../ui/form.tsx";
 import { Disclosure } from "../ui/panel.tsx";
-import { useMember } from "../web.ts";
+import { useBudget, useMember } from "../web.ts";
 
 const Facts = z.object({ id: z.string(), text: z.string(), mentions: z.array(Named) });
+
+const withMentions = (text: string) =>
+  escapeText(text).replace(/(?<![\p{L}\p{N}_-])@[\p{L}\p{N}_-]+/gu, '<b class="mention">$&</b>');
 
 function Redact({ task, id }: { task: string; id: string }) {
   return (
@@ -33,7 +40,9 @@ function Redact({ task, id }: { task: string; id: string }) {
 export function Comment({ event }: { event: AuditEvent }) {
   const { actor } = useMember();
   const { id, text, mentions } = Facts.parse(event.data);
-  const parts = text.split(/(?<![\p{L}\p{N}_-])(@[\p{L}\p{N}_-]+)/u);
+  const html = useBudget().layOut(text.length, () => withMentions(text));
+  // A cursor gives the events before it, and any longer id sorts after this one.
+  const firstOnItsPage = `${taskUrl("", event.subject)}?activity=${event.id}-`;
   // The log keeps no name that reached nobody, since redaction erases only the text.
   const missed = otherMentions(
     text,
@@ -42,12 +51,14 @@ export function Comment({ event }: { event: AuditEvent }) {
   const redacts = actor.type === "member" && isAdmin(actor) && hasScope(actor, "admin") && text !== REDACTED;
   return (
     <FeedItem at={event.at} icon="note" tone="info" title={`${nameOf(event.by)} commented`}>
-      <Bubble>{parts.map((part, index) => (index % 2 ? <b class="mention">{part}</b> : part))}</Bubble>
+      <SayingIfCut whole={firstOnItsPage}>
+        <Bubble>{html === null ? <Plain text={text} /> : raw(html)}</Bubble>
+      </SayingIfCut>
       {mentions.length > 0 && <p class="hint">{describeMentions({ mentions, notReached: [] })}</p>}
       {missed.length > 0 && (
         <p class="hint">
-          Not told: <bdi>{missed.join(", ")}</bdi>. A mention reaches only an agent that is running on this
-          task, and that its author may instruct.
+          Not told: <bdi>{clip(missed.join(", "), 300)}</bdi>. A mention reaches only an agent that is running
+          on this task, and that its author may instruct.
         </p>
       )}
       {redacts && <Redact task={event.subject} id={id} />}

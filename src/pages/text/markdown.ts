@@ -1,5 +1,5 @@
 import MarkdownIt from "markdown-it";
-import { codeBlock, escapeHtml, patchBlock, revealed } from "./code.ts";
+import { escapeText, inCodeBlock, patchBlock, revealed } from "./code.ts";
 
 /** A short row is padded to its table's width, so a small text could otherwise make millions of cells. */
 const MOST_CELLS = 20_000;
@@ -15,16 +15,18 @@ function createParser() {
 
   const { rules } = parser.renderer;
   rules.link_open = (tokens, index) => {
-    const href = escapeHtml(String(tokens[index]?.attrGet("href") ?? ""));
+    const href = parser.utils.escapeHtml(String(tokens[index]?.attrGet("href") ?? ""));
     if (!href) return "<a>";
     return `<a href="${href}" target="_blank" rel="noopener noreferrer nofollow">`;
   };
   // Fetching an image would tell its host who read the card, and when.
-  rules.image = (tokens, index) => `[image: ${escapeHtml(tokens[index]?.content ?? "")}]`;
+  rules.image = (tokens, index) => `[image: ${escapeText(tokens[index]?.content ?? "")}]`;
   rules.code_inline = (tokens, index) => `<code>${revealed(tokens[index]?.content ?? "")}</code>`;
   rules.fence = (tokens, index) => {
     const { content = "", info = "" } = tokens[index] ?? {};
-    return /^\s*(diff|patch)\b/.test(info) ? patchBlock(content) : codeBlock(content.replace(/\n$/, ""));
+    return /^\s*(diff|patch)\b/.test(info)
+      ? patchBlock(content)
+      : inCodeBlock(revealed(content.replace(/\n$/, "")));
   };
   rules.code_block = rules.fence;
   rules.paragraph_open = (tokens, index) => (tokens[index]?.hidden ? "" : '<p dir="auto">');
@@ -57,6 +59,10 @@ function parserFor(text: string) {
 
 /** HTML in which nothing runs, loads or leads anywhere but to another site. */
 export const renderMarkdown = (text: string): string => parserFor(text).render(text);
+
+/** In characters of plain text. A mark takes the parser about ten times as long as a letter, and an address thirty. */
+export const costOfMarkdown = (text: string): number =>
+  text.length + 10 * (text.length - text.replace(/[*_`[>\n]|- |:\/\//g, "").length);
 
 /** More than a headline has room for, even if most of it is markup. */
 const OPENING_CHARS = 1000;

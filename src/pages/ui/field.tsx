@@ -1,4 +1,6 @@
+import { raw } from "hono/html";
 import type { Child, JSX, PropsWithChildren } from "hono/jsx";
+import { escapeText } from "../text/code.ts";
 
 interface Labelled {
   label: Child;
@@ -35,7 +37,7 @@ export function TextArea({ label, hint, hideLabel, value, ...rest }: TextAreaPro
     <Label {...{ label, hint, hideLabel }}>
       <textarea rows={2} dir="auto" {...rest}>
         {/* The parser drops one leading line break, so a value that starts with its own keeps it. */}
-        {value && `\n${value}`}
+        {value && raw(`\n${escapeText(value)}`)}
       </textarea>
     </Label>
   );

@@ -45,7 +45,9 @@ export function subjectOf(args: Json): string | undefined {
 /** The files that a call is about. Codex names them only inside its patch, which it sends as `command`. */
 export function filesOf(args: Json): string[] {
   if (!isFields(args) || COMMAND_KEYS.some((key) => args[key] && !isPatch(args[key]))) return [];
-  const patched = Object.values(args)
+  const patched = Object.keys(args)
+    .slice(0, MOST_LAID_OUT)
+    .map((key) => args[key])
     .filter(isPatch)
     .flatMap((patch) => [...patch.matchAll(/^\*\*\* (?:Add|Update|Delete) File: (.+)$/gm)])
     .map(([, path]) => path);

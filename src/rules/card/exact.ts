@@ -9,10 +9,20 @@ const hex = (unit = 0) => unit.toString(16).toUpperCase().padStart(4, "0");
 
 export const hasInvisible = (text: string): boolean => text.search(INVISIBLE) >= 0;
 
+const compacted = new WeakMap<object, string>();
+
+/** A card needs its call's JSON several times, and that of a large one is slow to make. */
+export function compactJson(value: unknown): string {
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  const json = compacted.get(value) ?? JSON.stringify(value);
+  compacted.set(value, json);
+  return json;
+}
+
+/** Whether any key or string in it does. JSON has already escaped the controls and the halves of pairs. */
 export function holdsInvisible(value: Json): boolean {
-  if (typeof value === "string") return hasInvisible(value);
-  if (typeof value !== "object" || value === null) return false;
-  return Object.entries(value).some(([name, inner]) => hasInvisible(name) || holdsInvisible(inner));
+  const json = compactJson(value);
+  return hasInvisible(json) || /\\[bfru]/.test(json.replaceAll("\\\\", ""));
 }
 
 /** Replaces each run of an invisible character by the `mark` for its name, such as "U+200B×3". */
@@ -29,11 +39,18 @@ export const splitAtCode = (text: string): string[] => text.split(/(?<!`)`([^`\n
 /** Past this, indenting or comparing could cost many times what the text does. */
 export const LAID_OUT_CHARS = 65_536;
 
-/** JSON that parses back to the same value, with invisible characters as escapes. */
+/** JSON text that parses to the same value, with invisible characters as escapes. */
+export function spelledOut(json: string): string {
+  const escapes: Record<string, string> = {};
+  return json.replace(INVISIBLE, (char) => {
+    escapes[char] ??= char.replace(/[\s\S]/g, (unit) => `\\u${hex(unit.charCodeAt(0))}`);
+    return escapes[char];
+  });
+}
+
+/** Large JSON stays on one line, and so does JSON that is nested so deeply that it would be mostly spaces. */
 export function readableJson(value: unknown): string {
-  const compact = JSON.stringify(value);
-  const text = compact.length > LAID_OUT_CHARS ? compact : JSON.stringify(value, null, 2);
-  return text.replace(INVISIBLE, (char) =>
-    char.replace(/[\s\S]/g, (unit) => `\\u${hex(unit.charCodeAt(0))}`),
-  );
+  const compact = compactJson(value);
+  const indented = compact.length > LAID_OUT_CHARS ? compact : JSON.stringify(value, null, 2);
+  return spelledOut(indented.length > 3 * LAID_OUT_CHARS ? compact : indented);
 }

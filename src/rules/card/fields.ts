@@ -3,12 +3,14 @@ import type { ToolCall } from "../../contract/ask-request.ts";
 import { isBlank } from "../../contract/blank.ts";
 import type { Json } from "../../contract/values.ts";
 import { isJsonObject, type JsonObject, own, resolveRef } from "../schema/refs.ts";
-import { hasInvisible, readableJson } from "./exact.ts";
+import { compactJson, hasInvisible, readableJson } from "./exact.ts";
 import { clip } from "./headline.ts";
 import type { Words } from "./words.ts";
 
 const MOST_FIELDS = 40;
 const MOST_CHOICES = 100;
+/** Every field can refer to the same list, which a card would then repeat for each. */
+const CHOICES_CHARS = 4096;
 const MOST_NESTED = 3;
 const MOST_UNWRAPPED = 8;
 const HINT_CHARS = 300;
@@ -56,8 +58,12 @@ function controlOf(schema: JsonObject, value: Json | undefined): Pick<ArgumentFi
   const type = types.length === 1 ? types[0] : undefined;
   const listed = "const" in schema ? [schema.const ?? null] : schema.enum;
   const choices = listed ?? (type === "boolean" ? [true, false] : undefined);
-  if (Array.isArray(choices) && choices.length <= MOST_CHOICES) {
-    const missing = value !== undefined && !choices.some((one) => readableJson(one) === readableJson(value));
+  if (
+    Array.isArray(choices) &&
+    choices.length <= MOST_CHOICES &&
+    compactJson(choices).length <= CHOICES_CHARS
+  ) {
+    const missing = value !== undefined && !choices.map(compactJson).includes(compactJson(value));
     return { type: "choice", choices: missing ? [value, ...choices] : choices };
   }
   // A text box would hide invisible characters, and change carriage returns.

@@ -8,7 +8,15 @@ import type { Examination } from "./judge.ts";
 import { isUnder, resolvePath, staysWithin } from "./paths.ts";
 import { listInWords } from "./sentence.ts";
 import type { Piece } from "./shell.ts";
-import { argumentsOf, filePatterns, groupOf, mayBeShell, pathArguments, sandboxEscapes } from "./tools.ts";
+import {
+  argumentsNamed,
+  argumentsOf,
+  filePatterns,
+  groupOf,
+  mayBeShell,
+  pathArguments,
+  sandboxEscapes,
+} from "./tools.ts";
 
 /** What a standing approval covers. It is stored as JSON. */
 export type Coverage = { tool: string } & (
@@ -30,16 +38,22 @@ export interface Gap {
 const MAX_PREFIXES = 10;
 const MAX_LABEL_CHARS = 400;
 
+function undescribed(call: ToolCall) {
+  const { description: _description, ...rest } = argumentsOf(call);
+  return rest;
+}
+
 /** What the policy leaves open of a call, or null if it leaves nothing that a standing approval may fill. */
 export function gapOf(call: ToolCall, { judgement, unallowed }: Examination): Gap | null {
   if (judgement.verdict !== "ask" || judgement.rule || judgement.doubt) return null;
   if (sandboxEscapes(call).length > 0) return null;
   const isKnownShell = groupOf(call.name) === "@shell";
-  const { description: _description, ...rest } = argumentsOf(call);
   const pieces = unallowed.filter((piece) => piece !== null);
   return {
     call,
-    fingerprint: fingerprint(canonicalJson(isKnownShell && pieces.length > 0 ? rest : call.arguments)),
+    fingerprint: fingerprint(
+      canonicalJson(isKnownShell && pieces.length > 0 ? undescribed(call) : call.arguments),
+    ),
     isShell: pieces.length > 0 || mayBeShell(call),
     // Another tool's other arguments may say where the command runs, such as on which host.
     pieces: isKnownShell && pieces.length > 0 && pieces.every(isOrdinary) ? pieces : null,
@@ -136,9 +150,8 @@ const resolvedPaths = new WeakMap<ToolCall, string[] | null>();
 function ordinaryPaths(call: ToolCall): string[] | null {
   if (resolvedPaths.has(call)) return resolvedPaths.get(call) ?? null;
   const named = pathArguments(call);
-  const ends = Object.entries(argumentsOf(call)).filter(
-    ([key, value]) => END_KEY.test(key) && named.length > 0 && typeof value === "string",
-  );
+  const ends =
+    named.length > 0 ? argumentsNamed(call, END_KEY).filter(([, value]) => typeof value === "string") : [];
   const paths = [...named, ...ends].map(([, value]) =>
     typeof value === "string" ? resolvePath(value) : null,
   );

@@ -1,0 +1,85 @@
+// What the largest legal asks cost to take, show and approve: `npm run bench:cards`. `-- keys` runs those
+// with that word in their name. Times are the CPU time of workerd's one JavaScript thread, so it needs Linux.
+import { readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { LARGE_ASKS } from "../support/large-asks.ts";
+import { call, send } from "./http.mjs";
+import { startHoldpoint } from "./servers.mjs";
+import { median } from "./statistics.mjs";
+
+const ROUNDS = 3;
+const TARGET = { ms: 100, bytes: 1_000_000 };
+
+const server = await startHoldpoint();
+const { url, token, key } = server;
+const cookie = await server.signIn();
+const schedule = `/proc/${server.runtimePid()}/schedstat`;
+const cpuMs = () => Number(readFileSync(schedule, "utf8").split(" ")[0]) / 1e6;
+
+/** Until the records have caught up, so that no request is charged for the one before. */
+async function quiet() {
+  for (let before = 0; cpuMs() - before > 2; await sleep(250)) before = cpuMs();
+}
+
+async function measure(method, path, options) {
+  const before = cpuMs();
+  const { status, body } = await send(url, method, path, options);
+  const ms = cpuMs() - before;
+  if (status >= 300) throw new Error(`${method} ${path}: ${status} ${JSON.stringify(body).slice(0, 300)}`);
+  if (method !== "GET") await quiet();
+  return { ms, body, bytes: typeof body === "string" ? Buffer.byteLength(body) : 0 };
+}
+
+async function repeated(run) {
+  const runs = [];
+  for (let round = 0; round < ROUNDS; round++) runs.push(await run(round));
+  return { ms: Math.round(median(runs.map(({ ms }) => ms))), bytes: runs[0].bytes, runs };
+}
+
+const page = (path) => repeated(() => measure("GET", path, { headers: { cookie } }));
+
+async function costsOf(name, request) {
+  const body = { ...request, ...(request.kind !== "assist" && { session: name }) };
+  const ask = await repeated(() => measure("POST", "/v1/asks", { token: key, body }));
+  const asks = ask.runs.map((run) => run.body);
+  const costs = {
+    ask,
+    card: await page(`/asks/${asks[0].id}`),
+    inbox: await page("/"),
+    session: await page(`/sessions/${asks[0].session.id}`),
+  };
+  if (request.tool && !request.tool.schema) {
+    const edit = { action: "approve", arguments: { ...request.tool.arguments, added: "by a person" } };
+    costs.edit = await repeated((round) =>
+      measure("POST", `/v1/asks/${asks[round].id}/answer`, { token, body: edit }),
+    );
+    costs.edited = await page(`/asks/${asks[0].id}`);
+  }
+  for (const { id } of asks) await call(url, "POST", `/v1/asks/${id}/redact`, { token });
+  await quiet();
+  return costs;
+}
+
+await costsOf("warm-up", {
+  kind: "approval",
+  allowEdit: true,
+  tool: { name: "Bash", arguments: { command: "ls" } },
+});
+const table = {};
+let misses = 0;
+for (const [name, make] of Object.entries(LARGE_ASKS)) {
+  if (!new RegExp(process.argv[2] ?? "").test(name)) continue;
+  const costs = Object.entries(await costsOf(name, make()));
+  const bytes = Math.max(...costs.map(([, cost]) => cost.bytes));
+  misses += costs.filter(([, cost]) => cost.ms > TARGET.ms || cost.bytes > TARGET.bytes).length;
+  table[name] = {
+    ...Object.fromEntries(costs.map(([step, { ms }]) => [step, ms])),
+    "largest page, KB": Math.round(bytes / 1000),
+  };
+}
+console.log(
+  `Milliseconds of CPU, the median of ${ROUNDS}. The inbox and the session hold ${ROUNDS} such asks.`,
+);
+console.table(table);
+console.log(`${misses} over the target of ${TARGET.ms} ms and 1 MB.`);
+process.exit(misses === 0 ? 0 : 1);
