@@ -1,4 +1,4 @@
-// Builds dist/: the Worker, the CLI and the SDK. `node scripts/build.mjs worker cli` builds only those.
+// Builds dist/: the Worker, the CLI, the SDK and the React components. `node scripts/build.mjs worker cli` builds only those.
 import { execFile } from "node:child_process";
 import { globSync, rmSync } from "node:fs";
 import { promisify } from "node:util";
@@ -59,6 +59,20 @@ const parts = {
       external: ["node:*", ...Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies })],
     });
   },
+
+  // Not minified: the product that imports it does that.
+  react: () =>
+    build({
+      ...shared,
+      entryPoints: ["src/react/index.ts", "src/react/styles.css"],
+      outdir: "dist/react",
+      charset: "utf8",
+      external: ["react"],
+      // `createElement` compiles to less than the JSX runtime's calls do.
+      tsconfigRaw: { compilerOptions: { jsxFactory: "createElement", jsxFragmentFactory: "Fragment" } },
+      inject: ["src/react/react.ts"],
+      banner: { js: '"use client";' },
+    }),
 
   async types() {
     const tsc = ["node_modules/typescript/bin/tsc", "-p", "tsconfig.sdk.json"];

@@ -62,7 +62,7 @@ export async function undo(context: Context, before: Ask, form: URLSearchParams)
     }),
     undoing,
   ]);
-  const others = <Results results={results} done={WORDS["alike.undone"]} />;
+  const others = <Results results={results} done="undone" />;
   if (ask instanceof Problem) {
     const refusal = (
       <div role="alert">

@@ -1,8 +1,6 @@
 import type { Ask } from "../../contract/ask.ts";
 import { Decision } from "../../contract/decision.ts";
 import { type Problem, parse } from "../../contract/errors.ts";
-import { isBlank } from "../../contract/values.ts";
-import { readableJson } from "../../rules/card/exact.ts";
 import { fieldsOf } from "../../rules/card/fields.ts";
 import { decisionIn, stillUnanswered } from "../../rules/card/form.ts";
 import { WORDS } from "../../rules/card/words.ts";
@@ -11,9 +9,17 @@ import { formReader } from "./fields.ts";
 
 const argumentFields = (ask: Ask) => (ask.kind === "approval" ? fieldsOf(ask.tool) : []);
 
+/** The button of an offer approves too. */
+export const actionIn = (form: URLSearchParams) => (form.has("remember") ? "approve" : form.get("action"));
+
+function rememberFrom(form: URLSearchParams): object {
+  const [offer, time] = [form.get("remember"), form.get("for") ?? "session"];
+  return offer === null ? {} : { remember: { offer, for: /^\d+$/.test(time) ? Number(time) : time } };
+}
+
 /** The decision that a card's form stands for. */
 export function decisionFrom(form: URLSearchParams, ask: Ask): Decision {
-  return parse(Decision, decisionIn(form, ask, formReader));
+  return parse(Decision, { ...decisionIn(actionIn(form), form, ask, formReader), ...rememberFrom(form) });
 }
 
 const questionsOf = (ask: Ask) => (ask.kind === "question" ? ask.questions : []);
@@ -54,14 +60,4 @@ export function fieldsWithCredentials(problem: Problem, ask: Ask): string[] {
     ...(problem.body.errors ?? []).flatMap(({ path }) => fieldsAt(path)),
     ...questionsNamed(problem, ask, ".text").map((number) => `text-${number - 1}`),
   ];
-}
-
-/** What a person wrote in a card's form, never with a secret's value. */
-export function writtenIn(form: URLSearchParams, ask: Ask): string {
-  const originals = new Map(argumentFields(ask).map(({ name, original }) => [name, original]));
-  if (ask.kind === "approval") originals.set("arguments", readableJson(ask.tool.arguments));
-  return [...form]
-    .filter(([name]) => originals.has(name) || /^(comment|reason|message|question|text(-\d+)?)$/.test(name))
-    .flatMap(([name, text]) => (isBlank(text) || text === originals.get(name) ? [] : text))
-    .join("\n\n");
 }

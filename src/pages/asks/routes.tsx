@@ -10,7 +10,7 @@ import { Problem, parse } from "../../contract/errors.ts";
 import { limits } from "../../contract/limits.ts";
 import { MessageInput } from "../../contract/session.ts";
 import { actionsOf } from "../../rules/card/actions.ts";
-import { actionIn } from "../../rules/card/form.ts";
+import { writtenIn } from "../../rules/card/form.ts";
 import { tooLate } from "../../rules/card/outcome.ts";
 import { WORDS } from "../../rules/card/words.ts";
 import { Card } from "../card/card.tsx";
@@ -21,7 +21,7 @@ import { fragment, seeOther } from "../respond.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { isHtmx, type Web, type WebContext } from "../web.ts";
 import { type Acted, answer, undo } from "./acts.tsx";
-import { explainOnCard, fieldsWithCredentials, writtenIn } from "./decision.ts";
+import { actionIn, explainOnCard, fieldsWithCredentials } from "./decision.ts";
 import { alikeFor, askPage } from "./page.tsx";
 import { textPage } from "./text.tsx";
 

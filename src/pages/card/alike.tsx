@@ -6,7 +6,6 @@ import { alikeTo } from "../../rules/ask/alike.ts";
 import { actionsFor } from "../../rules/ask/resolution.ts";
 import { runLabel } from "../../rules/card/headline.ts";
 import { tooLate } from "../../rules/card/outcome.ts";
-import { fill, WORDS } from "../../rules/card/words.ts";
 import { explain } from "../errors.tsx";
 import { Choice } from "../ui/field.tsx";
 import { Notice } from "../ui/notice.tsx";
@@ -31,27 +30,19 @@ export function Alike({ alike = [], typed }: CardProps) {
       name="also"
       value={ids}
       checked={typed?.get("also") === ids}
-      label={fill(WORDS[alike.length === 1 ? "alike.one" : "alike.several"], { count: alike.length })}
+      label={`Send the same reply to ${alike.length} other ${alike.length === 1 ? "run" : "runs"}`}
       hint={alike.map((other) => <bdi class="alike-run">{runLabel(other)}</bdi>)}
     />
   );
 }
 
 /** What became of each of several asks. `done` is the word for those that went through. */
-export function Results({
-  results,
-  done = WORDS["alike.sent"],
-}: {
-  results: DecisionResult[];
-  done?: string;
-}) {
+export function Results({ results, done = "sent" }: { results: DecisionResult[]; done?: string }) {
   const { base } = useViewer();
   const { actor } = useMember();
   if (results.length === 0) return null;
   const why = (problem: NonNullable<DecisionResult["problem"]>) =>
-    problem.ask?.outcome && done === WORDS["alike.sent"]
-      ? tooLate(problem.ask, actor.id)
-      : explain(Problem.from(problem));
+    problem.ask?.outcome && done === "sent" ? tooLate(problem.ask, actor.id) : explain(Problem.from(problem));
   return (
     <div data-results>
       <Notice tone={results.some(({ problem }) => problem) ? "warn" : "good"}>

@@ -110,6 +110,13 @@ export function fieldsOf({ arguments: args, schema: root }: ToolCall): ArgumentF
   return fields;
 }
 
+/** What each of the editor's fields holds until a person changes it, the whole JSON among them. */
+export const originalsOf = (tool: ToolCall): Map<string, string> =>
+  new Map(fieldsOf(tool).map(({ name, original }) => [name, original])).set(
+    "arguments",
+    readableJson(tool.arguments),
+  );
+
 /** Undefined removes the argument. */
 function valueFrom(
   { type, path, required, nullable }: ArgumentField,

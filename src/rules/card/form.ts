@@ -3,7 +3,7 @@ import type { Ask } from "../../contract/ask.ts";
 import type { Question } from "../../contract/ask-request.ts";
 import { isBlank } from "../../contract/blank.ts";
 import type { AnswerInput } from "../../contract/decision.ts";
-import { editIn, type FormReader } from "./fields.ts";
+import { editIn, type FormReader, originalsOf } from "./fields.ts";
 import { fill, type Words } from "./words.ts";
 
 export function answerFrom(form: URLSearchParams, question: Question, index: number): AnswerInput {
@@ -20,16 +20,8 @@ export function answerFrom(form: URLSearchParams, question: Question, index: num
   };
 }
 
-/** The button of an offer approves too. */
-export const actionIn = (form: URLSearchParams) => (form.has("remember") ? "approve" : form.get("action"));
-
-function rememberFrom(form: URLSearchParams): object {
-  const [offer, time] = [form.get("remember"), form.get("for") ?? "session"];
-  return offer === null ? {} : { remember: { offer, for: /^\d+$/.test(time) ? Number(time) : time } };
-}
-
-function fieldsFrom(form: URLSearchParams, ask: Ask, reader: FormReader): object {
-  switch (actionIn(form)) {
+function fieldsFrom(action: string | null, form: URLSearchParams, ask: Ask, reader: FormReader): object {
+  switch (action) {
     case "answer": {
       if (ask.kind !== "question") return { text: form.get("text") };
       const answers = ask.questions.map((question, index) => [
@@ -53,15 +45,28 @@ function fieldsFrom(form: URLSearchParams, ask: Ask, reader: FormReader): object
 }
 
 /** The body of `POST /v1/asks/{id}/answer`, which the server has yet to check. */
-export const decisionIn = (form: URLSearchParams, ask: Ask, reader: FormReader): object => ({
-  action: actionIn(form),
-  ...rememberFrom(form),
+export const decisionIn = (
+  action: string | null,
+  form: URLSearchParams,
+  ask: Ask,
+  reader: FormReader,
+): object => ({
+  action,
   comment: form.get("comment"),
-  ...fieldsFrom(form, ask, reader),
+  ...fieldsFrom(action, form, ask, reader),
 });
 
 /** Says which of `count` questions have no answer, by their numbers. */
 export function stillUnanswered(numbers: number[], count: number, words: Words): string {
   const word = words[count > 1 ? "step.missing.several" : "step.missing"];
   return numbers.map((number) => fill(word, { number })).join(" ");
+}
+
+/** What a person wrote in a card's form, never with a secret's value. */
+export function writtenIn(form: URLSearchParams, ask: Ask): string {
+  const originals = ask.kind === "approval" ? originalsOf(ask.tool) : new Map<string, string>();
+  return [...form]
+    .filter(([name]) => originals.has(name) || /^(comment|reason|message|question|text(-\d+)?)$/.test(name))
+    .flatMap(([name, text]) => (isBlank(text) || text === originals.get(name) ? [] : text))
+    .join("\n\n");
 }

@@ -89,7 +89,7 @@ export function verdictOf(ending: Ending, words = WORDS): Verdict {
   }
 }
 
-function answerText({ skipped, labels = [], text }: Answer, words: Words): string {
+export function answerText({ skipped, labels = [], text }: Answer, words: Words): string {
   return skipped ? words["said.skipped"] : [labels.join(", "), text].filter(Boolean).join("\n");
 }
 

@@ -1,0 +1,11 @@
+export type { Ask } from "../contract/ask.ts";
+export type { Cards as CardsReply } from "../contract/cards.ts";
+export type { SessionEvent, Timeline as TimelineReply } from "../contract/session.ts";
+export { WORDS, type Words } from "../rules/card/words.ts";
+export { Card, Cards } from "./card.tsx";
+export type { Parts } from "./context.ts";
+export { HoldpointProvider, type ProviderProps, parts } from "./provider.tsx";
+export { Stepper } from "./stepper.tsx";
+export { Timeline, useTimeline } from "./timeline.tsx";
+export { useAsks } from "./use-asks.ts";
+export { type CardState, useCard } from "./use-card.ts";

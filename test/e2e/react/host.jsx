@@ -1,0 +1,57 @@
+// A product's page around the components, in React's development build, which reports any mismatch.
+import { Cards, HoldpointProvider, parts, Timeline, useAsks, useCard, WORDS } from "holdpoint/react";
+import { StrictMode, useEffect, useState } from "react";
+import { hydrateRoot } from "react-dom/client";
+
+/** Every Latin letter outside a placeholder becomes a Greek one. */
+const pseudoWords = Object.fromEntries(
+  Object.entries(WORDS).map(([name, text]) => [
+    name,
+    text.replace(/\{\w+\}|[a-z]/gi, (found) => (found[1] ? found : "λ")),
+  ]),
+);
+
+function OwnCard({ ask }) {
+  const { act, card } = useCard(ask);
+  if (ask.kind !== "note") return <parts.Card ask={ask} />;
+  return (
+    <button type="button" onClick={() => act("acknowledge")}>
+      Dismiss: {card.headline}
+    </button>
+  );
+}
+
+const ownParts = {
+  Card: OwnCard,
+  Button: (props) => <parts.Button {...props} data-own="button" />,
+  Markdown: ({ text }) => <p data-own="markdown">{text.toUpperCase()}</p>,
+};
+
+const Count = () => <output data-pending={useAsks().pending.length} />;
+const newToken = async () => (await fetch(`${location.pathname}/token`)).text();
+
+export function Host({ url, token, cards, timeline, pseudo, own }) {
+  const [shown, show] = useState(true);
+  useEffect(() => {
+    window.showCards = show;
+  }, []);
+  return (
+    <StrictMode>
+      {shown && (
+        <HoldpointProvider
+          url={url}
+          token={token ?? newToken}
+          initial={cards}
+          words={pseudo && pseudoWords}
+          parts={own && ownParts}
+        >
+          <Count />
+          <Cards history={20} />
+          <Timeline initial={timeline} />
+        </HoldpointProvider>
+      )}
+    </StrictMode>
+  );
+}
+
+export const hydrate = (props) => hydrateRoot(document.getElementById("root"), <Host {...props} />);
