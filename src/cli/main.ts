@@ -9,6 +9,7 @@ import { registerCancel } from "./commands/cancel.ts";
 import { registerConnect } from "./commands/connect.ts";
 import { registerDoctor } from "./commands/doctor.ts";
 import { registerExport } from "./commands/export.ts";
+import { registerGate } from "./commands/gate.ts";
 import { registerGroups } from "./commands/groups.ts";
 import { registerHook } from "./commands/hook.ts";
 import { registerInbox } from "./commands/inbox.ts";
@@ -43,6 +44,7 @@ registerResult(program);
 registerNote(program);
 registerRun(program);
 registerWorker(program);
+registerGate(program);
 
 program.commandsGroup("For coding agents:");
 registerConnect(program);

@@ -7,6 +7,8 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { phoneOf } from "../support/phone.ts";
 import { BIN, runCli, startProcess, startServer, tempFolder } from "../support/server.ts";
 
+import { describeGate } from "./mcp-gate.ts";
+
 const server = await startServer();
 const shipIt = { question: "Ship it?", options: ["Yes", "No"] };
 
@@ -238,3 +240,5 @@ describe("the conformance suite", () => {
     for (const check of excused) expect(stdout).toContain(`  - ${check}: `);
   });
 });
+
+describeGate(server);

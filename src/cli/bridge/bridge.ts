@@ -1,7 +1,7 @@
-import { createInterface } from "node:readline";
 import { randomKey } from "../../client/options.ts";
 import { type DueReceipts, RECEIPTS_META, UNCLAIMED } from "../../contract/mcp.ts";
 import { agentSettings, connectAgent } from "../connection.ts";
+import { linesOf } from "../lines.ts";
 import { messageOf, printJson } from "../terminal.ts";
 import { headersFor, placement } from "./headers.ts";
 import { Refusal, type RpcMessage, Upstream } from "./upstream.ts";
@@ -26,7 +26,7 @@ export class Bridge {
 
   async serve(): Promise<void> {
     const relays = new Set<Promise<void>>();
-    for await (const line of createInterface({ input: process.stdin, crlfDelay: Infinity })) {
+    for await (const line of linesOf(process.stdin)) {
       if (line.trim() === "") continue;
       const relay = this.#relay(line).catch(() => {});
       relays.add(relay);

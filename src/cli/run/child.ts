@@ -43,7 +43,7 @@ const KILL_AFTER_MS = 3000;
 /** How long to go on reading after the exit, when something that it left running holds the pipes. */
 const LINGER_MS = 1000;
 /** In a group of its own, a signal reaches the command's children too, and Ctrl-C arrives once. */
-const OWN_GROUP = process.platform !== "win32";
+export const OWN_GROUP = process.platform !== "win32";
 
 // V8 lets garbage pile up in proportion to the machine's memory, and relayed output is nearly all garbage.
 const SMALL_HEAP = ["--semi-space-growth-factor=1", "--optimize-for-size"];
@@ -88,7 +88,7 @@ function signalTo(target: number, signal: NodeJS.Signals | 0): boolean {
 }
 
 /** A shell dies at the first signal, so it is the group that is waited for, and not the command alone. */
-async function terminateGroup(target: number): Promise<void> {
+export async function terminateGroup(target: number): Promise<void> {
   signalTo(target, "SIGTERM");
   for (const deadline = performance.now() + KILL_AFTER_MS; performance.now() < deadline; await sleep(25)) {
     if (!signalTo(target, 0)) return;
