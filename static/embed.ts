@@ -1,11 +1,12 @@
-// Runs in another site's frame: fetches the page with the link's secret, then hands it to the app's script.
+// Runs in another site's frame, or as a guest's page: fetches the page with the link's secret, then hands it to the app's script.
 import { tellHost, warn } from "./embed/host.ts";
 import { fetchByLink, parsePage } from "./embed/link.ts";
 
 interface Changes {
   revision: string;
-  lastSeq: number;
-  status: string;
+  /** These two are a session's, which a guest does not see. */
+  lastSeq?: number;
+  status?: string;
   waitingOn: string[];
 }
 
@@ -19,7 +20,7 @@ const pause = (ms: number) => new Promise((resume) => setTimeout(resume, ms));
 const refresh = () => dispatchEvent(new Event("holdpoint:refresh"));
 
 async function follow(base: string): Promise<never> {
-  for (let seen = { revision: "", lastSeq: 0 }; ; ) {
+  for (let seen = { revision: "", step: "" }; ; ) {
     try {
       const response = await fetchByLink(`${base}/changes?seen=${seen.revision}&wait=${WAIT_SECONDS}`);
       // The member has lost access to this session. Loaded again, the page says so and shows nothing.
@@ -27,11 +28,12 @@ async function follow(base: string): Promise<never> {
       if (!response.ok) throw new Error(`The server replied ${response.status}.`);
       const { revision, lastSeq, status, waitingOn }: Changes = await response.json();
       if (revision !== seen.revision) refresh();
-      if (lastSeq !== seen.lastSeq) {
+      const step = String(lastSeq ?? revision);
+      if (step !== seen.step) {
         tellHost({ type: "holdpoint:changed", status, waitingOn });
         setTimeout(refresh, RECORDS_LAG_MS);
       }
-      seen = { revision, lastSeq };
+      seen = { revision, step };
     } catch {
       await pause(RETRY_MS);
     }
@@ -58,5 +60,6 @@ async function open(): Promise<void> {
   await follow(document.body.dataset.base ?? "");
 }
 
-if (parent === window) warn("This link works only inside the site that it was made for.");
+if (parent === window && location.pathname.startsWith("/embed/"))
+  warn("This link works only inside the site that it was made for.");
 else open();

@@ -5,6 +5,7 @@ import { listEvents, namesInLog } from "../records/audit.ts";
 import { recordsOf } from "../records/database.ts";
 import { everyItem } from "../records/paging.ts";
 import { groundsOf } from "../rules/audit.ts";
+import { nameOf } from "../rules/card/headline.ts";
 import type { Context } from "./context.ts";
 import { requireOverseer } from "./workspace.ts";
 
@@ -25,7 +26,7 @@ function cellsOf(event: AuditEvent, names: Record<string, string>) {
     at,
     type,
     status: typeof data.status === "string" ? data.status : null,
-    by: by?.name,
+    by: by?.type === "guest" ? nameOf(by) : by?.name,
     actorId: by?.id,
     via,
     subject,

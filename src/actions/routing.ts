@@ -10,6 +10,7 @@ import {
   combinedRoute,
   type Directory,
   everyAddressee,
+  GUEST_ADDRESSEE,
   normalized,
   onlyRoutingRule,
   requireOwnRoute,
@@ -51,6 +52,11 @@ export function reassignAsk(context: Context, id: string, { to }: ReassignInput)
 export function listAddressees({ env, actor }: Context): Promise<Addressee[]> {
   requireWholeWorkspace(requireMember(actor, "read"));
   return everyoneToRouteTo(recordsOf(env));
+}
+
+/** A rule may also name the guest whom a call is about. */
+export async function listRuleAddressees(context: Context): Promise<Addressee[]> {
+  return [...(await listAddressees(context)), GUEST_ADDRESSEE];
 }
 
 export async function listGroupNames({ env, actor }: Context): Promise<Directory["groups"]> {

@@ -22,7 +22,7 @@ export interface Identity {
   agent: Agent | null;
   /** The agent may have a standing approval for all of its sessions. Without one, no call looks for any. */
   hasStanding?: boolean;
-  /** A member's own time to undo a decision on the pages, if they have chosen one. */
+  /** A member's own time to undo a decision on the pages, if they have chosen one. A guest has none. */
   undoSeconds?: number | null;
   /** What a guest's token says. */
   guest?: GuestGrant;
@@ -199,7 +199,7 @@ export async function lookUpGuest(env: Env, guest: GuestGrant): Promise<Identity
   const row = Date.now() < expiresAt && (await queries(env).guest.get({ keyId }));
   if (!row) return null;
   const actor = { type: "guest" as const, id, name, agentId: row.agentId };
-  return { actor, agent: null, credential: null, guest, ...workspaceOf(row) };
+  return { actor, agent: null, credential: null, undoSeconds: 0, guest, ...workspaceOf(row) };
 }
 
 export async function identifyGuest(env: Env, secret: string): Promise<Identity | null> {

@@ -10,6 +10,7 @@ import { assetRoutes } from "./assets.ts";
 import { emailLinkRoutes } from "./email-links.tsx";
 import { embedRoutes } from "./embed/routes.tsx";
 import { errorPage } from "./errors.tsx";
+import { guestRoutes } from "./guest/routes.tsx";
 import { inboxRoutes } from "./inbox/routes.tsx";
 import { liveRoutes } from "./live.ts";
 import { onceOnly } from "./once.ts";
@@ -21,7 +22,7 @@ import { taskRoutes } from "./tasks/routes.ts";
 import { terminalRoutes } from "./terminal/routes.ts";
 import type { Web } from "./web.ts";
 
-const FOR_ANYONE = ["/sign-in/*", "/sign-out", "/setup", "/embed/*"];
+const FOR_ANYONE = ["/sign-in/*", "/sign-out", "/setup", "/embed/*", "/guest/*"];
 const FOR_MEMBERS = [
   "/",
   "/live",
@@ -60,3 +61,4 @@ pages.route("/", sessionRoutes);
 pages.route("/", terminalRoutes);
 pages.route("/", taskRoutes);
 pages.route("/", embedRoutes);
+pages.route("/", guestRoutes);

@@ -16,7 +16,9 @@ function untilRenewed(): Promise<void> {
   if (!renewal) {
     let finish = () => {};
     renewal = { done: new Promise((resolve) => (finish = resolve)), finish };
-    warn("This link has expired. Reload the page that it is in.");
+    warn(
+      `This link has expired. ${parent === window ? "Ask for a new one" : "Reload the page that it is in"}.`,
+    );
     tellHost({ type: "holdpoint:expired" });
   }
   return renewal.done;

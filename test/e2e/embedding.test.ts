@@ -1,8 +1,9 @@
 import { fileURLToPath } from "node:url";
 import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
+import { Holdpoint } from "../../src/client/index.ts";
 import { audit } from "../support/audit.ts";
-import { describeInBrowser, launchBrowser } from "../support/browser.ts";
-import { startProcess, startServer } from "../support/server.ts";
+import { describeInBrowser, launchBrowser, PHONE, signedInPage } from "../support/browser.ts";
+import { startCli, startProcess, startServer } from "../support/server.ts";
 
 const EXAMPLE = fileURLToPath(new URL("../../examples/embedding/server.mjs", import.meta.url));
 
@@ -128,6 +129,58 @@ describeInBrowser("embedding, through the example", () => {
     await page.getByText("This link works only inside the site").waitFor();
     await page.goto(`${origin}/custom`);
     await page.getByText("Failed to fetch").waitFor();
+  });
+
+  it("a guest's link opens a live page with their cards alone, until its key is revoked", async () => {
+    const shop = await server.addAgent("Support", {
+      toolPolicy: [{ tool: "cancel_order", verdict: "ask", route: { to: ["guest"] } }],
+    });
+    const admin = await signedInPage(browser, server.owner);
+    await admin.goto(`${server.url}/agents/${shop.id}/connect`);
+    await admin.locator("summary", { hasText: "Guest keys" }).click();
+    await admin.getByRole("button", { name: "Make a guest key" }).click();
+    const [key] = /hpg_[a-z2-7]{40}/.exec(await admin.locator(".made").textContent());
+    expect(await admin.locator(".folds").first().textContent()).not.toContain(key);
+    const link = await new Holdpoint({ url: server.url, key }).guests.link({
+      guest: "cust_42",
+      name: "Ana <b>",
+    });
+
+    const page = await (await browser.newContext(PHONE)).newPage();
+    const sent = [];
+    page.on("request", (request) => sent.push(`${request.url().split("#")[0]} ${request.headers().referer}`));
+    await page.goto(link.url);
+    await page.getByText("Nothing is waiting for you").waitFor();
+    const raise = async (body) =>
+      (await shop.request("POST", "/v1/asks", { session: "walrus", task: "walrus-1", ...body })).body;
+    await raise({ question: "A walrus for someone else?", guest: "cust_43" });
+    const flags = ["--guest", "cust_42", "--option", "Refund", "--option", "Replace", "--json"];
+    const asking = startCli(["ask", "Refund or replace?", ...flags], { env: shop.env });
+    await page.getByRole("radio", { name: "Replace" }).check();
+    const tool = { name: "cancel_order", title: "Cancel your order", arguments: { order: 7 } };
+    const call = await raise({ kind: "approval", tool, guest: "cust_42", metadata: { note: "walrus" } });
+    await page.locator(`#${call.id}`).waitFor();
+    expect(await audit(page)).toEqual([]);
+    await page.getByRole("button", { name: "Submit answer" }).click();
+    const { outcome } = JSON.parse((await asking.exited).stdout);
+    expect(outcome).toMatchObject({ by: { type: "guest", id: "cust_42" }, via: "web" });
+    await page.getByRole("main").getByText("Ana <b> answered").waitFor();
+
+    await page.locator(`#${call.id} a.age`).click();
+    await page.getByRole("link", { name: "All requests" }).waitFor();
+    await page.getByRole("button", { name: "Approve", exact: true }).click();
+    await page.getByRole("main").getByText("Ana <b> approved").waitFor();
+    await page.getByRole("link", { name: "All requests" }).click();
+    await page.getByRole("main").getByText("Ana <b> answered").waitFor();
+    expect(await page.content()).not.toMatch(/walrus|Ada/);
+    expect(sent.join() + server.logs()).not.toContain(link.token);
+
+    await admin.goto(call.url);
+    await admin.getByText("Ana <b> (a guest) approved").waitFor();
+    const { guests } = new Holdpoint({ url: server.url, token: server.token });
+    await guests.revokeKey(shop.id, (await guests.listKeys(shop.id)).items[0].id);
+    await page.reload();
+    await page.getByText("This link has expired. Ask for a new one.").waitFor();
   });
 
   it("restores pending asks in a front end of the site's own, and answers them", async () => {

@@ -1,4 +1,5 @@
 import { beforeAll, expect, it } from "vitest";
+import { guestOf } from "../support/guests.ts";
 import { Visitor, visitorFor } from "../support/visitor.ts";
 import { ok, shipIt, workspace } from "../support/workspace.ts";
 
@@ -57,4 +58,26 @@ it("reaches no other session, no other page, and none of its admin's powers", as
   expect((await frame.post(`${base}/asks/${other.id}/cancel`, {}, bearer)).status).toBe(404);
   expect((await frame.post(`${base}/asks/${mine.id}/redact`, {}, bearer)).status).toBe(403);
   expect((await frame.get("/", bearer)).location).toBe("/sign-in");
+});
+
+it("a guest's page takes only a guest's token, and no form but the answer", async () => {
+  const agent = await ada.addAgent();
+  const ask = await agent.ask({ ...shipIt, guest: "cust_1" });
+  const guest = { Authorization: `Bearer ${(await guestOf(ada, agent, "cust_1")).token}` };
+  const browser = await visitorFor(ada);
+  const shell = await browser.get(`/guest/asks/${ask.id}`);
+  expect([shell.status, shell.text.includes("Ship it?")]).toEqual([200, false]);
+  expect((await frame.get(`/guest/asks/${ask.id}`, guest)).text).toContain("Ship it?");
+  const replies = await Promise.all([
+    browser.post(`/guest/asks/${ask.id}/answer`),
+    frame.get("/guest", bearer),
+    frame.get("/guest", { Authorization: `Bearer ${ada.token}` }),
+    frame.get(`/guest/asks/${mine.id}/card`, guest),
+    frame.get(`/embed/${ask.session.id}`, guest),
+    ...["cancel", "steer", "ask-back", "redact"].map((act) =>
+      frame.post(`/guest/asks/${ask.id}/${act}`, {}, guest),
+    ),
+  ]);
+  expect(replies.map(({ status }) => status)).toEqual([401, 401, 401, 404, 403, 403, 403, 403, 403]);
+  expect((await browser.get(`/asks/${ask.id}`)).text).toContain("For cust_1 (a guest)");
 });

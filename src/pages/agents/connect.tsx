@@ -1,6 +1,6 @@
 import { Hono } from "hono";
 import { managedAgent } from "../../actions/agents.ts";
-import { issueKey, listKeys, revokeKey } from "../../actions/credentials.ts";
+import { issueKey, type KeyKind, listKeys, revokeKey } from "../../actions/credentials.ts";
 import { type Credential, KeyInput } from "../../contract/access.ts";
 import { limits } from "../../contract/limits.ts";
 import { ManageForm, RowAction } from "../manage/controls.tsx";
@@ -27,7 +27,8 @@ import { agentPage, agentPath } from "./frame.tsx";
 import { setups } from "./snippets.ts";
 
 function Setups({ origin }: { origin: string }) {
-  const key = useFlash()?.secret;
+  const flash = useFlash();
+  const key = flash?.from === "key" ? flash.secret : undefined;
   return (
     <Section title="Set it up">
       {!key && (
@@ -54,12 +55,23 @@ function Setups({ origin }: { origin: string }) {
   );
 }
 
-function Keys({ action, keys }: { action: string; keys: Credential[] }) {
+const KINDS = {
+  key: { path: "keys", noun: "key", revoking: "It stops working within seconds." },
+  guest: {
+    path: "guest-keys",
+    noun: "guest key",
+    revoking: "It stops at once, and so does every link that it made.",
+  },
+};
+
+function Keys({ agent, kind, keys }: { agent: { id: string }; kind: KeyKind; keys: Credential[] }) {
+  const { path, noun, revoking } = KINDS[kind];
+  const action = `${agentPath(agent)}/${path}`;
   return (
-    <Section title="Keys">
-      <Live id="keys">
+    <>
+      <Live id={path}>
         {keys.length === 0 ? (
-          <Notice tone="warn">It has no key, so it cannot ask anything.</Notice>
+          kind === "key" && <Notice tone="warn">It has no key, so it cannot ask anything.</Notice>
         ) : (
           <Rows>
             {keys.map((key) => (
@@ -75,7 +87,7 @@ function Keys({ action, keys }: { action: string; keys: Credential[] }) {
                   action={`${action}/${key.id}/revoke`}
                   verb="Revoke"
                   of={credentialName(key, "this key")}
-                  ask="It stops working within seconds."
+                  ask={revoking}
                 />
               </Row>
             ))}
@@ -83,34 +95,51 @@ function Keys({ action, keys }: { action: string; keys: Credential[] }) {
         )}
       </Live>
       <Panel>
-        <ManageForm action={action} buttons={<Button>Make a key</Button>}>
+        <ManageForm action={action} buttons={<Button>Make a {noun}</Button>}>
           <Field
-            label="Label"
-            hint="Optional. Where the new key will be used."
+            label={kind === "key" ? "Label" : "Where it will be used"}
+            hint={kind === "key" ? "Optional. Where the new key will be used." : "Optional."}
             name="label"
-            placeholder="CI"
+            placeholder={kind === "key" ? "CI" : "Support site"}
             value={useValues(action).text("label")}
             maxlength={limits.displayNameChars}
             autocomplete="off"
           />
         </ManageForm>
       </Panel>
-    </Section>
+    </>
   );
 }
 
 const view: View = async (c, refusal) => {
   const { context } = c.var;
   const agent = await managedAgent(context, param(c));
-  const keys = await whole((query) => listKeys(context, agent.id, query));
+  const keysOf = (kind: KeyKind) => whole((query) => listKeys(context, agent.id, query, kind));
+  const [keys, guestKeys] = await Promise.all([keysOf("key"), keysOf("guest")]);
   const content = (
     <>
       <Made from="key" label="key">
         Copy it now: it is not shown again. It is filled in below, too.
       </Made>
+      <Made from="guest" label="guest key">
+        Copy it now: it is not shown again. It belongs on your product’s server, and never with the agent or
+        in a browser.
+      </Made>
       <div class="columns">
         <Setups origin={context.origin} />
-        <Keys action={`${agentPath(agent)}/keys`} keys={keys} />
+        <div>
+          <Section title="Keys">
+            <Keys agent={agent} kind="key" keys={keys} />
+          </Section>
+          <Disclosure summary="Guest keys" open={guestKeys.length > 0 || refusal !== undefined}>
+            <div class="stack">
+              <p class="hint">
+                With one, your product makes links through which its own customers answer this agent.
+              </p>
+              <Keys agent={agent} kind="guest" keys={guestKeys} />
+            </div>
+          </Disclosure>
+        </div>
       </div>
     </>
   );
@@ -121,21 +150,28 @@ export const connectRoutes = new Hono<Web>();
 
 connectRoutes.get("/:id/connect", (c) => view(c));
 
-connectRoutes.post(
-  "/:id/keys",
-  onSubmit(view, async (c, form) => {
-    const id = param(c);
-    const { label } = parseFields(KeyInput, { label: field(form, "label") || undefined }, { label: "Label" });
-    const { key } = await issueKey(c.var.context, id, label);
-    return done(c, agentPath({ id }, "/connect"), "Here is the new key", { secret: key, from: "key" });
-  }),
-);
+for (const kind of ["key", "guest"] as const) {
+  const { path, noun } = KINDS[kind];
+  connectRoutes.post(
+    `/:id/${path}`,
+    onSubmit(view, async (c, form) => {
+      const id = param(c);
+      const { label } = parseFields(
+        KeyInput,
+        { label: field(form, "label") || undefined },
+        { label: "Label" },
+      );
+      const { key } = await issueKey(c.var.context, id, label, kind);
+      return done(c, agentPath({ id }, "/connect"), `Here is the new ${noun}`, { secret: key, from: kind });
+    }),
+  );
 
-connectRoutes.post(
-  "/:id/keys/:keyId/revoke",
-  onSubmit(view, async (c) => {
-    const id = param(c);
-    await revokeKey(c.var.context, id, param(c, "keyId"));
-    return done(c, agentPath({ id }, "/connect"), "The key is revoked.");
-  }),
-);
+  connectRoutes.post(
+    `/:id/${path}/:keyId/revoke`,
+    onSubmit(view, async (c) => {
+      const id = param(c);
+      await revokeKey(c.var.context, id, param(c, "keyId"));
+      return done(c, agentPath({ id }, "/connect"), `The ${noun} is revoked.`);
+    }),
+  );
+}

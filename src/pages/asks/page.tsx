@@ -81,7 +81,9 @@ function Redact({ ask }: { ask: Ask }) {
 export async function alikeFor(context: Context, ask: Ask): Promise<Ask[]> {
   const decides = actionsFor(ask).some((action) => ask.actions?.includes(action));
   const isLarge = ask.kind === "approval" && compactJson(ask.tool.arguments).length > LAID_OUT_CHARS;
-  return decides && !isLarge ? (await listAlike(context, ask.id)).items : [];
+  return decides && !isLarge && context.actor.type === "member"
+    ? (await listAlike(context, ask.id)).items
+    : [];
 }
 
 export async function askPage(
@@ -96,14 +98,13 @@ export async function askPage(
   const session = waiting ? await readSession(context, ask.session.id) : null;
   const { title } = cardOf(ask, { now: Date.now() });
   const sessionPath = `${base}/sessions/${ask.session.id}`;
+  const guest = context.actor.type === "guest";
+  const framedBack = guest ? { href: base, label: "All requests" } : { href: sessionPath, label: "Session" };
   return page(
     c,
     { title, section: "inbox", status, source: `${base}/asks/${ask.id}` },
     <>
-      <PageHeader
-        title={title}
-        back={frame ? { href: sessionPath, label: "Session" } : { href: "/", label: "Inbox" }}
-      />
+      <PageHeader title={title} back={frame ? framedBack : { href: "/", label: "Inbox" }} />
       <Live id="presence">
         {session && (
           <p class={classes("presence hint", session.listening && "good")}>{presenceOf(ask, session)}</p>

@@ -3,8 +3,8 @@ import { readAsk } from "../../actions/read-asks.ts";
 import { listAddressees, reassignAsk } from "../../actions/routing.ts";
 import type { Ask } from "../../contract/ask.ts";
 import { invalid } from "../../contract/errors.ts";
-import { ReassignInput } from "../../contract/route.ts";
-import type { Addressee } from "../../rules/ask/routing.ts";
+import { GUEST, ReassignInput } from "../../contract/route.ts";
+import { type Addressee, GUEST_ADDRESSEE } from "../../rules/ask/routing.ts";
 import { accessOf } from "../../rules/audience.ts";
 import { headlineOf } from "../../rules/card/headline.ts";
 import { addresseesInWords } from "../../rules/card/routing.ts";
@@ -42,6 +42,7 @@ const view: View = async (c, refusal) => {
   const { context } = c.var;
   const ask = await readAsk(context, param(c));
   if (!refusal && !ask.actions?.includes("reassign")) return seeOther(c, `/asks/${ask.id}`);
+  const guest = ask.guest !== undefined && ask.route?.to.includes(GUEST) ? [GUEST_ADDRESSEE] : [];
   return managePage(
     c,
     { title: "Reassign", section: "inbox" },
@@ -53,7 +54,7 @@ const view: View = async (c, refusal) => {
         back={{ href: `/asks/${ask.id}`, label: "Back to the ask" }}
       />
       <Panel>
-        <ReassignForm ask={ask} choices={await listAddressees(context)} />
+        <ReassignForm ask={ask} choices={[...(await listAddressees(context)), ...guest]} />
       </Panel>
     </>,
   );

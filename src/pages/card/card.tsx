@@ -117,7 +117,7 @@ export function Card(props: Props) {
   const withoutRemarks =
     denialOf(
       reader,
-      { agentId: ask.agent.id, sessionId: ask.session.id, route: ask.route },
+      { agentId: ask.agent.id, sessionId: ask.session.id, route: ask.route, guest: ask.guest },
       effects.remark,
     ) !== null;
   const card = cardOf(ask, { now: Date.now(), readerId: reader.actor.id, withoutRemarks });

@@ -1,4 +1,5 @@
 import type { Child } from "hono/jsx";
+import { GUEST } from "../../contract/route.ts";
 import type { Addressee } from "../../rules/ask/routing.ts";
 import { Choice } from "../ui/field.tsx";
 import { Group } from "./controls.tsx";
@@ -22,7 +23,8 @@ export function AddresseeChoices({ legend, hint, name, choices, ticked }: Props)
         ))}
         {choices.map(({ id, name: label, isGroup }) => (
           <Choice
-            label={label}
+            label={id === GUEST ? "The guest" : label}
+            hint={id === GUEST ? "The customer whom the ask names, if it names one." : undefined}
             mark={isGroup && <span class="hint">Group</span>}
             name={name}
             value={id}

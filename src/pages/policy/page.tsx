@@ -1,7 +1,7 @@
 import { Hono } from "hono";
 import { managedAgent } from "../../actions/agents.ts";
 import { managedPolicy, tryCall } from "../../actions/policies.ts";
-import { listAddressees } from "../../actions/routing.ts";
+import { listRuleAddressees } from "../../actions/routing.ts";
 import { ToolCall } from "../../contract/ask-request.ts";
 import { type Policy, PolicyChange } from "../../contract/policy-editing.ts";
 import type { ToolPolicy } from "../../contract/tool-policy.ts";
@@ -98,7 +98,7 @@ async function view(c: WebContext, refusal?: Refusal, tried?: Tried): Promise<Re
   const policy = await managedPolicy(context, policyIdOf(c));
   const { agent, rules, warnings } = policy;
   const routes = [...rules, ...context.settings.toolPolicy].some(({ route }) => route);
-  const names = routes ? namesOf(await listAddressees(context)) : {};
+  const names = routes ? namesOf(await listRuleAddressees(context)) : {};
   const path = policyPath(policy);
   const content = (
     <div class="columns">

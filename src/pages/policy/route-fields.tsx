@@ -44,8 +44,6 @@ export function RouteFields({
   route?: Route;
   choices: Addressee[];
 }) {
-  // Someone who works alone has nobody to route to.
-  if (!route && choices.length < 2) return null;
   const values = useRefusal(action)?.typed ?? fieldsOf(route);
   const list = (name: string) => ({ name, choices, ticked: values.getAll(name) });
   const isSet = (at: number) => values.has(`escalate${at}`) || field(values, `after${at}`) !== "";

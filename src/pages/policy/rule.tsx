@@ -1,6 +1,6 @@
 import { Hono } from "hono";
 import { managedPolicy } from "../../actions/policies.ts";
-import { listAddressees } from "../../actions/routing.ts";
+import { listRuleAddressees } from "../../actions/routing.ts";
 import { limits } from "../../contract/limits.ts";
 import type { Policy } from "../../contract/policy-editing.ts";
 import { type ToolRule, ToolVerdict } from "../../contract/tool-policy.ts";
@@ -156,7 +156,7 @@ const view: View = async (c, refusal) => {
   const id = param(c, "rule");
   if (!rule && id !== NEW && !refusal) return ruleIsGone(c, policy);
   const action = `${policyPath(policy)}/rules/${encodeURIComponent(id)}`;
-  const choices = await listAddressees(c.var.context);
+  const choices = await listRuleAddressees(c.var.context);
   const content = (
     <>
       <Panel>

@@ -9,6 +9,7 @@ import { csv } from "../../http/csv.ts";
 import { jsonLines } from "../../http/json-lines.ts";
 import { requireAdmin } from "../../rules/access.ts";
 import { groundsOf } from "../../rules/audit.ts";
+import { nameOf as authorName } from "../../rules/card/headline.ts";
 import { safeText } from "../../rules/visible.ts";
 import { explain } from "../errors.tsx";
 import { Pager, whole } from "../manage/lists.tsx";
@@ -56,7 +57,7 @@ function Entry({
           )}
         </span>
         <span class="hint">
-          <bdi>{by?.name ?? "Holdpoint"}</bdi>
+          <bdi>{by?.type === "guest" ? authorName(by) : (by?.name ?? "Holdpoint")}</bdi>
           {via && ` · ${DOORS[via].label}`}
         </span>
       </span>

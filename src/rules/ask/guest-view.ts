@@ -49,6 +49,8 @@ export function askForGuest(ask: AskRecord, guest: GuestActor): AskRecord {
     redacted,
     work: null,
     revokedAt,
+    // A summary is often an error's message, which is for whoever runs the agent.
+    result: ask.result && { ...ask.result, summary: null },
     votes: ask.votes?.filter(({ by }) => isOwn(by)),
   };
 }

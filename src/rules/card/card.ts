@@ -3,7 +3,7 @@
 import type { Ask } from "../../contract/ask.ts";
 import { type Action, actionsOf, unremarked } from "./actions.ts";
 import { isBlocking } from "./blocker.ts";
-import { headlineOf, kindOf, nameOf, sessionLabel } from "./headline.ts";
+import { headlineOf, isGuestsView, kindOf, nameOf, sessionLabel } from "./headline.ts";
 import { type Remembering, rememberingOf } from "./offers.ts";
 import {
   type CardOutcome,
@@ -95,7 +95,9 @@ export function blocksTask(ask: Ask): boolean {
   return ask.status === "pending" && isBlocking(ask) && ask.task !== null;
 }
 
-export function cardOf(ask: Ask, { now, readerId, withoutRemarks, words = WORDS }: CardOptions): Card {
+export function cardOf(ask: Ask, { now, readerId, withoutRemarks, words: given = WORDS }: CardOptions): Card {
+  // Nobody is "a guest" to themselves.
+  const words = isGuestsView(ask) ? { ...given, guest: "{name}" } : given;
   const open = ask.status === "pending";
   const kind = kindOf(ask, words);
   const actions = actionsOf(ask, words).flatMap((action) => (withoutRemarks ? unremarked(action) : action));

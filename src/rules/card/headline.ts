@@ -18,6 +18,9 @@ export function nameOf(author: Author | null, words = WORDS): string {
   return author.type === "member" ? author.name : fill(words[author.type], { name: author.name });
 }
 
+/** Whether this is an ask as its guest reads it, with nothing of the run behind it. */
+export const isGuestsView = ({ session }: Ask): boolean => session.id === "";
+
 /** A coding agent's turn is over, and a reply would continue it. */
 export const isFollowUp = (ask: { kind: Ask["kind"]; followUp?: boolean }): boolean => ask.followUp === true;
 

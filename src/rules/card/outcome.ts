@@ -1,7 +1,7 @@
 import type { Answer, Ask, Outcome } from "../../contract/ask.ts";
 import type { Json } from "../../contract/values.ts";
 import { isBlocking } from "./blocker.ts";
-import { clip, isFollowUp, nameOf } from "./headline.ts";
+import { clip, isFollowUp, isGuestsView, nameOf } from "./headline.ts";
 import { approversInWords, voteComments } from "./routing.ts";
 import { fill, WORDS, type Words } from "./words.ts";
 
@@ -142,12 +142,18 @@ export function outcomeOf(ask: Ask, words = WORDS): CardOutcome | null {
   const result = resultOf(ask, words);
   return {
     at: outcome.at,
-    via: outcome.via && outcome.via !== "web" ? fill(words.via, { door: doorName(outcome.via) }) : null,
+    via:
+      !isGuestsView(ask) && outcome.via && outcome.via !== "web"
+        ? fill(words.via, { door: doorName(outcome.via) })
+        : null,
     said: ask.redacted
       ? []
       : [...voteComments(ask, words), ...saidIn(ask, outcome, words), ...groundsOf(outcome, words)],
     edited: outcome.edited ? outcome.arguments : undefined,
-    delivery: ask.kind === "note" || result ? null : fill(words[deliveryOf(ask)], { agent: ask.agent.name }),
+    delivery:
+      ask.kind === "note" || result || isGuestsView(ask)
+        ? null
+        : fill(words[deliveryOf(ask)], { agent: ask.agent.name }),
     result,
   };
 }

@@ -1,6 +1,6 @@
 import type { Ask } from "../../contract/ask.ts";
 import type { Author } from "../../contract/values.ts";
-import { nameOf } from "./headline.ts";
+import { isGuestsView, nameOf } from "./headline.ts";
 import type { Said } from "./outcome.ts";
 import { relativeTime } from "./time.ts";
 import { fill, WORDS, type Words } from "./words.ts";
@@ -69,8 +69,7 @@ export function routingOf(ask: Ask, now: number, words = WORDS): Routing | null 
   const { route, votes = [], outcome } = ask;
   if (outcome) return null;
   if (!route) {
-    // A guest is shown no session, and need not be told whom their own card is for.
-    if (ask.kind !== "question" || ask.guest === undefined || !ask.session.id) return null;
+    if (ask.kind !== "question" || ask.guest === undefined || isGuestsView(ask)) return null;
     const audience = fill(words["route.for"], { who: fill(words.guest, { name: ask.guest }) });
     return { audience, progress: null, escalation: null, warning: null, comments: [] };
   }
