@@ -7,11 +7,8 @@ const words = {
   "approval.title": "What will happen",
   "approve.comment": "Anything to add? (optional)",
   "answer.comment": "Anything to add?",
-  guest: "{name}",
   answer: "Send",
   "answer.several": "Send",
-  "delivery.consumed": "{agent} has it.",
-  "delivery.unconfirmed": "Sent to {agent}.",
   "cards.none": "Our assistant’s questions about your orders will appear here.",
 };
 

@@ -21,7 +21,11 @@ export function Outcome(state: CardState) {
   return (
     <>
       {/* Answers repeat their questions. */}
-      {!ask.outcome?.answers && <Prompt text={editedCallLabel(ask, words) ?? card.headline} />}
+      {ask.kind === "note" ? (
+        <Request card={card} />
+      ) : (
+        !ask.outcome?.answers && <Prompt text={editedCallLabel(ask, words) ?? card.headline} />
+      )}
       <Answers said={outcome?.said ?? []} />
       {outcome?.edited !== undefined && (
         <>
@@ -44,7 +48,7 @@ export function Outcome(state: CardState) {
       )}
       {unsent && <Answers said={[{ label: words["said.unsent"], text: unsent }]} />}
       {reversal && <ActionButton key={reversal.name} state={state} action={reversal} />}
-      {outcome && !ask.redacted && (
+      {outcome && !ask.redacted && ask.kind !== "note" && (
         <Fold label={words.asked}>
           <Request card={card} />
         </Fold>

@@ -12,15 +12,16 @@ export const slipGuard = createSlipGuard(
 export function guardAgainstSlips(): () => void {
   const survey = () => slipGuard.survey();
   const afterScroll = () => slipGuard.survey(true);
+  const afterClick = (event: Event) => slipGuard.guardPressed(event);
   const timer = setInterval(survey, SURVEY_MS);
   const changes = new MutationObserver(survey);
   changes.observe(document.body, { subtree: true, childList: true });
   addEventListener("scroll", afterScroll, true);
-  addEventListener("click", slipGuard.guardPressed);
+  addEventListener("click", afterClick);
   return () => {
     clearInterval(timer);
     changes.disconnect();
     removeEventListener("scroll", afterScroll, true);
-    removeEventListener("click", slipGuard.guardPressed);
+    removeEventListener("click", afterClick);
   };
 }

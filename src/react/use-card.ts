@@ -1,6 +1,6 @@
 import type { Ask } from "../contract/ask.ts";
 import type { Action } from "../rules/card/actions.ts";
-import { type Card, cardOf } from "../rules/card/card.ts";
+import { type BasicCard, basicCardOf } from "../rules/card/card.ts";
 import { decisionIn } from "../rules/card/form.ts";
 import { type Tone, tooLate } from "../rules/card/outcome.ts";
 import { useHoldpoint, useNow, useStore } from "./context.ts";
@@ -12,7 +12,7 @@ import { unstore, useDraft } from "./use-draft.ts";
 export interface CardState {
   ask: Ask;
   /** What to show, in the reader's words. Its `actions` are the buttons. */
-  card: Card;
+  card: BasicCard;
   now: number;
   draft: URLSearchParams;
   write(name: string, ...values: string[]): void;
@@ -87,7 +87,7 @@ export function useCard(ask: Ask): CardState {
     setBusy(false);
   }
 
-  const card = cardOf(ask, { now, readerId, withoutRemarks, words });
+  const card = basicCardOf(ask, { now, readerId, withoutRemarks, words });
   // No link may review.
   card.actions = card.actions.filter(({ name }) => name !== "pass" && name !== "refuse");
   return {

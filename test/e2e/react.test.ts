@@ -414,6 +414,9 @@ describeInBrowser("holdpoint/react", () => {
     expect(sent).toEqual([]);
     await page.goto(site.add({ url: server.url, token: `hpe_${"a".repeat(40)}` }));
     await textOf(page.getByRole("alert")).toContain("This link has expired");
+    const { links } = await session([{ question: "Renewed?" }]);
+    await page.evaluate((token) => window.setToken(token), links[0].token);
+    await page.getByRole("article").getByText("Renewed?").waitFor();
   });
 
   it("says that its origin is not allowed, and starts once an admin allows it", async () => {

@@ -19,6 +19,7 @@ const FORBIDDEN = {
   "rules/b.ts": "../env.ts",
   "contract/a.ts": "../rules/decide.ts",
   "client/adapters/a.ts": "../../rules/decide.ts",
+  "react/a.ts": "../client/index.ts",
   "cli/commands/a.ts": "../../auth/tokens.ts",
 };
 

@@ -95,7 +95,13 @@ export function blocksTask(ask: Ask): boolean {
   return ask.status === "pending" && isBlocking(ask) && ask.task !== null;
 }
 
-export function cardOf(ask: Ask, { now, readerId, withoutRemarks, words: given = WORDS }: CardOptions): Card {
+/** What the React components draw. They name no run and make no standing approval, so they bundle neither. */
+export type BasicCard = Omit<Card, "remembering" | "session">;
+
+export function basicCardOf(
+  ask: Ask,
+  { now, readerId, withoutRemarks, words: given = WORDS }: CardOptions,
+): BasicCard {
   // Nobody is "a guest" to themselves.
   const words = isGuestsView(ask) ? { ...given, guest: "{name}" } : given;
   const open = ask.status === "pending";
@@ -106,7 +112,6 @@ export function cardOf(ask: Ask, { now, readerId, withoutRemarks, words: given =
     title: fill(words.title, { kind, agent: ask.agent.name }),
     kind,
     headline: headlineOf(ask, words),
-    session: sessionLabel(ask.session, words),
     age: relativeTime(Date.parse(ask.createdAt), now, false, words),
     expires: when ? fill(words.expires, { when }) : null,
     blocks: blocksTask(ask),
@@ -116,12 +121,20 @@ export function cardOf(ask: Ask, { now, readerId, withoutRemarks, words: given =
     routing: routingOf(ask, now, words),
     notices: noticesOf(ask, actions, words, readerId),
     actions,
-    remembering: rememberingOf(ask, words),
     delayed: delayedOf(ask, words),
     reversal: reversalOf(ask, words),
     outcome: outcomeOf(ask, words),
   };
 }
 
-export const actionNamed = ({ actions }: Card, name: Action["name"]): Action | undefined =>
+export function cardOf(ask: Ask, options: CardOptions): Card {
+  const { words = WORDS } = options;
+  return {
+    ...basicCardOf(ask, options),
+    session: sessionLabel(ask.session, words),
+    remembering: rememberingOf(ask, words),
+  };
+}
+
+export const actionNamed = ({ actions }: BasicCard, name: Action["name"]): Action | undefined =>
   actions.find((action) => action.name === name);

@@ -30,9 +30,11 @@ const ownParts = {
 const Count = () => <output data-pending={useAsks().pending.length} />;
 const newToken = async () => (await fetch(`${location.pathname}/token`)).text();
 
-export function Host({ url, token, cards, timeline, pseudo, own }) {
+export function Host({ url, token: given, cards, timeline, pseudo, own }) {
   const [shown, show] = useState(true);
+  const [token, setToken] = useState(given);
   useEffect(() => {
+    window.setToken = setToken;
     window.showCards = show;
   }, []);
   return (
