@@ -27,6 +27,7 @@ export function alikeTo({ id, content }: Asked): (other: Asked) => boolean {
   return (other) =>
     other.id !== id &&
     other.content.kind === content.kind &&
+    other.content.guest === content.guest &&
     canonicalJson(substance(other.content)) === wanted;
 }
 

@@ -52,6 +52,7 @@ describe("only the right people decide a guest's asks", () => {
       expect(replies.map(verdict)).toEqual(["404 not_found", "404 not_found"]);
     }
     expect(ids(await ada.list(`agentId=${agent.id}&mine=true`))).toEqual([hidden[1].id]);
+    expect(ok(await ada.get(`/v1/asks/${ask.id}/alike`)).items.map(({ guest }) => guest)).toEqual([GUEST]);
     expect((await ana.read(ask)).actions).toEqual(["answer"]);
 
     const waiting = agent.wait(ask);
@@ -212,6 +213,11 @@ describe("what a guest is shown", () => {
     expect(follower.askedBack.text).toBe("walrus?");
     expect(await attempt(follower)).toBe("200");
 
+    const ran = ok(await ana.decide(await ask(call), approve));
+    ok(await agent.consume(ran, "claim"));
+    ok(await agent.post(`/v1/asks/${ran.id}/result`, { claim: "claim", ok: false, summary: "walrus" }));
+    expect((await ana.read(ran)).result).toMatchObject({ ok: false, summary: null });
+
     const denied = await ask(call);
     const toolPolicy = [{ name: "walrus", tool: "deploy", verdict: "deny", reason: "walrus" }];
     ok(await ada.patch(`/v1/agents/${agent.id}`, { toolPolicy }));
@@ -221,7 +227,7 @@ describe("what a guest is shown", () => {
 
     await recorded(denied);
     replies.push(await ana.get("/v1/asks"));
-    expect(replies.at(-1).body.items).toHaveLength(4);
+    expect(replies.at(-1).body.items).toHaveLength(5);
     for (const { text } of replies) expect(text).not.toMatch(new RegExp(`walrus|Ada|${ada.id}|ses_`));
   });
 
