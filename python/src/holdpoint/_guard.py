@@ -1,0 +1,131 @@
+import functools
+import inspect
+from collections.abc import Awaitable, Callable, Collection, Mapping
+from contextlib import suppress
+from typing import ParamSpec, TypeVar, Unpack, cast
+
+from ._approvals import Approvals
+from ._io import Step
+from ._results import Allowed, Ran, Refused
+from .options import ApprovalOptions, GuardOptions
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class Tool:
+    """A function, and how its calls become named arguments for a card and back."""
+
+    def __init__(
+        self, function: Callable[P, object], name: str | None, exclude: Collection[str] = ()
+    ) -> None:
+        self.name = name or function.__name__
+        self._exclude = {"self", "cls", *exclude}
+        self._signature = inspect.signature(function)
+        parameters = self._signature.parameters
+        if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+            raise TypeError(f"{self.name} is a generator, so calling it would not run it.")
+        if any(each.kind in (each.POSITIONAL_ONLY, each.VAR_POSITIONAL) for each in parameters.values()):
+            raise TypeError(f"A card names each argument, so {self.name} must take them all by keyword too.")
+        if unknown := set(exclude) - parameters.keys():
+            raise TypeError(f"{self.name} has no parameter {', '.join(sorted(unknown))} to exclude.")
+
+    def split(
+        self, args: tuple[object, ...], kwargs: Mapping[str, object]
+    ) -> tuple[dict[str, object], dict[str, object]]:
+        """The arguments that a person sees, defaults included, and the excluded ones."""
+        bound = self._signature.bind(*args, **kwargs)
+        bound.apply_defaults()
+        shown, excluded = {}, {}
+        for name, value in bound.arguments.items():
+            if name in self._exclude:
+                excluded[name] = value
+            elif self._signature.parameters[name].kind is inspect.Parameter.VAR_KEYWORD:
+                shown.update(value)
+            else:
+                shown[name] = value
+        return shown, excluded
+
+
+def describe(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}".removesuffix(": ")
+
+
+class Guard(Approvals):
+    """Runs functions by policy or approval, with the approved arguments, at most once."""
+
+    def guard(
+        self,
+        name: str | None = None,
+        *,
+        exclude: Collection[str] = (),
+        summarize: Callable[[object], str] | None = None,
+        **options: Unpack[GuardOptions],
+    ) -> Callable[[Callable[P, Awaitable[T]]], Callable[P, Step[Ran[T] | Refused]]]:
+        """A decorator. `exclude` names parameters that are not shown or edited, such as a connection."""
+        if callable(name):
+            raise TypeError("Write `guard()`, with its parentheses.")
+        if options.keys() & {"key", "claim"}:
+            raise TypeError("A key or a claim stands for one call. Pass it to `call`.")
+
+        def decorate(function: Callable[P, Awaitable[T]]) -> Callable[P, Step[Ran[T] | Refused]]:
+            tool = Tool(function, name, exclude)
+
+            @functools.wraps(function)
+            async def guarded(*args: P.args, **kwargs: P.kwargs) -> Ran[T] | Refused:
+                shown, excluded = tool.split(args, kwargs)
+                verdict = await self.authorize(tool.name, shown, **options)
+                return await self._execute(verdict, function, excluded, summarize)
+
+            return guarded
+
+        return decorate
+
+    async def call(
+        self,
+        function: Callable[P, Awaitable[T]],
+        arguments: Mapping[str, object],
+        *,
+        name: str | None = None,
+        summarize: Callable[[T], str] | None = None,
+        **options: Unpack[ApprovalOptions],
+    ) -> Ran[T] | Refused:
+        """Guards one call of a plain function, with options of its own, such as `key` or `guest`."""
+        tool = Tool(function, name)
+        shown, excluded = tool.split((), arguments)
+        return await self._execute(
+            await self.authorize(tool.name, shown, **options), function, excluded, summarize
+        )
+
+    async def execute(
+        self,
+        verdict: Allowed | Refused,
+        function: Callable[P, Awaitable[T]],
+        *,
+        summarize: Callable[[T], str] | None = None,
+    ) -> Ran[T] | Refused:
+        """Runs what `authorize` or `claim` allowed, and reports how it went. A refusal is passed on."""
+        return await self._execute(verdict, function, {}, summarize)
+
+    async def _execute(
+        self,
+        verdict: Allowed | Refused,
+        function: Callable[P, Awaitable[T]],
+        excluded: Mapping[str, object],
+        summarize: Callable[[T], str] | None,
+    ) -> Ran[T] | Refused:
+        if isinstance(verdict, Refused):
+            return verdict
+        try:
+            # An edit that names an excluded parameter is a TypeError here, and does not replace it.
+            output = function(**verdict.arguments, **excluded)  # type: ignore[arg-type, call-arg]
+            value = await output if inspect.isawaitable(output) else cast(T, output)
+        except Exception as error:
+            await self.report(verdict, ok=False, summary=describe(error))
+            raise
+        summary = None
+        # The call has run, so a summary that raises must not make it look failed.
+        with suppress(Exception):
+            summary = summarize(value) if summarize else None
+        await self.report(verdict, ok=True, summary=summary)
+        return Ran(output=value, message=verdict.message, ask=verdict.ask)
