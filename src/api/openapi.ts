@@ -2,6 +2,7 @@ import { OpenAPIHono, type RouteConfig } from "@hono/zod-openapi";
 import { z } from "zod";
 import { ProblemBody } from "../contract/errors.ts";
 import { Name } from "../contract/values.ts";
+import { WebhookEvent } from "../contract/webhook.ts";
 import type { Endpoint } from "./endpoint.ts";
 
 const meanings: Record<number, string> = {
@@ -63,6 +64,51 @@ function describe({
   };
 }
 
+type EventType = WebhookEvent["type"];
+
+const occasions: Record<EventType, string> = {
+  "ask.created": "An ask is made, or passes review",
+  "ask.settled": "An ask is decided, expires or is cancelled",
+  "ask.consumed": "An agent returns its receipt, or claims an approval",
+  "ask.executed": "An agent reports how an approved call went",
+  "session.ended": "A run ends",
+  "task.blocked": "A task gets its first blocker",
+  "task.unblocked": "A task loses its last blocker",
+  "task.completed": "A task is completed",
+  "task.cancelled": "A task is cancelled",
+  "task.resume": "An answer is waiting for a new run",
+  "webhook.test": "A member asks for a test",
+};
+
+const SignatureHeaders = z.object({
+  "webhook-id": z.string().meta({ description: "The same when a delivery is repeated." }),
+  "webhook-timestamp": z.string().meta({ description: "When this attempt was signed, in epoch seconds." }),
+  "webhook-signature": z
+    .string()
+    .meta({ description: "`v1,` and a base64 HMAC-SHA256, once for each secret." }),
+});
+
+function describeWebhook(type: EventType, event: z.ZodObject): RouteConfig {
+  const schema = event.extend({ type: z.literal(type) });
+  return {
+    operationId: `on.${type}`.replace(/\.(\w)/g, (_, letter: string) => letter.toUpperCase()),
+    method: "post",
+    path: type,
+    summary: occasions[type],
+    description: "Signed as Standard Webhooks, and delivered at least once. This is the `standard` format.",
+    security: [],
+    request: {
+      headers: SignatureHeaders,
+      body: { required: true, content: { "application/json": { schema } } },
+    },
+    responses: {
+      "2XX": { description: "Received." },
+      410: { description: "Disables the webhook." },
+      default: { description: "The event is sent again later." },
+    },
+  };
+}
+
 export function openApiDocument(endpoints: Endpoint[]): unknown {
   const app = new OpenAPIHono();
   app.openAPIRegistry.registerComponent("securitySchemes", "bearer", {
@@ -71,6 +117,9 @@ export function openApiDocument(endpoints: Endpoint[]): unknown {
     description: "An agent key (hpa_) or a member token (hpm_).",
   });
   for (const route of endpoints) app.openAPIRegistry.registerPath(describe(route));
+  for (const event of WebhookEvent.options)
+    for (const type of event.shape.type.options)
+      app.openAPIRegistry.registerWebhook(describeWebhook(type, event));
   const info = {
     title: "Holdpoint",
     version: "1",

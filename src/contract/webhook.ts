@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Ask } from "./ask.ts";
+import { Ask } from "./ask.ts";
 import { healthFields } from "./delivery.ts";
-import type { Session } from "./session.ts";
-import type { DueResume, Task } from "./task.ts";
+import { Session } from "./session.ts";
+import { DueResume, Task } from "./task.ts";
 import { Time } from "./values.ts";
 
 export const WebhookType = z.enum([
@@ -19,13 +19,17 @@ export const WebhookType = z.enum([
 ]);
 export type WebhookType = z.infer<typeof WebhookType>;
 
-export type WebhookEvent = { timestamp: string } & (
-  | { type: "ask.created" | "ask.settled" | "ask.consumed" | "ask.executed"; data: Ask }
-  | { type: "session.ended"; data: Session }
-  | { type: "task.blocked" | "task.unblocked" | "task.completed" | "task.cancelled"; data: Task }
-  | { type: "task.resume"; data: DueResume & { brief: string } }
-  | { type: "webhook.test"; data: { webhookId: string } }
-);
+const event = <const Type extends string, Data extends z.ZodType>(types: Type[], data: Data) =>
+  z.object({ type: z.enum(types), timestamp: Time, data });
+
+export const WebhookEvent = z.discriminatedUnion("type", [
+  event(["ask.created", "ask.settled", "ask.consumed", "ask.executed"], Ask),
+  event(["session.ended"], Session),
+  event(["task.blocked", "task.unblocked", "task.completed", "task.cancelled"], Task),
+  event(["task.resume"], DueResume.extend({ brief: z.string() })),
+  event(["webhook.test"], z.object({ webhookId: z.string() })),
+]);
+export type WebhookEvent = z.infer<typeof WebhookEvent>;
 
 export const WebhookFormat = z.enum(["standard", "github"]);
 export type WebhookFormat = z.infer<typeof WebhookFormat>;

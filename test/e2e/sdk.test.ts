@@ -4,8 +4,9 @@ import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { describeInBrowser, launchBrowser } from "../support/browser.ts";
 import { choose, clientFor, pendingAsks, reply } from "../support/people.ts";
 import { startProcess, startServer, tempFolder } from "../support/server.ts";
+import { describeOpenApi } from "./openapi.ts";
 
-const server = await startServer();
+const server = await startServer({ flags: ["--allow-private-webhooks"] });
 const toolPolicy = [
   { tool: "read_*", verdict: "allow" },
   { tool: "wipe", verdict: "deny" },
@@ -191,6 +192,8 @@ it("has types that narrow by kind and status, and that need none of Node's", asy
     stdout: "",
   });
 });
+
+describeOpenApi(server);
 
 describeInBrowser("in a browser", () => {
   it("asks, and gets its answer", async () => {

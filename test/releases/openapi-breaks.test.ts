@@ -12,6 +12,13 @@ function breaksAfter(change) {
   return findBreaks(released, document).join("\n");
 }
 
+it("fails when an operation is renamed", () => {
+  const [was, is] = ["getHealth", "health"].map((operationId) => ({
+    paths: { "/health": { get: { operationId, security: [], responses: {} } } },
+  }));
+  expect(findBreaks(was, is)).toEqual(["GET /health is no longer getHealth"]);
+});
+
 it("lets the API grow", () => {
   const grown = breaksAfter(({ paths, schemas, startBody }) => {
     paths["/v1/labels"] = paths["/v1/tasks"];
