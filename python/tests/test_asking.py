@@ -98,6 +98,17 @@ def test_a_completed_run_confirms_what_it_was_told_and_a_failed_one_does_not(hp,
     assert server.read(lost.ask)["delivery"] == "interrupted"
 
 
+def test_news_is_repeated_until_it_is_confirmed(hp, server):
+    with hp.session() as run:
+        server.api("POST", f"/v1/sessions/{run.id}/messages", {"text": "Use pnpm", "steer": False})
+        ask = run.submit("Tabs?", blocking=False, on_ask=server.will_say("Spaces"))
+        news = run.news(wait=True)
+        message, answer = news["items"]
+        assert (message["text"], answer["askId"], run.news()) == ("Ada says: Use pnpm", ask["id"], news)
+        run.confirm_news(news)
+        assert (run.news()["items"], server.read(ask)["delivery"]) == ([], "consumed")
+
+
 def test_a_lease_is_renewed_until_a_person_stops_the_run(hp, server, proxy):
     with hp.session(lease_seconds=3) as run:
         until(lambda: proxy.seen(f"GET /v1/sessions/{run.id}"))

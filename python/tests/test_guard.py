@@ -1,6 +1,7 @@
 import asyncio
 import datetime
 import enum
+import functools
 import inspect
 import signal
 import subprocess
@@ -163,6 +164,18 @@ def test_a_method_keeps_its_signature_and_hides_what_is_excluded(plain, server):
     assert billing.refund.__doc__ == "Gives money back."
 
 
+def test_an_argument_that_is_only_called_cls_is_shown(plain, server):
+    def book(cls): ...
+
+    class Airline:
+        def book(self, cls): ...
+
+    for function in (book, Airline().book):
+        guarded = plain.guard(on_ask=server.will("reject"))(function)("first")
+        called = plain.call(function, {"cls": "first"}, on_ask=server.will("reject"))
+        assert guarded.ask["tool"]["arguments"] == called.ask["tool"]["arguments"] == {"cls": "first"}
+
+
 def test_an_edit_cannot_replace_an_excluded_argument(plain, server, refund, calls):
     edit = server.will("approve", arguments={"order": "A1", "amount": 999})
     with pytest.raises(TypeError, match="multiple values"):
@@ -191,6 +204,7 @@ def test_what_cannot_be_guarded_is_refused_at_once(plain, proxy, refund):
         "needs AsyncHoldpoint": lambda: plain.guard()(later),
         "by keyword": lambda: plain.guard()(lambda *orders: None),
         "generator": lambda: plain.guard()(lambda: (yield)),
+        "pass `name`": lambda: plain.call(functools.partial(refund, "A1"), {}),
         "parentheses": lambda: plain.guard(refund),
         "stands for one call": lambda: plain.guard(key="k"),
         "no parameter dbb": lambda: plain.guard(exclude=["dbb"])(refund),
@@ -208,7 +222,7 @@ def test_cancelling_withdraws_the_approval_unless_it_is_for_a_later_run(server, 
         asks = asyncio.Queue()
         async with AsyncHoldpoint(url=server.url, key=agent["key"], task=unique()) as hp:
             waiting = asyncio.create_task(
-                hp.authorize("refund", {}, blocks_task=blocks_task, on_ask=asks.put_nowait)
+                hp.authorize("refund", {}, blocks_task=blocks_task, on_ask=asks.put)
             )
             ask = await asks.get()
             waiting.cancel()
@@ -216,7 +230,7 @@ def test_cancelling_withdraws_the_approval_unless_it_is_for_a_later_run(server, 
                 await waiting
             return ask
 
-    assert server.read(asyncio.run(main()))["status"] == status
+    assert server.read(asyncio.run(asyncio.wait_for(main(), 30)))["status"] == status
 
 
 def test_ctrl_c_withdraws_the_approval_and_cancels_the_run(server, agent, proxy):

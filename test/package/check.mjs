@@ -1,92 +1,156 @@
-// Installs the package outside the checkout, as a user would, and answers a question through it.
-// `npm run test:package` installs the tarball; with `-- --git` it installs HEAD from a git URL.
+// Installs both tarballs and the wheel outside the checkout, as a user would, and runs each one's first example
+// from the docs. With `-- --git`, the full package is HEAD, installed from a git URL.
 import assert from "node:assert/strict";
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { build } from "esbuild";
+import manifest from "../../package.json" with { type: "json" };
+import { condaProgram } from "../../scripts/conda.mjs";
 
 const checkout = resolve(import.meta.dirname, "../..");
-const project = mkdtempSync(join(tmpdir(), "holdpoint-package-"));
-const holdpoint = join(project, "node_modules/.bin/holdpoint");
+const root = mkdtempSync(join(tmpdir(), "holdpoint-package-"));
+const [full, light, python] = ["full", "light", "python"].map((name) => join(root, name));
+const holdpoint = join(full, "node_modules/.bin/holdpoint");
 const env = Object.fromEntries(
   Object.entries(process.env).filter(
-    ([name]) => !/^(HOLDPOINT_|npm_config_(local_prefix|allow_scripts))/.test(name),
+    ([name]) => !/^(HOLDPOINT_|PYTHONPATH|npm_config_(local_prefix|allow_scripts))/.test(name),
   ),
 );
+const modules = Object.keys(manifest.exports)
+  .filter((path) => manifest.exports[path].types)
+  .map((path) => `holdpoint${path.slice(1)}`);
+const peers = Object.keys(manifest.peerDependencies);
 
-async function run(command, args, options) {
-  const settings = { cwd: project, env, timeout: 600_000, ...options };
+async function run(cwd, command, args, more) {
+  const settings = { cwd, env: { ...env, ...more }, timeout: 600_000 };
   const { stdout } = await promisify(execFile)(command, args, settings).catch((error) => {
-    throw new Error(`${error.message}${error.stdout}`);
+    throw new Error(`${error.message}${error.stdout}`, { cause: error });
   });
   return stdout.trim();
 }
 
-async function install() {
-  const pack = () => run("npm", ["pack", "--silent", "--pack-destination", project], { cwd: checkout });
-  const source = process.argv.includes("--git") ? `git+${pathToFileURL(checkout)}` : `./${await pack()}`;
+function firstBlock(page, language) {
+  const text = readFileSync(join(checkout, "docs", page), "utf8");
+  return text.match(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, "ms"))[1];
+}
+
+async function npmInstall(project, source) {
+  mkdirSync(project);
   writeFileSync(join(project, "package.json"), JSON.stringify({ type: "module" }));
-  await run("npm", ["install", "--no-audit", "--no-fund", source]);
+  await run(project, "npm", ["install", "--no-audit", "--no-fund", source]);
+  writeFileSync(join(project, "example.ts"), firstBlock("sdk.md", "ts"));
   console.log(`Installed ${source}`);
 }
 
-async function checkTypes() {
-  copyFileSync(join(import.meta.dirname, "consumer.ts"), join(project, "consumer.ts"));
-  const flags = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2022"];
-  await run(join(checkout, "node_modules/.bin/tsc"), [...flags, "consumer.ts"]);
-  console.log("The SDK is typed");
+async function checkLight() {
+  const installed = readdirSync(join(light, "node_modules")).filter((name) => !/^[.@]/.test(name));
+  assert.deepEqual(installed, ["holdpoint"]);
+  const megabytes = (Number.parseInt(await run(light, "du", ["-sk", "node_modules"]), 10) * 1024) / 1e6;
+  assert.ok(megabytes < 10, `The light package takes ${megabytes} MB.`);
+  console.log(`It takes ${megabytes.toFixed(1)} MB on disk, and brings no other package`);
 }
 
-async function checkImports() {
-  const inputsOf = async (specifier, external) => {
-    const stdin = { contents: `export * from "${specifier}"`, resolveDir: project };
-    const options = {
+async function checkImports(project) {
+  for (const name of modules) {
+    const { metafile } = await build({
+      stdin: { contents: `export * from "${name}"`, resolveDir: project },
+      external: name === "holdpoint" ? [] : [...peers, "node:*", "cloudflare:*"],
       bundle: true,
       write: false,
       metafile: true,
       platform: "neutral",
       absWorkingDir: project,
-    };
-    const { metafile } = await build({ ...options, stdin, external });
-    return Object.keys(metafile.inputs).filter((path) => path !== "<stdin>");
-  };
-  const manifest = JSON.parse(readFileSync(join(project, "node_modules/holdpoint/package.json"), "utf8"));
-  for (const subpath of Object.keys(manifest.exports).filter((path) => !path.endsWith(".json"))) {
-    const peers = subpath === "." ? [] : [...Object.keys(manifest.peerDependencies), "zod", "node:*"];
-    for (const path of await inputsOf(`holdpoint${subpath.slice(1)}`, peers)) {
-      assert.match(path, /^node_modules\/holdpoint\/dist\/client\//);
-    }
+    });
+    for (const path of Object.keys(metafile.inputs))
+      assert.match(path, /^(<stdin>|node_modules\/holdpoint\/dist\/(?!worker|cli\/))/);
   }
-  console.log("The SDK and its adapters load no server code");
+  console.log("Each import loads no server code, and nothing but its peers");
 }
 
-async function answerQuestion({ url, signInUrl, key }) {
-  assert.equal((await fetch(signInUrl)).status, 200);
-  const person = { env: { ...env, XDG_CONFIG_HOME: join(project, "config") } };
-  await run(holdpoint, ["login", signInUrl], person);
+async function checkTypes(project) {
+  const flags = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2022"];
+  const tsc = (...files) => run(project, join(checkout, "node_modules/.bin/tsc"), [...flags, ...files]);
+  copyFileSync(join(import.meta.dirname, "consumer.ts"), join(project, "consumer.ts"));
+  await tsc("consumer.ts", "example.ts");
 
-  const asking = run("node", ["consumer.ts"], { env: { ...env, HOLDPOINT_URL: url, HOLDPOINT_KEY: key } });
-  let ask;
-  for (let tries = 0; !ask; tries++) {
-    assert.ok(tries < 100, "The question never reached the list.");
-    await Promise.race([asking, setTimeout(200)]);
-    [ask] = JSON.parse(await run(holdpoint, ["list", "--json"], person)).items;
+  // The frameworks are the user's own to install, and errors in their types are not ours.
+  for (const peer of [...peers, "@types/react"]) {
+    mkdirSync(dirname(join(project, "node_modules", peer)), { recursive: true });
+    symlinkSync(join(checkout, "node_modules", peer), join(project, "node_modules", peer));
   }
-  await run(holdpoint, ["answer", ask.id, "--choice", "2"], person);
-  assert.equal(await asking, "SQLite");
-  console.log("The SDK asked, the CLI answered, and the SDK woke");
+  writeFileSync(
+    join(project, "all.ts"),
+    modules.map((name, at) => `export * as m${at} from "${name}";`).join("\n"),
+  );
+  const errors = await tsc("all.ts").catch((error) => error.cause.stdout || Promise.reject(error));
+  assert.deepEqual(
+    errors.split("\n").filter((line) => /^[^\s.]/.test(line)),
+    [],
+  );
+  await run(project, "node", ["all.ts"]);
+  console.log("Each import is typed, and loads");
+}
+
+async function installWheel() {
+  const tools = condaProgram("python");
+  mkdirSync(python);
+  // httpx comes from the tools' own environment, so that no index is needed.
+  await run(python, tools, ["-m", "venv", "--system-site-packages", "--without-pip", "."]);
+  const wheel = `../holdpoint-${manifest.version}-py3-none-any.whl`;
+  const pip = (...args) => run(python, "bin/python", ["-m", "pip", ...args]);
+  await pip("install", "--no-index", wheel);
+  assert.match(await pip("show", "holdpoint"), /^Requires: httpx$/m);
+  const extras = "import holdpoint, sys; print({'jwt', 'cryptography'} & sys.modules.keys())";
+  assert.equal(await run(python, "bin/python", ["-c", extras]), "set()");
+  writeFileSync(join(python, "example.py"), firstBlock("python.md", "python"));
+  await run(python, "bin/python", ["-m", "mypy", "--strict", "example.py"]);
+  console.log(`Installed ${wheel}, which is typed and needs only httpx`);
+}
+
+async function runExamples({ url, signInUrl, key }) {
+  assert.equal((await fetch(signInUrl)).status, 200);
+  const person = (...args) => run(full, holdpoint, args, { XDG_CONFIG_HOME: join(full, "config") });
+  await person("login", signInUrl);
+
+  const answered = new Set();
+  for (const [project, command, example] of [
+    [full, "node", "example.ts"],
+    [light, "node", "example.ts"],
+    [python, "bin/python", "example.py"],
+  ]) {
+    const asking = run(project, command, [example], { HOLDPOINT_URL: url, HOLDPOINT_KEY: key });
+    let ask;
+    for (let tries = 0; !ask; tries++) {
+      assert.ok(tries < 100, "The question never reached the list.");
+      await Promise.race([asking, setTimeout(200)]);
+      ask = JSON.parse(await person("list", "--json")).items.find(({ id }) => !answered.has(id));
+    }
+    await person("answer", ask.id, "--choice", "2");
+    answered.add(ask.id);
+    assert.equal(await asking, "SQLite");
+    console.log(`${join(project, example)} asked, the CLI answered, and it woke`);
+  }
 }
 
 async function withServer(work) {
   const stdio = ["ignore", "pipe", "inherit"];
-  const server = spawn(holdpoint, ["serve", "--port", "0", "--json"], { cwd: project, env, stdio });
+  const server = spawn(holdpoint, ["serve", "--port", "0", "--json"], { cwd: full, env, stdio });
   const exited = once(server, "exit");
   try {
     const { value: line } = await createInterface(server.stdout)[Symbol.asyncIterator]().next();
@@ -99,10 +163,17 @@ async function withServer(work) {
 }
 
 try {
-  await install();
-  await checkTypes();
-  await withServer(answerQuestion);
-  await checkImports();
+  await run(checkout, "npm", ["run", "pack:all", "--", "--to", root]);
+  const fromGit = process.argv.includes("--git");
+  await npmInstall(full, fromGit ? `git+${pathToFileURL(checkout)}` : `../holdpoint-${manifest.version}.tgz`);
+  await npmInstall(light, `holdpoint@file:../holdpoint-client-${manifest.version}.tgz`);
+  await checkLight();
+  await installWheel();
+  await withServer(runExamples);
+  for (const project of [full, light]) {
+    await checkImports(project);
+    await checkTypes(project);
+  }
 } finally {
-  rmSync(project, { recursive: true, force: true });
+  rmSync(root, { recursive: true, force: true });
 }

@@ -1,4 +1,4 @@
-// A user's program. It is type-checked and run where only the installed package can be found.
+// A user's program. It is type-checked where only the installed package can be found.
 import { Holdpoint } from "holdpoint";
 
 const result = await new Holdpoint().ask({ question: "Which database?", options: ["Postgres", "SQLite"] });

@@ -1,3 +1,4 @@
+import inspect
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -98,8 +99,8 @@ class Asks:
         }
         body = placement | camel_case(given)
         ask = cast(Ask, await self._transport.send("POST", "/v1/asks", body, key=key, patient=patient))
-        if on_ask:
-            on_ask(ask)
+        if on_ask and inspect.isawaitable(called := on_ask(ask)):
+            await called
         return ask
 
     async def _read(self, ask_id: str, wait: float) -> Ask:

@@ -19,8 +19,10 @@ class Tool:
     def __init__(
         self, function: Callable[P, object], name: str | None, exclude: Collection[str] = ()
     ) -> None:
-        self.name = name or function.__name__
-        self._exclude = {"self", "cls", *exclude}
+        self.name = name or str(getattr(function, "__name__", ""))
+        if not self.name:
+            raise TypeError(f"This {type(function).__name__} has no name of its own, so pass `name`.")
+        self._exclude = exclude
         self._signature = inspect.signature(function)
         parameters = self._signature.parameters
         if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
@@ -47,6 +49,14 @@ class Tool:
         return shown, excluded
 
 
+def _receiver(function: Callable[P, object]) -> list[str]:
+    """A method's `self` or `cls`. Anywhere else those are arguments like any other, and must be seen."""
+    owner = getattr(function, "__qualname__", "").rpartition(".")[0]
+    in_class = owner and not owner.endswith("<locals>") and not inspect.ismethod(function)
+    first = list(inspect.signature(function).parameters)[:1]
+    return first if in_class and first in (["self"], ["cls"]) else []
+
+
 def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}".removesuffix(": ")
 
@@ -69,7 +79,7 @@ class Guard(Approvals):
             raise TypeError("A key or a claim stands for one call. Pass it to `call`.")
 
         def decorate(function: Callable[P, Awaitable[T]]) -> Callable[P, Step[Ran[T] | Refused]]:
-            tool = Tool(function, name, exclude)
+            tool = Tool(function, name, [*_receiver(function), *exclude])
 
             @functools.wraps(function)
             async def guarded(*args: P.args, **kwargs: P.kwargs) -> Ran[T] | Refused:
@@ -92,10 +102,9 @@ class Guard(Approvals):
     ) -> Ran[T] | Refused:
         """Guards one call of a plain function, with options of its own, such as `key` or `guest`."""
         tool = Tool(function, name)
-        shown, excluded = tool.split((), arguments)
-        return await self._execute(
-            await self.authorize(tool.name, shown, **options), function, excluded, summarize
-        )
+        shown, _ = tool.split((), arguments)
+        verdict = await self.authorize(tool.name, shown, **options)
+        return await self.execute(verdict, function, summarize=summarize)
 
     async def execute(
         self,

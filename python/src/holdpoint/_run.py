@@ -7,7 +7,7 @@ from ._errors import HoldpointError
 from ._guard import Guard, describe
 from ._results import Answered, Approved, Closed, Result, result_of
 from ._transport import Transport, path
-from .resources import Session, StartedSession
+from .resources import News, Session, StartedSession
 
 
 class AsyncRun(Guard):
@@ -44,6 +44,19 @@ class AsyncRun(Guard):
             # An approval's receipt is a claim to run it, which only its caller can make.
             if not isinstance(result, Approved):
                 await self._send_receipt(result.ask)
+
+    async def news(self, *, wait: bool = False) -> News:
+        """What people have told the run, until `confirm_news`. With `wait` it waits one poll for some."""
+        seconds, query = self._transport.poll_seconds if wait else 0, {"session": self._session}
+        return cast(
+            News, await self._transport.send("GET", "/v1/news", query=query, wait=seconds, patient=wait)
+        )
+
+    async def confirm_news(self, news: News) -> None:
+        """Call it once the model has them. It is also the receipt for the answers among them."""
+        await self._transport.send(
+            "POST", "/v1/news/heard", {"session": self._session, "through": news["through"]}
+        )
 
     async def end(
         self,

@@ -126,6 +126,8 @@ class Run(Asker[AsyncRun]):
 
     resumed = _blocking(AsyncRun.resumed)
     confirm_brief = _blocking(AsyncRun.confirm_brief)
+    news = _blocking(AsyncRun.news)
+    confirm_news = _blocking(AsyncRun.confirm_news)
     end = _blocking(AsyncRun.end)
 
 

@@ -119,6 +119,19 @@ class StartedSession(Session):
     brief: str
 
 
+class NewsItem(TypedDict):
+    seq: int
+    type: Literal["message", "mention", "child_question", "outcome"]
+    text: str
+    """Plain text, ready to hand to a model."""
+    askId: NotRequired[str]
+
+
+class News(TypedDict):
+    items: list[NewsItem]
+    through: int
+
+
 class Task(TypedDict):
     id: str
     url: str
