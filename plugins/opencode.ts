@@ -214,11 +214,15 @@ export const Holdpoint = async ({ client: { _client: http }, directory }: Input)
 
     async "tool.execute.after"(
       { sessionID, tool, args }: { sessionID: string; tool: string; args: unknown },
-      result?: { output?: string; content?: unknown[] },
+      result?: { output?: string; content?: unknown[]; metadata?: { exit?: number | null } },
     ) {
       // News is receipted, so it is fetched only where there is a result to carry it.
       if (!result) return;
-      const { context } = await hook("PostToolUse", sessionID, { tool_name: tool, tool_input: args });
+      const { context } = await hook("PostToolUse", sessionID, {
+        tool_name: tool,
+        tool_input: args,
+        tool_response: { exit: result.metadata?.exit },
+      });
       if (!context) return;
       if (result.content) result.content.push({ type: "text", text: context });
       else result.output = `${result.output}\n\n${context}`;

@@ -165,18 +165,15 @@ export class Tools {
       };
     }
     try {
-      const taken = await this.#asks.confirm(ask, { signal, claim });
-      if (taken.kind === "approval" && taken.result) {
-        const message = `This call has already run, and ${taken.result.ok ? "succeeded" : "failed"}. It did not run again.`;
-        return { allowed: false, reason: "claimed", message, ask: taken };
-      }
+      await this.#asks.resultOf(ask, claim).confirm({ signal });
     } catch (error) {
       if (hasCode(error, "approval_revoked")) {
         const message = `${error.message} The call did not run.`;
         return { allowed: false, reason: "revoked", message, ask };
       }
       if (!hasCode(error, "already_consumed")) throw error;
-      const message = "This approval was already used, so the call may have run. It did not run again.";
+      const used = "This approval was already used, so the call may have run. It did not run again.";
+      const message = error.problem ? used : error.message;
       return { allowed: false, reason: "claimed", message, ask };
     }
     const edited = outcome.edited === true;

@@ -66,7 +66,8 @@ const untilGone = (pid) =>
 /** Asks leave to deploy and stops. Once its brief says how, it claims the approval, deploys and reports. */
 const DEPLOYS = `id=$(grep -o 'holdpoint wait ask_[a-z0-9_]*' "$HOLDPOINT_BRIEF" | cut -d' ' -f3)
   [ -n "$id" ] || { echo '{"tool": {"name": "deploy", "arguments": {}}}' | ${HOLDPOINT} ask --blocks-task --no-wait; exit; }
-  ${HOLDPOINT} wait "$id" --claim $$ && echo once >> deployed && ${HOLDPOINT} result "$id" --claim $$ --ok "Live"`;
+  ${HOLDPOINT} wait "$id" --claim $$ && echo once >> deployed && ${HOLDPOINT} result "$id" --claim $$ --ok "Live"
+  if ${HOLDPOINT} wait "$id" --claim $$; then echo twice >> deployed; fi`;
 
 describe.concurrent("holdpoint run", () => {
   it.for(["waits", "leaves it to a worker"])("%s, when an approval blocks the task", async (how) => {

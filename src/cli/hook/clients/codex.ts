@@ -1,6 +1,6 @@
 import { lastIn, startOf, textOfBlocks } from "../transcript.ts";
 import type { Client } from "./client.ts";
-import { answerAsDenial, contextReply, denyReply } from "./replies.ts";
+import { answerAsDenial, contextReply, denyReply, resultOfExit } from "./replies.ts";
 
 const IN_SANDBOX = "use_default";
 
@@ -19,7 +19,19 @@ export const codex: Client = {
 
   isInternal: () => false,
   takesComment: () => false,
-  resultOf: () => undefined,
+
+  // Its event is the same for a call that failed. The transcript has the call's end by then.
+  resultOf({ transcript_path: path, tool_use_id: id }) {
+    const ending = lastIn(path, (line) => {
+      const { payload } = line as {
+        payload?: { type?: string; item?: { id?: string; status?: string; exit_code?: number } };
+      };
+      const item = payload?.type === "item_completed" ? payload.item : undefined;
+      return id && item?.id === id ? String(item.exit_code ?? item.status) : undefined;
+    });
+    if (ending === "completed" || ending === "failed") return { ok: ending === "completed" };
+    return ending && /^-?\d+$/.test(ending) ? resultOfExit(Number(ending)) : undefined;
+  },
 
   messageIn(line) {
     const { payload } = line as { payload?: { role?: string; content?: unknown } };

@@ -1,6 +1,7 @@
+import type { Report } from "../../../client/index.ts";
 import { lastIn, textOfBlocks } from "../transcript.ts";
 import type { Client, HookEvent } from "./client.ts";
-import { answerAsDenial } from "./replies.ts";
+import { answerAsDenial, resultOfExit } from "./replies.ts";
 
 /** Its events, under Claude Code's names. The others have the same name in both. */
 const EVENTS: Record<string, string> = {
@@ -37,6 +38,19 @@ function translate(event: HookEvent & { prompt_response?: string }): HookEvent {
   return { ...event, source, last_assistant_message: said ?? whole };
 }
 
+/** A command's exit code is only in the text for the model, after its output, and only if it is not 0. */
+function resultOf({ tool_name: name, tool_response: response }: HookEvent): Report | undefined {
+  const { error, llmContent } = (response ?? {}) as { error?: { message?: string }; llmContent?: unknown };
+  if (error) return { ok: false, summary: error.message };
+  if (name !== "run_shell_command") return { ok: true };
+  const ending = typeof llmContent === "string" ? llmContent.slice(-200) : "";
+  // One that went to the background, or was cancelled, has no such line.
+  if (!/^Process Group PGID: /m.test(ending)) return undefined;
+  return /^Signal: /m.test(ending)
+    ? { ok: false }
+    : resultOfExit(Number(/^Exit Code: (\d+)$/m.exec(ending)?.[1] ?? 0));
+}
+
 export const gemini: Client = {
   name: "gemini",
   title: "Gemini CLI",
@@ -49,7 +63,7 @@ export const gemini: Client = {
   isInteractive: ({ source }) => source !== "sdk",
   isInternal: () => false,
   takesComment: () => false,
-  resultOf: () => undefined,
+  resultOf,
   messageIn,
   eventName: (name) => EVENTS[name] ?? name,
   translate,

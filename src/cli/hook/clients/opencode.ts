@@ -1,5 +1,6 @@
 // OpenCode runs no hooks itself. plugins/opencode.ts sends these events, and reads these replies.
 import type { Client } from "./client.ts";
+import { resultOfExit } from "./replies.ts";
 
 interface Asked {
   questions: { options?: { label: string }[] }[];
@@ -17,7 +18,14 @@ export const opencode: Client = {
   isInteractive: () => true,
   isInternal: () => false,
   takesComment: () => false,
-  resultOf: () => undefined,
+
+  // A tool that throws fires no event. A command that was killed has a null exit code.
+  resultOf({ tool_response: response }) {
+    if (!response) return undefined;
+    const { exit = 0 } = response as { exit?: number | null };
+    return exit === null ? { ok: false } : resultOfExit(exit);
+  },
+
   messageIn: () => undefined,
   processId: () => process.env.OPENCODE_PID,
 

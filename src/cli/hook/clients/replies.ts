@@ -1,4 +1,5 @@
 // The replies that several clients read.
+import type { Report } from "../../../client/index.ts";
 import type { Client, HookReply, PermissionEvent } from "./client.ts";
 
 export function contextReply(hookEventName: string, additionalContext: string): HookReply {
@@ -18,3 +19,6 @@ export const answerAsDenial: Client["answer"] = (_input, { status, outcome }) =>
   const lead = status === "answered" ? "The user answered from Holdpoint, so do not ask again.\n\n" : "";
   return { allowed: false, message: `${lead}${outcome?.summary}` };
 };
+
+export const resultOfExit = (code: number): Report =>
+  code === 0 ? { ok: true } : { ok: false, summary: `Exit code ${code}` };
