@@ -1,12 +1,25 @@
-import { globSync, readFileSync } from "node:fs";
+import { existsSync, globSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { builtinModules } from "node:module";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { build } from "esbuild";
 import * as fc from "fast-check";
 import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import { parse } from "smol-toml";
 import { scenario } from "./scenario.ts";
 
-async function startWorker() {
+/** An object's files are never removed, so a server gives way to a fresh one after this many scenarios. */
+const SCENARIOS_PER_SERVER = 400;
+const SCENARIO_TIMEOUT = 300_000;
+/** Files in memory cost less, and a simulated crash is an object's and never the machine's. */
+const SCRATCH = existsSync("/dev/shm") ? "/dev/shm" : tmpdir();
+
+// A larger young heap, collected on one thread, saves about a sixth of the CPU.
+process.env.MINIFLARE_WORKERD_V8_FLAGS ??=
+  "--min-semi-space-size=64 --max-semi-space-size=64 --single-threaded-gc";
+
+/** The options of a server that runs scenarios. They are built once, so a long run tests one version of the source. */
+export async function buildSimulator() {
   const migrations = globSync("migrations/*.sql")
     .sort()
     .flatMap((file) => readFileSync(file, "utf8").split("--> statement-breakpoint"));
@@ -27,47 +40,87 @@ async function startWorker() {
     name,
     { className: class_name, useSQLite: true },
   ]);
-  return new Miniflare(
-    convertV4MiniflareOptions({
-      modules: [{ type: "ESModule", path: "index.js", contents: outputFiles[0].text }],
-      compatibilityDate: config.compatibility_date,
-      compatibilityFlags: config.compatibility_flags,
-      d1Databases: ["DB"],
-      durableObjects: Object.fromEntries(objects),
-      bindings: {
-        HOLDPOINT_SETUP_TOKEN: "setup",
-        HOLDPOINT_SECRET_KEY: "simulation-".repeat(4),
-        MIGRATIONS: migrations,
-      },
-      cf: false,
-      // workerd reports each crash that the simulation causes.
-      handleStructuredLogs() {},
-    }),
-  );
+  return {
+    modules: [{ type: "ESModule", path: "index.js", contents: outputFiles[0].text }],
+    compatibilityDate: config.compatibility_date,
+    compatibilityFlags: config.compatibility_flags,
+    d1Databases: ["DB"],
+    durableObjects: Object.fromEntries(objects),
+    bindings: {
+      HOLDPOINT_SETUP_TOKEN: "setup",
+      HOLDPOINT_SECRET_KEY: "simulation-".repeat(4),
+      MIGRATIONS: migrations,
+    },
+    cf: false,
+    // workerd reports each crash that the simulation causes.
+    handleStructuredLogs() {},
+  };
 }
 
-/** Runs seeded scenarios until this many operations are done, and counts what happened. Throws on a violation. */
-export async function simulate({ seed, operations, shrink = false, onProgress = () => {} }) {
-  const worker = await startWorker();
-  const counts = { operations: 0 };
-  const property = fc.asyncProperty(scenario, async (steps) => {
-    const response = await worker.dispatchFetch("http://simulation/", {
+class Server {
+  scenarios = 0;
+  folder = mkdtempSync(join(SCRATCH, "holdpoint-simulation-"));
+
+  constructor(options) {
+    this.miniflare = new Miniflare(
+      convertV4MiniflareOptions({ ...options, resourcePersistencePath: this.folder }),
+    );
+  }
+
+  async run(steps) {
+    this.scenarios++;
+    const request = {
       method: "POST",
       body: JSON.stringify(steps),
-    });
+      signal: AbortSignal.timeout(SCENARIO_TIMEOUT),
+    };
+    const response = await this.miniflare.dispatchFetch("http://simulation/", request);
     if (!response.ok) throw new Error(await response.text());
-    for (const [name, count] of Object.entries(await response.json()))
-      counts[name] = (counts[name] ?? 0) + count;
-  });
-  try {
-    for (let next = seed; counts.operations < operations; next++) {
-      await fc.assert(property, { seed: next, numRuns: 1, endOnFailure: !shrink }).catch((error) => {
-        throw new Error(`Seed ${next}: ${error.cause?.message}${shrink ? `\n\n${error.message}` : ""}`);
-      });
-      onProgress(counts);
-    }
-    return counts;
-  } finally {
-    await worker.dispose();
+    return response.json();
   }
+
+  async stop() {
+    await this.miniflare.dispose();
+    rmSync(this.folder, { recursive: true, force: true });
+  }
+}
+
+/** Runs the scenario of each seed in turn, and yields `{seed, counts}`, with `violation` if there was one. */
+export async function* simulate(options, seeds, { shrink = false } = {}) {
+  let server = null;
+  async function run(steps) {
+    server ??= new Server(options);
+    const result = await server.run(steps).catch((error) => ({ counts: {}, violation: error.stack }));
+    // A scenario that broke off may have left work under way.
+    if (result.violation || server.scenarios === SCENARIOS_PER_SERVER) {
+      await server.stop();
+      server = null;
+    }
+    return result;
+  }
+  try {
+    for (const seed of seeds) {
+      let [result, failure] = [];
+      const property = fc.asyncProperty(scenario, async (steps) => {
+        result = await run(steps);
+        if (result.violation) failure = { ...result, steps };
+        return !result.violation;
+      });
+      await fc.assert(property, { seed, numRuns: 1, endOnFailure: !shrink }).catch((error) => {
+        if (!failure) throw error;
+      });
+      const { counts, violation, steps } = failure ?? result;
+      yield {
+        seed,
+        counts,
+        violation: shrink && steps ? `${violation}\n\n${JSON.stringify(steps)}` : violation,
+      };
+    }
+  } finally {
+    await server?.stop();
+  }
+}
+
+export function addCounts(totals, counts) {
+  for (const [name, count] of Object.entries(counts)) totals[name] = (totals[name] ?? 0) + count;
 }

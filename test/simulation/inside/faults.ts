@@ -1,3 +1,4 @@
+import { watchOf } from "../../../src/storage/park.ts";
 import { d1 } from "../../support/d1.ts";
 
 /** It is so far ahead that no alarm rings by itself. */
@@ -7,7 +8,7 @@ Date.now = () => clock.now;
 /** The running step's fault, the strikes that have not landed yet, and the objects that the scenario has reached. */
 export const world = { fault: null, onStrike() {}, landing: new Set(), objects: new Map() };
 
-function striking(kind) {
+export function striking(kind) {
   const { fault } = world;
   if (fault?.kind !== kind || fault.skip-- > 0 || fault.times-- <= 0) return null;
   world.onStrike(kind);
@@ -16,7 +17,7 @@ function striking(kind) {
 
 export const losesReply = () => striking("lost reply") !== null;
 
-async function under(fault, work, fail) {
+export async function under(fault, work, fail) {
   if (!fault) return work();
   const strike = {};
   world.landing.add(strike);
@@ -30,12 +31,52 @@ d1.intercept = (_, work) => under(striking("d1"), work);
 
 export const evict = (stub) => stub.crash().catch(() => {});
 
+/** What the simulation knows of an object, so that it need not call one that has nothing to do. */
+function tracked(binding, name) {
+  if (!world.objects.has(name))
+    world.objects.set(name, {
+      binding,
+      name,
+      alarmAt: 0,
+      alarmOwed: false,
+      touched: true,
+      lives: 0,
+      parks: 0,
+    });
+  return world.objects.get(name);
+}
+
 export function controlled(Base, binding) {
   return class extends Base {
+    constructor(state, env) {
+      const { storage, id } = state;
+      const setAlarm = storage.setAlarm.bind(storage);
+      storage.setAlarm = (at) => {
+        tracked(binding, id.name).alarmAt = at;
+        return setAlarm(at);
+      };
+      super(state, env);
+      // Its last life may have died before the alarm that it set was stored.
+      Object.assign(this.tracked, { alarmAt: 0, touched: true }).lives++;
+    }
+
+    get tracked() {
+      return tracked(binding, this.ctx.id.name);
+    }
+
+    fetch(request) {
+      if (!watchOf(request).peer) this.tracked.parks++;
+      this.tracked.touched = true;
+      return super.fetch(request);
+    }
+
     async call(method, args) {
-      const { name } = this.ctx.id;
-      if (!world.objects.has(name)) world.objects.set(name, { binding, name, alarmOwed: false });
-      const work = () => super.call(method, args);
+      // A report of lag queues nothing, and each late sweep makes one.
+      const touch = () => {
+        this.tracked.touched ||= method !== "noteLag";
+      };
+      touch();
+      const work = () => super.call(method, args).finally(touch);
       // A session that calls its task names itself, and can be killed while it waits for the reply.
       const caller = binding === "TASKS" && (args[1]?.sessionId ?? args[1]?.session?.id);
       const ofCaller = caller && striking("crash of the caller");
@@ -49,6 +90,7 @@ export function controlled(Base, binding) {
 
     async crash() {
       await this.ctx.storage.sync();
+      Object.assign(this.tracked, { alarmAt: 0, touched: true });
       this.ctx.abort("crash");
     }
 
@@ -57,14 +99,29 @@ export function controlled(Base, binding) {
       const at = await this.ctx.storage.getAlarm();
       const due = at !== null && at <= clock.now;
       if (due) await this.ctx.storage.deleteAlarm();
-      if (due || forced) await this.alarm();
-      return due || forced;
+      this.tracked.alarmAt = (!due && at) || Number.POSITIVE_INFINITY;
+      if (!due && !forced) return false;
+      this.tracked.touched = true;
+      await this.alarm();
+      return true;
     }
 
-    /** Waits for the deliveries that are under way, and says how many destinations still have messages. */
-    async backlog() {
-      await Promise.all([...this.outbox.lanes.values()].map(({ running }) => running));
-      return this.outbox.destinations.length;
+    /** Rings, waits for the deliveries that are under way, and says how many are left. */
+    async settle(forced) {
+      const rang = await this.ring(forced);
+      const { outbox, dispatcher } = this;
+      await (outbox
+        ? Promise.all([...outbox.lanes.values()].map(({ running }) => running))
+        : dispatcher.drained());
+      this.tracked.touched = false;
+      // The retention sweep always has its next step queued.
+      const backlog = outbox?.destinations.filter((address) => address !== "job:retention").length;
+      return { rang, backlog: backlog ?? this.waiting() };
+    }
+
+    async wipe() {
+      await this.ctx.storage.deleteAll();
+      await this.crash();
     }
   };
 }

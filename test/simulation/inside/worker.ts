@@ -3,21 +3,27 @@ import * as product from "../../../src/index.ts";
 import { holdToProductionLimits } from "../../support/d1.ts";
 import { checkEnding } from "./ending.ts";
 import { controlled } from "./faults.ts";
+import { checked } from "./guarantees.ts";
 import { Run, signInPeople } from "./run.ts";
 import { runStep } from "./step.ts";
 
-export const { InboxObject, CourierObject } = product;
+export const { InboxObject } = product;
+export const CourierObject = controlled(product.CourierObject, "COURIERS");
 export const SessionObject = controlled(product.SessionObject, "SESSIONS");
 export const TaskObject = controlled(product.TaskObject, "TASKS");
 export const WorkspaceObject = controlled(product.WorkspaceObject, "WORKSPACE");
 
-for (const level of ["info", "warn", "error"]) console[level] = () => {};
+let lastError = "";
+console.info = console.warn = () => {};
+console.error = (line) => {
+  if (line.includes(".failed")) lastError = line;
+};
 
 let people = null;
 
 async function setUp(env) {
   await env.DB.batch(env.MIGRATIONS.map((sql) => env.DB.prepare(sql)));
-  holdToProductionLimits(env.DB, [SessionObject, TaskObject, WorkspaceObject]);
+  holdToProductionLimits(env.DB, [SessionObject, TaskObject, WorkspaceObject, CourierObject]);
   return signInPeople(env);
 }
 
@@ -28,14 +34,22 @@ export default {
     try {
       for (const step of await request.json()) await runStep(run, step);
       await checkEnding(run);
-      return Response.json(run.counts);
+      for (const [guarantee, count] of checked) run.counts[`checked ${guarantee}`] = count;
+      return Response.json({ counts: run.counts });
     } catch (error) {
       const story = run.transcript
-        .filter((line) => line.startsWith("fault") || line.includes(error.about ?? ""))
-        .slice(-60);
-      return new Response([error.about === undefined ? error.stack : error.message, ...story].join("\n  "), {
-        status: 500,
-      });
+        .filter(
+          (line) =>
+            /^fault|PATCH .(settings|agents)/.test(line) ||
+            line.includes(error.about?.replace("ses_", "") ?? ""),
+        )
+        .slice(-40);
+      const violation = [
+        error.about === undefined ? error.stack : error.message,
+        ...story,
+        `Last logged: ${lastError}`,
+      ].join("\n  ");
+      return Response.json({ counts: run.counts, violation });
     }
   },
 };

@@ -1,5 +1,7 @@
 import { clock } from "../faults.ts";
-import { isBlocker, must } from "../model.ts";
+import { CREDENTIALS, must, NOTHING_LOST, PAGE_TRUTH, RETRYING, SETTINGS, WHAT_RUNS } from "../guarantees.ts";
+import { isBlocker } from "../model.ts";
+import { AGENT_LAG, isOff, reviewsAnswers } from "../setting.ts";
 import { among, follow, onAsk, recent, slot } from "./choosing.ts";
 
 const question = { question: "Which?", allowSkip: true };
@@ -16,6 +18,8 @@ const bodies = [
     allowEdit: true,
     expiresIn: 100,
   },
+  { kind: "approval", tool: { name: "migrate", arguments: { to: 7 } }, blocksTask: true },
+  { kind: "approval", tool: { name: "migrate", arguments: { to: 8 } }, blocksTask: true },
   {
     kind: "assist",
     tried: [{ command: "make", exitCode: 2, output: "" }],
@@ -48,14 +52,16 @@ export function decisionOn({ latest: { kind }, body }, comment, number) {
   );
   return {
     sent: { ...fields, comment },
-    made: { ...fields, comment, status, text: fields.action === "answer" && text },
+    made: { ...fields, comment, status, at: clock.now, text: fields.action === "answer" && text },
   };
 }
 
-async function sendAsk(run, name, entry) {
+export async function sendAsk(run, name, entry) {
   const reply = await run.call(name, entry.agent, "POST", "/asks", entry.body, entry.key);
   entry.fetched ||= name === "repeatAsk" || reply.retried;
   entry.acknowledged ||= reply.status < 300;
+  if (reply.status === 403)
+    must(run.model.questionsEnabled.could(isOff, clock.now, AGENT_LAG), SETTINGS, entry.key, reply.body);
   if (reply.status < 300 && run.disturbed && isBlocker(reply.body)) await probeGate(run, entry);
   return reply;
 }
@@ -81,7 +87,8 @@ export const askOperations = {
 
   async repeatAsk(run, { a, b }) {
     const entry = recent([...run.model.byKey.values()], a);
-    if (!entry) return;
+    // A key is forgotten with its ask.
+    if (!entry || run.model.mayBeErased(entry)) return;
     const { acknowledged, agent, body, key } = entry;
     const altered = acknowledged && b % 3 === 0;
     const { verdict } = await (altered
@@ -89,7 +96,7 @@ export const askOperations = {
       : sendAsk(run, "repeatAsk", entry));
     must(
       !acknowledged || [altered ? "409 key_reused" : "200", "503 unavailable"].includes(verdict),
-      "Retrying is safe",
+      RETRYING,
       key,
       verdict,
     );
@@ -97,8 +104,9 @@ export const askOperations = {
 
   answer: onAsk(async (run, entry, { b, c }) => {
     // Under review, only an admin may add a comment to what cannot be held.
-    const holdable = entry.agent.review === "none" || ["question", "assist"].includes(entry.latest.kind);
-    const who = holdable ? among([run.ada, run.ben], c) : run.ada;
+    const holdable =
+      !reviewsAnswers(entry.agent.review.latest) || ["question", "assist"].includes(entry.latest.kind);
+    const who = among(holdable ? [run.ada, run.ben] : [run.ada, run.ada, run.ada, run.ben], c);
     const { sent, made } = decisionOn(entry, run.fresh("say"), b);
     entry.decisions.push({ ...made, by: who.id });
     run.model.decided(
@@ -111,24 +119,29 @@ export const askOperations = {
   leak: onAsk(async (run, entry) => {
     const { sent } = decisionOn(entry, `ghp_${"aB3dE6gH9".repeat(4)}`, 0);
     const { status } = await run.call("leak", run.ada, "POST", `/asks/${entry.id}/answer`, sent);
-    must([422, 503].includes(status), "Credentials stay out of prompts", entry.id, `got ${status}`);
+    must([422, 503].includes(status), CREDENTIALS, entry.id, `got ${status}`);
   }),
 
   cancel: onAsk((run, entry, { b }) => {
     const own = b % 2 === 0;
     entry.fetched ||= own;
-    run.model.causes.add(`${own ? "withdrawn" : "by_member"} ${entry.id}`);
-    if (!own && entry.latest.kind === "assist") run.model.causes.add(`task_cancelled ${entry.latest.task}`);
+    run.model.cause(`${own ? "withdrawn" : "by_member"} ${entry.id}`);
+    if (!own && entry.latest.kind === "assist") run.model.cause(`task_cancelled ${entry.latest.task}`);
     return run.call("cancel", own ? entry.agent : run.ben, "POST", `/asks/${entry.id}/cancel`);
   }),
 
   review(run, { a, b }) {
     const entry = recent(run.model.asks, a, ({ latest }) => latest.held);
-    return (
-      entry &&
-      run.call("review", run.ada, "POST", `/asks/${entry.id}/review`, { action: b % 4 ? "pass" : "refuse" })
-    );
+    if (!entry) return;
+    const [action, cause] = b % 4 ? ["pass", "passed"] : ["refuse", "review_refused"];
+    run.model.cause(`${cause} ${entry.id}`);
+    return run.call("review", run.ada, "POST", `/asks/${entry.id}/review`, { action });
   },
+
+  askBack: onAsk((run, { id }) => {
+    run.model.cause(`steered ${id}`);
+    return run.call("askBack", run.ada, "POST", `/asks/${id}/ask-back`, { text: "Why?" });
+  }),
 
   async read(run, { a, b }) {
     const entry = recent(run.model.asks, a);
@@ -141,12 +154,19 @@ export const askOperations = {
       "GET",
       `/asks/${entry.id}`,
     );
-    must(status === 503 || body.version >= version, "Nothing acknowledged is lost", entry.id, body);
+    if (status === 503 || (status === 404 && b % 2 && entry.mayBeHeld)) return;
+    must(body.version >= version, NOTHING_LOST, entry.id, body);
+    must(
+      body.outcome || !(Date.parse(body.expiresAt) <= clock.now),
+      PAGE_TRUTH,
+      entry.id,
+      "is open past its deadline",
+    );
   },
 
   wait: onAsk((run, entry) => {
     entry.fetched = true;
-    run.waits.push({ entry, reply: run.park(entry) });
+    run.park(entry);
   }),
 
   async consume(run, { a, b }) {
@@ -156,6 +176,7 @@ export const askOperations = {
     if (!entry) return;
     const { stopped } = entry;
     const receipt = { digest: entry.latest.outcome.digest, claim: run.fresh("claim") };
+    entry.claimsSent.push(receipt.claim);
     const { status, body } = await run.call(
       "consume",
       entry.agent,
@@ -163,8 +184,31 @@ export const askOperations = {
       `/asks/${entry.id}/consumed`,
       receipt,
     );
-    must(!stopped || status !== 200, "A stop beats an unclaimed approval", entry.id, body);
+    must(!stopped || status !== 200, WHAT_RUNS, entry.id, body);
     if (status === 200 && body.status === "approved") run.model.claimed(entry, receipt.claim);
+  },
+
+  /** A report of how a call went, under the claim that won or under any other. */
+  async result(run, { a, b, c }) {
+    const entry = recent(
+      run.model.asks,
+      a,
+      ({ latest, claimsSent }) => latest.status === "approved" && claimsSent.length > 0,
+    );
+    if (!entry) return;
+    const claim = among([...entry.claims, ...entry.claimsSent, run.fresh("claim")], c);
+    const won = entry.claims.has(claim);
+    const { status } = await run.call("result", entry.agent, "POST", `/asks/${entry.id}/result`, {
+      claim,
+      ok: b % 2 === 0,
+    });
+    must(
+      status === 200 ? entry.claimsSent.includes(claim) : !won || status === 503,
+      WHAT_RUNS,
+      entry.id,
+      `gave ${claim} ${status}`,
+    );
+    if (status === 200) run.model.claimed(entry, claim);
   },
 
   async release(run, { a, b }) {

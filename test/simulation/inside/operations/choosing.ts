@@ -26,5 +26,6 @@ export function follow(run, { index, agent }, { status, body }) {
     run.names[index] = null;
   if (body.code === "task_closed") run.tasks[index >> 1] = null;
   const id = status < 300 && (body.session?.id ?? body.id);
-  if (id && !run.model.sessions.some((known) => known.id === id)) run.model.sessions.push({ id, agent });
+  if (id && !run.model.sessions.some((known) => known.id === id))
+    run.model.sessions.push({ id, agent, task: body.task, inherited: body.resume?.asks ?? [] });
 }

@@ -1,7 +1,9 @@
 import { bearerContext, visitOf } from "../../../../src/actions/context.ts";
 import { decideAsk } from "../../../../src/actions/decide-ask.ts";
 import { clock } from "../faults.ts";
-import { AUTHORITY, must } from "../model.ts";
+import { AUTHORITY, CONSENT, must, NOTHING_LOST } from "../guarantees.ts";
+import { ORIGIN } from "../http.ts";
+import { opensApi } from "../setting.ts";
 import { among, recent } from "./choosing.ts";
 
 const ESCALATES_AFTER = 20;
@@ -29,14 +31,14 @@ function surelyOffRoute(run, entry, id, at) {
 
 function checkVotes(run, entry, { id, status, votes, outcome }) {
   const voters = votes.map(({ by }) => by.id);
-  must(new Set(voters).size === voters.length, "A quorum is distinct people", id, votes);
+  must(new Set(voters).size === voters.length, AUTHORITY, id, votes);
   must(
     voters.every((voter) => entry.voters.has(voter)),
-    "Silence is never consent",
+    CONSENT,
     id,
     votes,
   );
-  must((status === "approved") === voters.length >= 2, "A quorum is distinct people", id, { status, votes });
+  must((status === "approved") === voters.length >= 2, AUTHORITY, id, { status, votes });
   if (status !== "approved" || Date.parse(outcome.at) !== clock.now) return;
   for (const voter of voters)
     must(!surelyOffRoute(run, entry, voter, clock.now), AUTHORITY, id, `counted ${voter}`);
@@ -56,14 +58,13 @@ async function vote(run, entry, who) {
   // Another operation of this step may have put them back on it.
   if (refused && surelyOffRoute(run, entry, who.id, clock.now))
     must([403, 404, 503].includes(status), AUTHORITY, entry.id, `gave ${who.name} ${status}`);
-  if (status < 300) checkVotes(run, entry, body);
+  if (status >= 300) return;
+  must(run.model.doors.could(opensApi), AUTHORITY, entry.id, "took a vote through a closed door");
+  checkVotes(run, entry, body);
 }
 
 async function voteInChat({ env }, entry, who) {
-  const context = await bearerContext(
-    visitOf(env, "telegram", "https://holdpoint.example.com"),
-    `Bearer ${who.token}`,
-  );
+  const context = await bearerContext(visitOf(env, "telegram", ORIGIN), `Bearer ${who.token}`);
   await decideAsk(context, entry.id, approve);
 }
 
@@ -84,6 +85,8 @@ export const routeOperations = {
       run.model.refunds.push({
         id: reply.body.id,
         createdAt: Date.parse(reply.body.createdAt),
+        firstSentAt: clock.now,
+        body,
         voters: new Set(),
       });
   },
@@ -120,16 +123,16 @@ export const routeOperations = {
 };
 
 /** Once all is quiet, every refund that still waits has escalated, by its stored alarm alone. */
-export function checkRoutes(run, asks) {
+export function checkRoutes(run, { asks }) {
   for (const entry of run.model.refunds) {
     const ask = asks.find(({ id }) => id === entry.id);
-    must(ask, "Nothing acknowledged is lost", entry.id, "is not in the records");
+    if (!ask) continue;
     checkVotes(run, entry, ask);
     const { to, except, quorum, escalatesAt } = ask.route;
     must(quorum === 2 && except.includes(run.flo.id), AUTHORITY, ask.id, ask.route);
     must(
       ask.outcome || (escalatesAt === null && to.includes(run.lee.id)),
-      "Nothing acknowledged is lost",
+      NOTHING_LOST,
       ask.id,
       "never escalated",
     );

@@ -1,9 +1,8 @@
 import { clock } from "../faults.ts";
-import { must } from "../model.ts";
+import { must, NOTHING_LOST, WHAT_RUNS } from "../guarantees.ts";
+import { isRefund } from "../model.ts";
 import { decisionOn } from "./asks.ts";
 import { among, onAsk, recent } from "./choosing.ts";
-
-const AT_MOST_ONE = "Of a revoke and a claim, exactly one succeeds";
 
 export const secondThoughts = {
   answerWithUndo: onAsk(async (run, entry, { b, c }) => {
@@ -41,6 +40,7 @@ export const secondThoughts = {
     );
     if (!entry) return;
     const receipt = { digest: entry.latest.outcome.digest, claim: run.fresh("claim") };
+    entry.claimsSent.push(receipt.claim);
     const revoke = async () => {
       const { status } = await run.call("revokeApproval", run.ben, "POST", `/asks/${entry.id}/revoke`);
       if (status === 200) entry.stopped = true;
@@ -58,27 +58,17 @@ export const secondThoughts = {
     const { stopped } = entry;
     entry.stopped = false;
     await Promise.all((b % 2 ? [revoke, claim] : [claim, revoke]).map((send) => send()));
-    must(
-      !(entry.stopped && entry.claims.has(receipt.claim)),
-      AT_MOST_ONE,
-      entry.id,
-      "was revoked and claimed",
-    );
+    must(!(entry.stopped && entry.claims.has(receipt.claim)), WHAT_RUNS, entry.id, "was revoked and claimed");
     entry.stopped ||= stopped;
   },
 };
 
 /** Once all is quiet, a decision that nobody undid has taken effect, unless the ask was closed first. */
-export function checkSecondThoughts({ model }, asks) {
-  for (const { id, decisions, undoTried } of model.asks) {
-    const { status, delivery, revokedAt } = asks.find((ask) => ask.id === id);
-    must(!(revokedAt && delivery === "consumed"), AT_MOST_ONE, id, "is revoked and claimed");
+export function checkSecondThoughts({ model }, { asks }) {
+  for (const { id, status, delivery, revokedAt } of asks.filter((ask) => !isRefund(ask))) {
+    const { decisions, undoTried } = model.asks.find((entry) => entry.id === id);
+    must(!(revokedAt && delivery === "consumed"), WHAT_RUNS, id, "is revoked and claimed");
     const owed = !undoTried && decisions.some(({ delayedAt }) => delayedAt);
-    must(
-      !owed || !["pending", "expired"].includes(status),
-      "Nothing acknowledged is lost",
-      id,
-      "lost a decision",
-    );
+    must(!owed || !["pending", "expired"].includes(status), NOTHING_LOST, id, "lost a decision");
   }
 }

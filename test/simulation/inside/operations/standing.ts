@@ -1,10 +1,8 @@
 import { clock } from "../faults.ts";
-import { DOUBT_ASKS, isCoverable, LINES, must } from "../model.ts";
+import { DOUBT_ASKS, must } from "../guarantees.ts";
+import { isCoverable, LINES } from "../model.ts";
+import { isOn } from "../setting.ts";
 import { among, follow, recent, slot } from "./choosing.ts";
-
-export const toolPolicy = [
-  { tool: "Bash", when: [{ path: "command", op: "command", value: "rm *" }], verdict: "deny" },
-];
 
 function stop({ model }, key, { status }) {
   if (status === 200 && !model.stoppedAt.has(key)) model.stoppedAt.set(key, clock.now);
@@ -30,7 +28,7 @@ export const standingOperations = {
     if (!entry) return;
     const remember = { offer: "command", for: among(["session", 10, 30, 1000], b) };
     const [by, sessionId] = [run.cy.id, entry.latest.session.id];
-    entry.decisions.push({ by, status: "approved" });
+    entry.decisions.push({ by, status: "approved", at: clock.now });
     run.model.remembered.push({ by, sessionId, agent: entry.agent, at: clock.now, for: remember.for });
     const decision = { action: "approve", remember };
     return run.call("remember", run.cy, "POST", `/asks/${entry.id}/answer`, decision, run.fresh("key"));
@@ -53,22 +51,23 @@ export const standingOperations = {
 };
 
 /** Once all is quiet, each standing approval has its approval, each approval its standing approval, and each use counts once. */
-export async function checkStanding(run, asks) {
-  const { results } = await run.env.DB.prepare(
-    "select id, ask_id, uses from standing_approvals not indexed where agent_id in (select value from json_each(?))",
-  )
-    .bind(JSON.stringify(run.everyAgent.map(({ id }) => id)))
-    .all();
-  for (const { id, outcome } of asks.filter((ask) => ask.outcome?.remembered))
+export async function checkStanding({ env, model }, { audit }) {
+  const { results } = await env.DB.prepare("select id, ask_id, uses from standing_approvals").all();
+  const outcomes = audit.filter(({ type }) => type === "ask.settled");
+  // Retention deletes those that are spent, and redaction those that repeat the call.
+  const isRedacted = (id) => audit.some(({ type, subject }) => type === "ask.redacted" && subject === id);
+  for (const { subject, data } of model.retention.could(isOn)
+    ? []
+    : outcomes.filter(({ data, subject }) => data.remembered && !isRedacted(subject)))
     must(
-      results.some((row) => row.id === outcome.remembered),
+      results.some((row) => row.id === data.remembered),
       DOUBT_ASKS,
-      id,
+      subject,
       "lost its standing approval",
     );
   for (const row of results) {
-    const uses = asks.filter(({ outcome }) => outcome?.standing === row.id).length;
-    const approved = asks.find(({ id }) => id === row.ask_id)?.status === "approved";
+    const uses = outcomes.filter(({ data }) => data.standing === row.id).length;
+    const approved = outcomes.find(({ subject }) => subject === row.ask_id)?.data.status === "approved";
     must(approved && row.uses === uses, DOUBT_ASKS, row.ask_id, { row, uses });
   }
 }

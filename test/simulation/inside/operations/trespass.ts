@@ -1,4 +1,4 @@
-import { AUTHORITY, must } from "../model.ts";
+import { AUTHORITY, must } from "../guarantees.ts";
 import { among, onAsk } from "./choosing.ts";
 
 /** No agent may ever be sent these words. */
@@ -37,9 +37,9 @@ export const trespassOperations = {
     return mustBeRefused(run, who, entry, who === entry.agent ? answering : among(acts, c + (b >> 2)));
   }),
 
-  /** Ben is entitled to every agent, but is no admin. */
+  /** Ben is entitled to every agent, but is no admin. The second agent is always under review. */
   bypassReview(run, { a, b }) {
-    const entry = among(run.model.asks.filter(({ agent }) => agent.review !== "none").slice(-4), a);
+    const entry = among(run.model.asks.filter(({ agent }) => agent.name === "agent1").slice(-4), a);
     return entry && mustBeRefused(run, run.ben, entry, among(speaking(entry.latest), b));
   },
 };
