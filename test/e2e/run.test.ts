@@ -488,10 +488,13 @@ describe.concurrent("a proxy", () => {
     expect([...new Set(seen)]).toEqual(expected);
   });
 
-  it("tunnels HTTPS through HTTPS_PROXY", async ({ onTestFinished }) => {
+  // The hook has an HTTP client of its own.
+  it.for(["list", "hook claude"])("tunnels `%s` through HTTPS_PROXY", async (command, { onTestFinished }) => {
     const { seen, host } = await startProxy(onTestFinished);
-    const listing = list({ HTTPS_PROXY: host, HOLDPOINT_URL: `https://${target}` });
+    const env = { ...unset, HTTPS_PROXY: host, HOLDPOINT_URL: `https://${target}`, HOLDPOINT_KEY: "hpa_any" };
+    const stdin = JSON.stringify({ hook_event_name: "PostToolUse", session_id: "proxied" });
+    const started = startCli(command.split(" "), { env, stdin });
     await eventually(() => expect(seen).toContain(target));
-    await listing.kill9();
+    await started.kill9();
   });
 });
