@@ -1,20 +1,12 @@
 import { z } from "zod";
 import { AskKind, kindFields, sharedFields } from "./ask-request.ts";
+import { ASK_STATUSES } from "./ask-statuses.ts";
 import { AskRoute, Vote } from "./route.ts";
 import { Offer } from "./standing-approval.ts";
 import { ToolRule } from "./tool-policy.ts";
 import { AnyJson, Author, Door, Name, Named, PageQuery, TaskId, Time } from "./values.ts";
 
-export const AskStatus = z.enum([
-  "pending",
-  "answered",
-  "skipped",
-  "approved",
-  "rejected",
-  "acknowledged",
-  "expired",
-  "cancelled",
-]);
+export const AskStatus = z.enum(ASK_STATUSES);
 export type AskStatus = z.infer<typeof AskStatus>;
 
 export const CancelReason = z.enum([

@@ -4,7 +4,7 @@ import { setTimeout } from "node:timers/promises";
 import { signalWhenGone } from "../../../bin/launcher.js";
 import type { RunningServer } from "../server/data-folder.ts";
 
-const PATIENCE_MS = 10_000;
+const TIMEOUT_MS = 10_000;
 
 /**
  * Runs `work` while the server's workerd is frozen. Its files are then what a crash at that instant would
@@ -20,7 +20,7 @@ export async function whilePaused<T>(server: RunningServer, work: () => T): Prom
   const dismiss = signalWhenGone(pid, "CONT");
   try {
     process.kill(pid, "SIGSTOP");
-    for (const deadline = Date.now() + PATIENCE_MS; !isPaused(); await setTimeout(2)) {
+    for (const deadline = Date.now() + TIMEOUT_MS; !isPaused(); await setTimeout(2)) {
       if (Date.now() > deadline) throw new Error("The server did not pause, so no backup was made.");
     }
     const result = work();

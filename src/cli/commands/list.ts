@@ -1,22 +1,13 @@
 import { type Command, Option } from "commander";
 import type { Holdpoint } from "../../client/index.ts";
+import { ASK_STATUSES } from "../../contract/ask-statuses.ts";
 import { type Filters, findAsks } from "../answering/search.ts";
 import { listEntry } from "../cards.ts";
 import { connectReader } from "../connection.ts";
 import { examples, type JsonFlag, jsonOption, wholeNumberUpTo } from "../flags.ts";
 import { print, printJson, progress } from "../terminal.ts";
 
-const STATUSES = [
-  "pending",
-  "answered",
-  "skipped",
-  "approved",
-  "rejected",
-  "acknowledged",
-  "expired",
-  "cancelled",
-  "all",
-];
+const STATUSES = [...ASK_STATUSES, "all"];
 
 export function withFilters(command: Command): Command {
   return command

@@ -24,7 +24,7 @@ export interface RunningServer extends Addresses {
 }
 
 /** Long enough for the processes of a server that was just killed to go. */
-const LOCK_PATIENCE_MS = 2000;
+const LOCK_TIMEOUT_MS = 2000;
 
 /** Everything that a self-hosted server keeps. One process at a time may write to it. */
 export class DataFolder {
@@ -74,7 +74,7 @@ export class DataFolder {
     } catch (cause) {
       throw new Error(`Cannot use ${this.path} as the data folder: ${(cause as Error).message}`, { cause });
     }
-    const unlock = await tryLock(this.file("lock"), LOCK_PATIENCE_MS);
+    const unlock = await tryLock(this.file("lock"), LOCK_TIMEOUT_MS);
     if (!unlock) {
       const server = this.readJson<RunningServer>("server.json");
       const user = server ? `the server at ${server.localUrl} (process ${server.pid})` : "another process";

@@ -9,9 +9,9 @@ const held = new Set<DatabaseSync>();
  * Locks a file and returns the function that unlocks it, or null if another process has it. SQLite is
  * Node's only way to the system's file locks, which end with their process however it dies.
  */
-export async function tryLock(path: string, patienceMs: number): Promise<(() => void) | null> {
+export async function tryLock(path: string, timeoutMs: number): Promise<(() => void) | null> {
   const { DatabaseSync } = await importSqlite();
-  const file = new DatabaseSync(path, { timeout: patienceMs });
+  const file = new DatabaseSync(path, { timeout: timeoutMs });
   try {
     file.exec("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE");
   } catch (error) {

@@ -13,7 +13,7 @@ export interface Database {
 }
 
 // The table that `wrangler d1 migrations apply` keeps.
-const CREATE_LEDGER = `CREATE TABLE IF NOT EXISTS d1_migrations (
+const CREATE_TABLE = `CREATE TABLE IF NOT EXISTS d1_migrations (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
   name TEXT UNIQUE,
   applied_at TIMESTAMP DEFAULT CURRENT_TIMESTAMP NOT NULL
@@ -24,7 +24,7 @@ export async function migrate(db: Database, directory: string): Promise<void> {
   const known = readdirSync(directory)
     .filter((name) => name.endsWith(".sql"))
     .sort();
-  await db.prepare(CREATE_LEDGER).all();
+  await db.prepare(CREATE_TABLE).all();
   const rows = await db.prepare("SELECT name FROM d1_migrations").all();
   const applied = rows.results.map((row) => String(row.name));
 

@@ -60,8 +60,6 @@ export const STARTER_SETS = {
 
 export type StarterSet = keyof typeof STARTER_SETS;
 
-export const isStarterSet = (name: string): name is StarterSet => Object.hasOwn(STARTER_SETS, name);
-
 const guard = (name: string, tool: string, value: Risk): ToolRule => ({
   name,
   tool,
