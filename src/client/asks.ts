@@ -6,7 +6,8 @@ import type { Page } from "../contract/values.ts";
 import { HoldpointError } from "./errors.ts";
 import { type CallOptions, type KeyedOptions, randomKey } from "./options.ts";
 import { type AskResult, type KindOf, resultOf } from "./result.ts";
-import { path, sleep, type Transport } from "./transport.ts";
+import { over } from "./socket.ts";
+import { asHeader, path, sleep, type Transport } from "./transport.ts";
 
 /** Where asks go unless they say otherwise. */
 export interface Placement {
@@ -36,8 +37,10 @@ export class Asks {
     { key = randomKey(), signal, patient }: KeyedOptions & { patient?: boolean } = {},
   ): Promise<AskOf<KindOf<Input>>> {
     const { session = this.#placement.session, task = this.#placement.task } = input;
+    const body = { ...input, session, task };
     const ask = await this.#transport.send<AskOf<KindOf<Input>>>("POST", "/v1/asks", {
-      body: { ...input, session, task },
+      body,
+      socket: over(session, { type: "ask", key: asHeader(key) || undefined, ask: body }),
       key,
       signal,
       patient,
@@ -53,6 +56,7 @@ export class Asks {
 
   /** The ask once it is no longer pending, however long that takes. */
   async settled(id: string, { signal }: CallOptions = {}): Promise<Ask> {
+    let session: string | undefined;
     // The first read does not park, so a server that is not there is noticed soon.
     for (let wait = 0; ; wait = this.#transport.pollSeconds) {
       const sentAt = Date.now();
@@ -60,8 +64,10 @@ export class Asks {
         wait,
         signal,
         patient: true,
+        socket: over(session, { type: "wait", askId: id }),
       });
       if (ask.status !== "pending") return ask;
+      session = ask.session?.name;
       if (wait > 0) await sleep(sentAt + SHORTEST_POLL_MS - Date.now(), signal);
     }
   }
@@ -84,11 +90,17 @@ export class Asks {
 
   /** Sends the receipt for a settled ask. An approved call needs a fresh random `claim`. */
   confirm(
-    ask: { id: string; outcome: { digest: string } | null },
+    ask: { id: string; outcome: { digest: string } | null; session?: { name: string } },
     { claim, signal }: CallOptions & { claim?: string } = {},
   ): Promise<Ask> {
     const body = { digest: ask.outcome?.digest, claim };
-    return this.#transport.send("POST", path`/v1/asks/${ask.id}/consumed`, { body, signal });
+    const socket = over(ask.session?.name, {
+      type: "receipt",
+      askId: ask.id,
+      digest: body.digest ?? "",
+      claim,
+    });
+    return this.#transport.send("POST", path`/v1/asks/${ask.id}/consumed`, { body, signal, socket });
   }
 
   /** Records how an approved call went, under the claim that took it. The first result stands. */

@@ -3,6 +3,7 @@ import type { Message, SessionEvent, Timeline } from "../contract/session.ts";
 import { type Asks, SHORTEST_POLL_MS } from "./asks.ts";
 import type { CallOptions } from "./options.ts";
 import type { AskResult } from "./result.ts";
+import { over } from "./socket.ts";
 import { path, sleep, type Transport } from "./transport.ts";
 
 export interface FollowOptions extends CallOptions {
@@ -22,6 +23,7 @@ export async function* follow(
   transport: Transport,
   sessionId: string,
   { after = 0, signal }: FollowOptions,
+  ownName?: string,
 ): AsyncGenerator<SessionEvent> {
   for (let seen = after; ; ) {
     const sentAt = Date.now();
@@ -30,6 +32,7 @@ export async function* follow(
       wait: transport.pollSeconds,
       signal,
       patient: true,
+      socket: over(ownName, { type: "events", after: seen, peek: true }),
     };
     const page = await transport.send<Timeline>("GET", path`/v1/sessions/${sessionId}/events`, request);
     yield* page.items;

@@ -42,6 +42,8 @@ export interface HoldpointOptions {
   timeoutSeconds?: number;
   /** The length of one long-poll. Default: 25, which proxies allow. */
   pollSeconds?: number;
+  /** False makes every wait a long-poll. By default an agent waits on a WebSocket where it can. */
+  socket?: boolean;
   onRetry?: (retry: Retry) => void;
   /** Gets what the server ignored or changed in a new ask, or in a list's query. Default: `console.warn`. */
   onWarning?: (warning: string) => void;

@@ -1,4 +1,5 @@
 import type { ProblemBody } from "../contract/errors.ts";
+import type { SocketReply } from "../contract/socket.ts";
 import { HoldpointError } from "./errors.ts";
 import type { FetchResponse } from "./options.ts";
 
@@ -57,6 +58,13 @@ export async function readReply(
     ...failed,
     error: new HoldpointError("unreachable", `${url} ${said}. Check the URL, and that the server runs.`),
   };
+}
+
+export function socketReply({ status, body, retryAfter = 0 }: SocketReply): Reply {
+  if (status < 300) return { value: body };
+  const problem = body as ProblemBody;
+  const error = new HoldpointError(problem.code, problem.detail, { problem });
+  return { error, status, retryAfterMs: retryAfter * 1000 };
 }
 
 export function noReply(cause: unknown, url: string): Failure {

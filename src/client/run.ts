@@ -37,7 +37,7 @@ export class Run extends Asker {
 
   /** Messages, mentions, children's questions and non-blocking answers, until the session ends. */
   async *events(options: FollowOptions = {}): AsyncGenerator<RunEvent> {
-    for await (const raw of follow(this.#transport, this.id, options)) {
+    for await (const raw of follow(this.#transport, this.id, options, this.session.name)) {
       const event = runEventOf(raw, this.asks);
       if (event === null) continue;
       yield event;

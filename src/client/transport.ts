@@ -8,7 +8,8 @@ import {
   type HoldpointOptions,
   type KeyedOptions,
 } from "./options.ts";
-import { type Failure, noReply, type Reply, readReply } from "./reply.ts";
+import { type Failure, noReply, type Reply, readReply, socketReply } from "./reply.ts";
+import { type SocketRequest, Sockets } from "./socket.ts";
 
 export interface RequestOptions extends KeyedOptions {
   query?: Record<string, string | number | boolean | null | undefined>;
@@ -20,8 +21,12 @@ export interface RequestOptions extends KeyedOptions {
   /** Doing it twice would do harm, so it is sent again only after the server has turned it away. */
   once?: boolean;
   as?: "json" | "text" | "stream";
+  /** The same request, for the agent socket to carry if it can. */
+  socket?: SocketRequest;
 }
 
+/** The server takes a socket for gone after 55 seconds of silence. */
+const LONGEST_PING_SECONDS = 25;
 const FIRST_DELAY_MS = 200;
 const LONGEST_DELAY_MS = 5000;
 const LONGEST_RETRY_AFTER_MS = 300_000;
@@ -49,7 +54,7 @@ export function path(parts: TemplateStringsArray, ...values: string[]): string {
 }
 
 /** A header carries only Latin-1, and loses the spaces around it. */
-const asHeader = (key: string): string => key.replace(/[^ -~]+|^ | $/g, encodeURIComponent);
+export const asHeader = (key: string): string => key.replace(/[^ -~]+|^ | $/g, encodeURIComponent);
 
 /** Sends requests, and sends them again when that is safe and may help. */
 export class Transport {
@@ -57,6 +62,7 @@ export class Transport {
   readonly pollSeconds: number;
   readonly #credential: string | undefined;
   readonly #options: HoldpointOptions;
+  readonly #sockets: Sockets | undefined;
   #reached = false;
 
   constructor(options: HoldpointOptions) {
@@ -64,6 +70,12 @@ export class Transport {
     this.pollSeconds = options.pollSeconds ?? 25;
     this.#credential = credentialOf(options);
     this.#options = options;
+    const key = this.#credential;
+    // A socket would go around a caller's own `fetch`, and whatever that adds to a request.
+    if (key?.startsWith("hpa_") && !options.fetch && options.socket !== false) {
+      const pingMs = Math.min(Math.max(this.pollSeconds, 1), LONGEST_PING_SECONDS) * 1000;
+      this.#sockets = new Sockets({ url: this.url, key, pingMs, timeoutMs: this.#timeoutSeconds * 1000 });
+    }
   }
 
   async send<Value>(method: string, route: string, request: RequestOptions = {}): Promise<Value> {
@@ -107,6 +119,10 @@ export class Transport {
     for (const warning of warnings) onWarning(warning);
   }
 
+  get #timeoutSeconds(): number {
+    return this.#options.timeoutSeconds ?? 15;
+  }
+
   /** For how many seconds a failure of this kind is worth retrying. */
   #retrySeconds({ error, status }: Failure, method: string, { once, patient }: RequestOptions): number {
     const { connectSeconds = 10, retrySeconds = 60 } = this.#options;
@@ -122,13 +138,18 @@ export class Transport {
   async #attempt(
     url: string,
     init: Omit<FetchInit, "signal">,
-    { signal, wait = 0, as = "json" }: RequestOptions,
+    { signal, wait = 0, as = "json", socket }: RequestOptions,
   ): Promise<Reply> {
     signal?.throwIfAborted();
-    const { fetch: send = fetch, timeoutSeconds = 15 } = this.#options;
+    if (socket && this.#sockets) {
+      const reply = await this.#sockets.send(socket, signal);
+      if (reply) return socketReply(reply);
+      signal?.throwIfAborted();
+    }
+    const { fetch: send = fetch } = this.#options;
     const attempt = new AbortController();
     const abort = () => attempt.abort(signal?.reason);
-    const seconds = wait + timeoutSeconds;
+    const seconds = wait + this.#timeoutSeconds;
     const timer = setTimeout(() => attempt.abort(new Error(`no reply in ${seconds} s`)), seconds * 1000);
     signal?.addEventListener("abort", abort);
     try {

@@ -5,6 +5,7 @@ import { describeInBrowser, launchBrowser } from "../support/browser.ts";
 import { choose, clientFor, pendingAsks, reply } from "../support/people.ts";
 import { startProcess, startServer, tempFolder } from "../support/server.ts";
 import { describeOpenApi } from "./openapi.ts";
+import { describeSocket } from "./sdk-socket.ts";
 
 const server = await startServer({ flags: ["--allow-private-webhooks"] });
 const toolPolicy = [
@@ -181,6 +182,8 @@ describe("a run", () => {
     expect((await events.next()).done).toBe(true);
   });
 });
+
+describeSocket(server, agent);
 
 it("has types that narrow by kind and status, and that need none of Node's", async () => {
   const flags = "--ignoreConfig --noEmit --strict --skipLibCheck --module nodenext --lib es2023,dom".split(
