@@ -6,7 +6,7 @@ import { invalid, Problem } from "../contract/errors.ts";
 import type { Named, Page } from "../contract/values.ts";
 import { findAgent, openByAgent, pageOfAgents, viewAgent } from "../records/agents.ts";
 import { auditEvent } from "../records/audit.ts";
-import { inChunks, listOf, type Records, recordsOf, type Write } from "../records/database.ts";
+import { listOf, type Records, recordsOf, rowsFor, type Write } from "../records/database.ts";
 import { findMember, isPresent } from "../records/members.ts";
 import { agents, members, responders } from "../records/schema/access.ts";
 import {
@@ -87,7 +87,7 @@ async function setResponders(db: Records, agentId: string, memberIds: string[]):
   const rows = found.map(({ id }) => ({ agentId, memberId: id }));
   return [
     db.delete(responders).where(eq(responders.agentId, agentId)),
-    ...inChunks(rows).map((chunk) => db.insert(responders).values(chunk)),
+    ...rowsFor(responders, rows).map((chunk) => db.insert(responders).select(chunk)),
   ];
 }
 

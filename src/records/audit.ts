@@ -5,7 +5,7 @@ import type { Act } from "../rules/access.ts";
 import { REDACTED } from "../rules/ask/redact.ts";
 import { fingerprint, randomChars } from "../rules/ids.ts";
 import { iso } from "../rules/time.ts";
-import { inChunks, listOf, type Records, type Write } from "./database.ts";
+import { listOf, type Records, rowsFor, type Write } from "./database.ts";
 import { badCursor } from "./paging.ts";
 import { agents, members } from "./schema/access.ts";
 import { events } from "./schema/records.ts";
@@ -24,7 +24,7 @@ export function appendEvents(db: Records, list: AuditEvent[]): Write[] {
     const { id, type, subject, agentId, task } = event;
     return { id, type, subject, agentId, task, actorId: event.by?.id ?? null, event };
   });
-  return inChunks(rows).map((chunk) => db.insert(events).values(chunk).onConflictDoNothing());
+  return rowsFor(events, rows).map((chunk) => db.insert(events).select(chunk).onConflictDoNothing());
 }
 
 export interface AuditEntry extends Partial<Pick<AuditEvent, "agentId" | "data">> {

@@ -1,6 +1,7 @@
-import { type SQL, sql } from "drizzle-orm";
+import { getTableColumns, type SQL, sql } from "drizzle-orm";
 import type { BatchItem } from "drizzle-orm/batch";
 import { type DrizzleD1Database, drizzle } from "drizzle-orm/d1";
+import type { SQLiteTable } from "drizzle-orm/sqlite-core";
 import type { Env } from "../env.ts";
 
 export type Records = DrizzleD1Database;
@@ -21,12 +22,34 @@ export function listOf(values: readonly (string | number)[]): SQL {
   return sql`(select value from json_each(${JSON.stringify(values)}))`;
 }
 
-const MOST_PARAMETERS = 100;
+/** At three bytes each, fewer than the 2 MB that D1 takes in one value. */
+const MOST_CHARS = 600_000;
 
-/** Rows in groups that each fit one insert. */
-export function inChunks<Row extends object>(rows: Row[]): Row[][] {
-  const size = Math.floor(MOST_PARAMETERS / Object.keys(rows[0] ?? { none: 0 }).length);
-  return Array.from({ length: Math.ceil(rows.length / size) }, (_, index) =>
-    rows.slice(index * size, (index + 1) * size),
+/**
+ * Rows for `insert(table).select(…)`, in as few statements as will hold them. They travel as one JSON
+ * parameter: D1 binds at most 100, and a statement that never changes is built and compiled quickly.
+ */
+export function rowsFor<Table extends SQLiteTable>(
+  table: Table,
+  rows: Required<Table["$inferInsert"]>[],
+): SQL[] {
+  const columns = Object.entries(getTableColumns(table));
+  const values = columns.map(([, { dataType }], index) =>
+    dataType === "json" ? `nullif(value -> ${index}, 'null')` : `value ->> ${index}`,
+  );
+  const chunks: string[][] = [];
+  let chars = Number.POSITIVE_INFINITY;
+  for (const row of rows) {
+    const text = JSON.stringify(columns.map(([name]) => row[name]));
+    if (chars + text.length > MOST_CHARS) {
+      chunks.push([]);
+      chars = 0;
+    }
+    chunks.at(-1)?.push(text);
+    chars += text.length;
+  }
+  // Without a `where`, SQLite would take the `on` of an upsert for that of a join.
+  return chunks.map(
+    (chunk) => sql`select ${sql.raw(values.join())} from json_each(${`[${chunk.join()}]`}) where true`,
   );
 }

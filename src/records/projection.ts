@@ -8,7 +8,7 @@ import type { SessionRecord } from "../rules/session/state.ts";
 import type { Subscription } from "../rules/subscription.ts";
 import { type TaskRecord, taskStatusOf } from "../rules/task/state.ts";
 import { appendEvents, eraseCommentText, eraseToolNames } from "./audit.ts";
-import { inChunks, type Records, recordsOf, type Write } from "./database.ts";
+import { type Records, recordsOf, rowsFor, type Write } from "./database.ts";
 import { agents } from "./schema/access.ts";
 import { asks, sessions, tasks } from "./schema/records.ts";
 import { writeStanding } from "./standing-approvals.ts";
@@ -69,7 +69,7 @@ function writeAsks(db: Records, records: AskRecord[]): Write[] {
     record,
   }));
   const update = ifNewer(asks, ["status", "withheld", "route", "guest", "settledAt", "size", "record"]);
-  return inChunks(rows).map((chunk) => db.insert(asks).values(chunk).onConflictDoUpdate(update));
+  return rowsFor(asks, rows).map((chunk) => db.insert(asks).select(chunk).onConflictDoUpdate(update));
 }
 
 function erasedApprovalIds(events: AuditEvent[]): string[] {

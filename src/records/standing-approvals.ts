@@ -5,7 +5,7 @@ import type { AskRecord } from "../rules/ask/state.ts";
 import { labelOf } from "../rules/policy/offers.ts";
 import { type Standing, standingIdOf } from "../rules/policy/standing.ts";
 import { iso } from "../rules/time.ts";
-import { inChunks, listOf, type Records, type Write } from "./database.ts";
+import { listOf, type Records, rowsFor, type Write } from "./database.ts";
 import { newestFirst, olderThan, paged } from "./paging.ts";
 import { agents, members } from "./schema/access.ts";
 import { standingApprovals as standing } from "./schema/standing-approvals.ts";
@@ -126,8 +126,8 @@ export function writeStanding(db: Records, asks: AskRecord[]): Write[] {
   );
   // Taking an approval back takes back what was remembered with it.
   const set = { revokedAt: sql`coalesce(${standing.revokedAt}, excluded.revoked_at)` };
-  const inserts = inChunks(made).map((rows) =>
-    db.insert(standing).values(rows).onConflictDoUpdate({ target: standing.id, set }),
+  const inserts = rowsFor(standing, made).map((rows) =>
+    db.insert(standing).select(rows).onConflictDoUpdate({ target: standing.id, set }),
   );
   // What a standing approval covers repeats part of the call, so it goes when that is redacted.
   const redacted = asks
