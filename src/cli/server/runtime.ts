@@ -71,7 +71,8 @@ export async function startRuntime(
         {
           name: config.name,
           compatibilityDate: config.compatibility_date,
-          compatibilityFlags: config.compatibility_flags,
+          // A socket that compresses holds 150 KB for it, and most sockets only wait.
+          compatibilityFlags: [...config.compatibility_flags, "no_web_socket_compression"],
           d1Databases: { [database.binding]: database.database_name },
           ...worker,
         },
@@ -79,13 +80,25 @@ export async function startRuntime(
     });
 
   // The database comes up alone first, so that no request or alarm meets an old schema.
-  const miniflare = newMiniflare(configure({ modules: true, script: "export default {}" }));
-  try {
+  // It has a Miniflare of its own, since the thread by which Node reaches it would stay in memory.
+  await start(configure({ modules: true, script: "export default {}" }), async (miniflare) => {
     await migrate(await miniflare.getD1Database(database.binding), packagePath(database.migrations_dir));
-    await miniflare.setOptions(configure(adapt(holdpointWorker(config, options))));
+    await miniflare.dispose();
+  });
+  return start(configure(adapt(holdpointWorker(config, options))), async (miniflare) => {
     const port = Number((await miniflare.unsafeGetDirectURL()).port || 80);
     const ended = new Promise<void>((resolve) => workerd?.once("exit", () => resolve()));
     return { port, pid: workerd?.pid, ended, stop: () => miniflare.dispose() };
+  });
+}
+
+async function start<Result>(
+  options: ConstructorParameters<typeof Miniflare>[0],
+  use: (miniflare: Miniflare) => Promise<Result>,
+): Promise<Result> {
+  const miniflare = newMiniflare(options);
+  try {
+    return await use(miniflare);
   } catch (error) {
     // Disposing repeats a failure to start.
     await miniflare.dispose().catch(() => {});
