@@ -1,75 +1,93 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { cycle, holdpoint, peer } from "./contestants.mjs";
+import { cycle, holdpoint, overSocket, peer } from "./contestants.mjs";
 import { inParallel } from "./http.mjs";
+import { cpuOf } from "./processes.mjs";
 import { startHoldpoint, startPeer } from "./servers.mjs";
 import { median, percentile, round } from "./statistics.mjs";
 
 const WIDTH = 16;
-const WAKES = 40;
 /** Long enough for the wait to be parked before the answer is sent. */
 const PARKING_MS = 25;
 
-async function throughput(contestant, count, sessionFor) {
-  const began = performance.now();
+async function throughput({ contestant, server }, count, sessionFor) {
+  const [cpuBefore, began] = [cpuOf(server), performance.now()];
   await inParallel(count, WIDTH, (_, lane) => cycle(contestant, sessionFor(lane)));
   await contestant.drained();
-  return count / ((performance.now() - began) / 1000);
+  return {
+    perSecond: count / ((performance.now() - began) / 1000),
+    cpuMs: (cpuOf(server) - cpuBefore) / count,
+  };
 }
 
-async function wakes(contestant) {
+async function wakeTimes({ contestant }, count) {
   const times = [];
-  for (let index = 0; index < WAKES; index++)
+  for (let index = 0; index < count; index++)
     times.push(await cycle(contestant, "lane-0", () => sleep(PARKING_MS)));
   await contestant.drained();
   return times;
 }
 
 const measures = {
-  running: (contestant, count) => throughput(contestant, count, (lane) => `lane-${lane}`),
-  fresh: (contestant, count) => throughput(contestant, Math.ceil(count / 2), () => randomUUID()),
-  wake: wakes,
+  running: (entry, { cycles }) => throughput(entry, cycles, (lane) => `lane-${lane}`),
+  fresh: (entry, { cycles }) => throughput(entry, Math.ceil(cycles / 2), () => randomUUID()),
+  wake: (entry, { wakes }) => wakeTimes(entry, wakes),
 };
 
-/** Cycles a second and wake latency, for the three contestants in interleaved rounds. */
-export async function measureCycles({ rounds, cycles }, say) {
-  const servers = [await startHoldpoint(), await startPeer("floor"), await startPeer("workflows")];
-  const contestants = {
-    holdpoint: holdpoint(servers[0]),
-    floor: peer(servers[1]),
-    workflows: peer(servers[2]),
+const enter = (server, contestantOn) => ({
+  server,
+  contestant: contestantOn(server),
+  running: [],
+  fresh: [],
+  wake: [],
+});
+
+function figuresOf({ running, fresh, wake }) {
+  const middle = (samples, figure) =>
+    samples.length > 0 ? median(samples.map((each) => each[figure])) : null;
+  const rounded = (value, digits) => value && round(value, digits);
+  return {
+    runningPerSecond: rounded(middle(running, "perSecond"), 0),
+    newPerSecond: rounded(middle(fresh, "perSecond"), 0),
+    wakeP50Ms: round(median(wake.flat())),
+    wakeP95Ms: round(percentile(wake.flat(), 0.95)),
+    runningCpuMs: rounded(middle(running, "cpuMs")),
+    newCpuMs: rounded(middle(fresh, "cpuMs")),
   };
-  const names = Object.keys(contestants);
-  const samples = Object.fromEntries(names.map((name) => [name, { running: [], fresh: [], wake: [] }]));
+}
+
+/** Cycles a second and wake latency, for the four contestants in interleaved rounds. */
+export async function measureCycles(sizes, say) {
+  const entries = {
+    holdpoint: enter(await startHoldpoint(), holdpoint),
+    socket: enter(await startHoldpoint(), (server) => holdpoint(server, overSocket)),
+    floor: enter(await startPeer("floor"), peer),
+    workflows: enter(await startPeer("workflows"), peer),
+  };
+  const names = Object.keys(entries);
   // Round 0 warms up, and is not counted. The order turns, so that none always runs in another's wake.
-  for (let number = 0; number <= rounds; number++) {
+  for (let number = 0; number <= sizes.rounds; number++) {
     for (const [measure, run] of Object.entries(measures)) {
       for (const name of names.map((_, index) => names[(index + number) % names.length])) {
-        const sample = await run(contestants[name], cycles);
-        if (number > 0) samples[name][measure].push(sample);
+        // A socket is for a session that goes on.
+        if (name === "socket" && measure === "fresh") continue;
+        const sample = await run(entries[name], sizes);
+        if (number > 0) entries[name][measure].push(sample);
       }
     }
-    say(number === 0 ? "Warmed up." : `Round ${number} of ${rounds} done.`);
+    say(number === 0 ? "Warmed up." : `Round ${number} of ${sizes.rounds} done.`);
   }
-  for (const server of servers) server.discard();
+  for (const { server } of Object.values(entries)) server.discard();
 
-  const figures = Object.fromEntries(
-    Object.entries(samples).map(([name, { running, fresh, wake }]) => [
-      name,
-      {
-        runningPerSecond: round(median(running), 0),
-        newPerSecond: round(median(fresh), 0),
-        wakeP50Ms: round(median(wake.flat())),
-        wakeP95Ms: round(percentile(wake.flat(), 0.95)),
-      },
-    ]),
-  );
-  const ratio = (figure, other) => round(figures.holdpoint[figure] / figures[other][figure]);
+  const figures = Object.fromEntries(names.map((name) => [name, figuresOf(entries[name])]));
+  const ratio = (figure, name, other) => round(figures[name][figure] / figures[other][figure]);
   return {
     figures,
-    runningVsWorkflows: ratio("runningPerSecond", "workflows"),
-    newVsWorkflows: ratio("newPerSecond", "workflows"),
-    wakeVsWorkflows: ratio("wakeP50Ms", "workflows"),
-    wakeVsFloor: ratio("wakeP50Ms", "floor"),
+    socketVsFloor: ratio("runningPerSecond", "socket", "floor"),
+    socketWakeVsFloor: ratio("wakeP50Ms", "socket", "floor"),
+    runningVsWorkflows: ratio("runningPerSecond", "holdpoint", "workflows"),
+    newVsWorkflows: ratio("newPerSecond", "holdpoint", "workflows"),
+    wakeVsWorkflows: ratio("wakeP50Ms", "holdpoint", "workflows"),
+    wakeVsFloor: ratio("wakeP50Ms", "holdpoint", "floor"),
   };
 }

@@ -9,17 +9,20 @@ import { measureScale } from "./scale.mjs";
 
 const parts = { cycles: measureCycles, rows: measureRows, parked: measureParked, scale: measureScale };
 
+const FULL = { rounds: 5, cycles: 600, wakes: 40, waits: 5000, settled: 1_000_000, requests: 200 };
+/** Enough to see that every part runs, and too little for figures. */
+const QUICK = { rounds: 1, cycles: 64, wakes: 10, waits: 200, settled: 20_000, requests: 10 };
+
 const { values } = parseArgs({
   options: {
     json: { type: "boolean" },
     only: { type: "string", default: Object.keys(parts).join() },
-    rounds: { type: "string", default: "5" },
-    cycles: { type: "string", default: "600" },
-    waits: { type: "string", default: "5000" },
-    settled: { type: "string", default: "1000000" },
+    quick: { type: "boolean" },
+    ...Object.fromEntries(Object.keys(FULL).map((size) => [size, { type: "string" }])),
   },
 });
-const { json, only, ...sizes } = values;
+const { json, only, quick, ...given } = values;
+const sizes = { ...(quick ? QUICK : FULL), ...given };
 const options = Object.fromEntries(Object.entries(sizes).map(([name, value]) => [name, Number(value)]));
 const chosen = only.split(",");
 if (chosen.some((name) => !parts[name]) || Object.values(options).some((size) => !(size >= 1))) {
@@ -30,7 +33,10 @@ if (chosen.some((name) => !parts[name]) || Object.values(options).some((size) =>
 const results = { cores: availableParallelism(), node: process.version };
 for (const name of chosen) {
   console.error(`Measuring ${name}…`);
-  Object.assign(results, await parts[name](options, (line) => console.error(`  ${line}`)));
+  const began = Date.now();
+  const say = (line) => console.error(`  ${Math.round((Date.now() - began) / 1000)} s: ${line}`);
+  Object.assign(results, await parts[name](options, say));
+  say("Done.");
 }
 console.log(report(results));
 if (json) console.log(JSON.stringify(results));

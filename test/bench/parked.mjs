@@ -1,27 +1,21 @@
-import { execFileSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { QUESTION, YES } from "./contestants.mjs";
 import { inParallel, send } from "./http.mjs";
+import { memoryOf } from "./processes.mjs";
 import { startHoldpoint } from "./servers.mjs";
 import { round } from "./statistics.mjs";
-
-/** The resident memory of the launcher and workerd together, in bytes. */
-function memoryOf(server) {
-  const rows = execFileSync("ps", ["-A", "-o", "pgid=,rss="], { encoding: "utf8" }).trim().split("\n");
-  const own = rows
-    .map((row) => row.trim().split(/\s+/).map(Number))
-    .filter(([group]) => group === server.child.pid);
-  return own.reduce((sum, [, kibibytes]) => sum + kibibytes * 1024, 0);
-}
 
 /** Parks one wait on each of many sessions, answers them all, and watches the server's memory. */
 export async function measureParked({ waits }, say) {
   const server = await startHoldpoint();
   let shed = 0;
-  let peak = 0;
-  const watching = setInterval(() => {
-    peak = Math.max(peak, memoryOf(server));
-  }, 1000);
+  let peak = memoryOf(server);
+  const total = ({ launcher, workerd }) => launcher + workerd;
+  const sample = () => {
+    const now = memoryOf(server);
+    if (total(now) > total(peak)) peak = now;
+  };
+  const watching = setInterval(sample, 1000);
 
   /** As the SDK does, it takes a 503 as a request to come back. */
   async function patiently(method, path, options) {
@@ -63,7 +57,15 @@ export async function measureParked({ waits }, say) {
   );
   const woke = (await Promise.all(asks.map((ask) => ask.woke))).filter(Boolean).length;
   clearInterval(watching);
-  peak = Math.max(peak, memoryOf(server));
+  sample();
   server.discard();
-  return { parked: { waits, woke, shed, peakGigabytes: round(peak / 1e9) } };
+  return {
+    parked: {
+      waits,
+      woke,
+      shed,
+      peakGigabytes: round(total(peak) / 1e9),
+      launcherGigabytes: round(peak.launcher / 1e9),
+    },
+  };
 }

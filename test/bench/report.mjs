@@ -10,24 +10,29 @@ function table(rows) {
     .join("\n");
 }
 
+const RATIOS = [
+  ["socketVsFloor", "Cycles/s over the socket", "the floor", "at least", 0.6],
+  ["socketWakeVsFloor", "Answer to wake over the socket, p50", "the floor", "at most", 1.5],
+  ["runningVsWorkflows", "Cycles/s in running sessions", "Workflows", "at least", 2.5],
+  ["newVsWorkflows", "Cycles/s with a new session each", "Workflows", "at least", 1.5],
+  ["wakeVsFloor", "Answer to wake, p50", "the floor", "at most", 2],
+  ["wakeVsWorkflows", "Answer to wake, p50", "Workflows", "at most", 1],
+];
+
+const HEADINGS = [
+  "Cycles/s, running",
+  "Cycles/s, new",
+  "Wake p50, ms",
+  "Wake p95, ms",
+  "CPU ms, running",
+  "CPU ms, new",
+];
+
 function* targets(results) {
   const { figures, rows, parked, scale } = results;
-  if (figures) {
-    const { runningVsWorkflows, newVsWorkflows, wakeVsWorkflows, wakeVsFloor } = results;
-    yield [
-      "Cycles/s in running sessions",
-      `${runningVsWorkflows}× Workflows`,
-      "at least 1.5×",
-      runningVsWorkflows >= 1.5,
-    ];
-    yield [
-      "Cycles/s with a new session each",
-      `${newVsWorkflows}× Workflows`,
-      "at least 1×",
-      newVsWorkflows >= 1,
-    ];
-    yield ["Answer to wake, p50", `${wakeVsWorkflows}× Workflows`, "below 1×", wakeVsWorkflows < 1];
-    yield ["Answer to wake, p50", `${wakeVsFloor}× the floor`, "at most 2×", wakeVsFloor <= 2];
+  for (const [key, measure, other, bound, target] of figures ? RATIOS : []) {
+    const met = bound === "at least" ? results[key] >= target : results[key] <= target;
+    yield [measure, `${results[key]}× ${other}`, `${bound} ${target}×`, met];
   }
   for (const [session, { total, objects, alarms, d1 }] of Object.entries(rows ?? {})) {
     yield [
@@ -42,8 +47,8 @@ function* targets(results) {
     yield [
       `${waits} parked waits`,
       `${woke} woke, ${peakGigabytes} GB, ${shed} shed`,
-      "all, in 1.5 GB",
-      woke === waits && peakGigabytes <= 1.5,
+      "all, in 1 GB",
+      woke === waits && peakGigabytes <= 1,
     ];
   }
   for (const [name, { small, large, ratio }] of Object.entries(scale?.times ?? {})) {
@@ -59,13 +64,11 @@ function* targets(results) {
 export function report(results) {
   const peers = Object.entries(results.figures ?? {}).map(([name, figures]) => [
     name,
-    ...Object.values(figures),
+    ...Object.values(figures).map((figure) => figure ?? ""),
   ]);
   const verdicts = [...targets(results)].map((row) => [...row.slice(0, 3), row[3] ? "met" : "MISSED"]);
   return [
-    ...(peers.length > 0
-      ? [table([["", "Cycles/s, running", "Cycles/s, new", "Wake p50, ms", "Wake p95, ms"], ...peers])]
-      : []),
+    ...(peers.length > 0 ? [table([["", ...HEADINGS], ...peers])] : []),
     table([["Measure", "Result", "Target", ""], ...verdicts]),
   ].join("\n\n");
 }

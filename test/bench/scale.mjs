@@ -7,7 +7,6 @@ import { median, round } from "./statistics.mjs";
 
 const SMALL = 10_000;
 const OPEN_ASKS = 20;
-const REQUESTS = 200;
 const TASK = "PROJ-1";
 
 /** A server with a day's work in view, and a long history behind it. */
@@ -47,13 +46,13 @@ const requests = {
 };
 
 /** The same requests, turn about, to a server with a short history and to one with a long one. */
-export async function measureScale({ settled }, say) {
+export async function measureScale({ settled, requests: count }, say) {
   const servers = { small: await serverWith(SMALL), large: await serverWith(settled) };
   say(`${settled} settled asks are stored.`);
   const times = {};
   for (const [name, [expected, request]] of Object.entries(requests)) {
     const samples = { small: [], large: [] };
-    for (let index = 0; index < REQUESTS; index++) {
+    for (let index = 0; index < count; index++) {
       for (const [size, server] of Object.entries(servers)) {
         const began = performance.now();
         const { status } = await request(server);
