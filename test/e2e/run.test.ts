@@ -71,7 +71,7 @@ const DEPLOYS = `id=$(grep -o 'holdpoint wait ask_[a-z0-9_]*' "$HOLDPOINT_BRIEF"
 
 describe.concurrent("holdpoint run", () => {
   it.for(["waits", "leaves it to a worker"])("%s, when an approval blocks the task", async (how) => {
-    const { run, worker, open, read, hp } = await scene(`APPROVAL-${how.length}`);
+    const { start, run, worker, open, read, hp } = await scene(`APPROVAL-${how.length}`);
     const running = run(how === "waits" ? [] : ["--no-wait"], DEPLOYS);
     await running.waitFor(/is waiting on a person/);
     if (how !== "waits") expect((await running.exited).code).toBe(75);
@@ -81,6 +81,7 @@ describe.concurrent("holdpoint run", () => {
     expect((await (how === "waits" ? running : worker(["--once"], DEPLOYS)).exited).code).toBe(0);
     expect(read("deployed")).toBe("once\n");
     expect((await ada.asks.get(ask.id)).result).toMatchObject({ ok: true, summary: "Live" });
+    expect((await start(["show", ask.id]).exited).stdout).toContain("the call succeeded.\n│ Live");
   });
 
   it("waits at a marker, repeats the command with the answer, and keeps the decisions", async () => {

@@ -64,6 +64,17 @@ describe.each([
     });
   });
 
+  it.concurrent("rewrites an approved call's message with its result", async () => {
+    const { phone, asked, settled, agent } = await paired();
+    const [ask, message] = await asked(run("make"));
+    await phone.press(message, "Approve");
+    const { digest } = (await settled(ask)).outcome;
+    await phone.sees("Ben approved.");
+    await agent.request("POST", `/v1/asks/${ask.id}/consumed`, { digest, claim: "run" });
+    await agent.request("POST", `/v1/asks/${ask.id}/result`, { claim: "run", ok: false, summary: "No rule" });
+    expect(await phone.sees("builder reports that the call failed.\nNo rule")).toBe(message);
+  });
+
   it.concurrent("toggles options, and sends them only on Done", async () => {
     const { phone, asked, settled, read } = await paired();
     const [ask, message] = await asked({ question: "Where?", type: "multi", options: ["EU", "US", "Asia"] });

@@ -62,3 +62,23 @@ it("keeps the largest ask within Telegram's limits at every step, with its link 
     }
   }
 });
+
+it("says how an approved call went, within the limit however much of a page the call fills", () => {
+  const long = (chars) => "x".repeat(chars);
+  for (let chars = 2900; chars < 3300; chars += 20) {
+    const { text } = settledMessage({
+      id: `ask_${long(40)}`,
+      url: `https://holdpoint.example.com/asks/ask_${long(40)}`,
+      kind: "approval",
+      status: "approved",
+      agent: { name: long(limits.displayNameChars) },
+      session: { title: long(limits.titleChars) },
+      task: long(limits.nameChars),
+      tool: { name: "deploy", arguments: { note: long(chars) } },
+      outcome: { by: { type: "member", name: long(limits.displayNameChars) }, comment: long(2000) },
+      result: { ok: false, summary: `Disk full ${long(1990)}` },
+    });
+    expect(text).toContain("reports that the call failed.\nDisk full");
+    expect(text.length).toBeLessThanOrEqual(4096);
+  }
+});

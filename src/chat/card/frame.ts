@@ -90,10 +90,13 @@ export function settledText(ask: Ask, limits: Limits): Span[] {
   const { text, comment, message } = ask.outcome ?? {};
   const said = [text, comment, message].filter(Boolean).join("\n");
   const heading = headingOf(ask, brief(outcomeOf(ask), 140), ask.agent.name);
-  const words = said ? [bold(text ? "Answer: " : "Comment: "), plain(excerpt(shown(said), 300))] : [];
   const result = resultOf(ask);
+  // The record may fill a page, so a comment and a result share what is left of the message.
+  const words = said
+    ? [bold(text ? "Answer: " : "Comment: "), plain(excerpt(shown(said), result ? 100 : 300))]
+    : [];
   const went = result
-    ? lines([bold(brief(result.text, 120))], [plain(brief(result.summary ?? "", 160))])
+    ? lines([bold(brief(result.text, 120))], [plain(brief(result.summary ?? "", 100))])
     : [];
   return paragraphs(heading, went, recordOf(ask, limits), words, [link(ask.url)]);
 }

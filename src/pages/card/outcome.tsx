@@ -36,20 +36,19 @@ export const VerdictMark = ({ icon, tone }: Verdict) => (
 );
 
 function Result({ ok, text, tone, summary }: NonNullable<CardOutcome["result"]>) {
-  return (
-    <div data-result={ok ? "ok" : "failed"}>
-      <Notice tone={tone}>
-        <p>
-          <bdi>{text}</bdi>
+  const said = (
+    <>
+      <p class={ok ? "hint" : "label"}>
+        <bdi>{text}</bdi>
+      </p>
+      {summary && (
+        <p class="written" dir="auto">
+          <Written text={summary} />
         </p>
-        {summary && (
-          <p class="written" dir="auto">
-            <Written text={summary} />
-          </p>
-        )}
-      </Notice>
-    </div>
+      )}
+    </>
   );
+  return <div class="call-result">{ok ? said : <Notice tone={tone}>{said}</Notice>}</div>;
 }
 
 /** Who decided, when, and whether the agent has it. */

@@ -3,6 +3,7 @@ import { describe, expect, it, vi } from "vitest";
 import { Holdpoint } from "../../../src/client/index.ts";
 import { cardOf } from "../../../src/rules/card/card.ts";
 import { drain, everythingStored, sessionObject } from "../../support/objects.ts";
+import { visitorFor } from "../../support/visitor.ts";
 import {
   deployCall,
   madeUpToken,
@@ -34,6 +35,9 @@ describe("the result of an approved call", () => {
       summary: "Disk full",
     });
     await drain(sessionObject(ask.session.id));
+    const page = await visitorFor(ada);
+    expect((await page.get(`/asks/${ask.id}`)).text).toMatch(/reports that the call failed\.\s*Disk full/);
+    expect((await page.get(`/settings/audit?agentId=${agent.id}`)).text).toContain("Approved call failed");
     const { items } = ok(await ada.get(`/v1/audit?agentId=${agent.id}&type=ask.executed`));
     expect(items.map(({ data }) => data)).toEqual([{ kind: "approval", ok: false, tool: "deploy" }]);
     expect((await agent.events(ask.session))[0].data.result).toBeUndefined();

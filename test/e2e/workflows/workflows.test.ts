@@ -4,6 +4,7 @@ import { listen } from "../../support/listener.ts";
 import { phoneOf } from "../../support/phone.ts";
 import { startServer } from "../../support/server.ts";
 import { startWorkflowWorker } from "../../support/workflows.ts";
+import { refundStory } from "./refund.ts";
 
 const server = await startServer({ flags: ["--allow-private-webhooks"] });
 const shipIt = { ask: { question: "Ship it?", options: ["Yes", "No"] } };
@@ -184,3 +185,5 @@ describe("a Cloudflare Workflow", () => {
     expect([scene.paid.length, scene.count("POST /v1/asks")]).toEqual([runs, 0]);
   });
 });
+
+refundStory(server);
