@@ -7,7 +7,7 @@ import { slipGuard } from "./slips.ts";
 /** A function is called at the start, and again whenever its token has expired. */
 export type Token = string | (() => string | Promise<string>);
 
-interface State {
+export interface State {
   cards?: Cards;
   failure?: Failure;
   /** The server's time at the last change. */
