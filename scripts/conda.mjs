@@ -2,8 +2,7 @@
 // `node scripts/conda.mjs PROGRAM ARGS…` runs one, and `condaProgram(name)` gives its path.
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { basename, join } from "node:path";
 import { cache, fetchFromCondaForge, hasMicromamba, runInPlace } from "../bin/launcher.js";
 
 const PACKAGES = {
@@ -36,7 +35,7 @@ export function condaProgram(name) {
   return program;
 }
 
-if (process.argv[1] === fileURLToPath(import.meta.url)) {
+if (basename(process.argv[1] ?? "") === "conda.mjs") {
   const [name, ...args] = process.argv.slice(2);
   runInPlace(condaProgram(name), args);
 }

@@ -90,7 +90,7 @@ async function checkTypes(project) {
   await tsc("consumer.ts", "example.ts");
 
   // The frameworks are the user's own to install, and errors in their types are not ours.
-  for (const peer of [...peers, "@types/react"]) {
+  for (const peer of [...peers, "@types/react", "react-dom"]) {
     mkdirSync(dirname(join(project, "node_modules", peer)), { recursive: true });
     symlinkSync(join(checkout, "node_modules", peer), join(project, "node_modules", peer));
   }
@@ -105,6 +105,21 @@ async function checkTypes(project) {
   );
   await run(project, "node", ["all.ts"]);
   console.log("Each import is typed, and loads");
+}
+
+async function renderReactExample(project) {
+  const render = `import { renderToString } from "react-dom/server"; console.log(renderToString(<Help />));`;
+  await build({
+    stdin: { contents: firstBlock("react.md", "jsx") + render, loader: "jsx", resolveDir: project },
+    external: ["react", "react-dom"],
+    bundle: true,
+    format: "esm",
+    jsx: "automatic",
+    outfile: join(project, "help.js"),
+  });
+  assert.match(await run(project, "node", ["help.js"]), /^<div class="hp hp-stack">/);
+  assert.match(readFileSync(join(project, "help.css"), "utf8"), /\.hp-stack/);
+  console.log("The React example bundles with its styles, and renders on a server");
 }
 
 async function installWheel() {
@@ -173,6 +188,7 @@ try {
   for (const project of [full, light]) {
     await checkImports(project);
     await checkTypes(project);
+    await renderReactExample(project);
   }
 } finally {
   rmSync(root, { recursive: true, force: true });
