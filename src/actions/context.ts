@@ -27,7 +27,7 @@ export interface Visit {
 }
 
 /** What every action is given. */
-export interface Context extends Visit, Identity, Pick<Caller, "parked"> {}
+export interface Context extends Visit, Identity, Pick<Caller, "parked" | "silent"> {}
 
 export function visitOf(env: Env, via: Door, requestUrl: string): Visit {
   return { env, via, origin: publicOrigin(env, requestUrl) };
@@ -107,8 +107,9 @@ export async function refreshed(context: Context): Promise<Context> {
 }
 
 /** The part of a context that is sent to an object. */
-export function callerOf({ actor, via, origin, settings, reviewedAgentIds, parked }: Context): Caller {
-  return { actor, via, origin, settings: { doors: settings.doors }, reviewedAgentIds, parked };
+export function callerOf(context: Context): Caller {
+  const { actor, via, origin, settings, reviewedAgentIds, parked, silent } = context;
+  return { actor, via, origin, settings: { doors: settings.doors }, reviewedAgentIds, parked, silent };
 }
 
 /** Commits an act of administration together with its line in the audit log. */

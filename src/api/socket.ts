@@ -56,9 +56,9 @@ async function answerWait(
   { parked, outcome }: { parked: boolean; outcome?: string },
 ): Promise<void> {
   try {
-    const context = { ...(await contextOf(env, connection)), parked };
+    const context = { ...(await contextOf(env, connection)), parked, silent: !connection.isLive };
     if (!connection.waits.includes(wait)) return;
-    const read = wait.type === "events" && !connection.isLive ? { ...wait, peek: true } : wait;
+    const read = wait.type === "events" && context.silent ? { ...wait, peek: true } : wait;
     const awaited = outcome ?? (await readAwaited(context, connection.peer.session.id, read));
     if (awaited === null || !connection.release(wait)) return;
     connection.send(`{"id":${wait.id},"status":200,"body":${outcome ?? JSON.stringify(awaited)}}`);

@@ -1,4 +1,4 @@
-import { eq, sql } from "drizzle-orm";
+import { eq, inArray, sql } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import type { AuditEvent } from "../contract/audit.ts";
 import type { Env } from "../env.ts";
@@ -8,7 +8,7 @@ import type { SessionRecord } from "../rules/session/state.ts";
 import type { Subscription } from "../rules/subscription.ts";
 import { type TaskRecord, taskStatusOf } from "../rules/task/state.ts";
 import { appendEvents, eraseCommentText, eraseToolNames } from "./audit.ts";
-import { type Records, recordsOf, rowsFor, type Write } from "./database.ts";
+import { listOf, type Records, recordsOf, rowsFor, type Write } from "./database.ts";
 import { agents } from "./schema/access.ts";
 import { asks, sessions, tasks } from "./schema/records.ts";
 import { writeStanding } from "./standing-approvals.ts";
@@ -72,6 +72,12 @@ function writeAsks(db: Records, records: AskRecord[]): Write[] {
   return rowsFor(asks, rows).map((chunk) => db.insert(asks).select(chunk).onConflictDoUpdate(update));
 }
 
+/** An erased ask's key may be used again. Its row goes first, or its higher version would keep the new ask out. */
+function deleteErasedAsks(db: Records, events: AuditEvent[]): Write[] {
+  const ids = events.flatMap(({ type, subject }) => (type === "ask.erased" ? subject : []));
+  return ids.length > 0 ? [db.delete(asks).where(inArray(asks.id, listOf(ids)))] : [];
+}
+
 function erasedApprovalIds(events: AuditEvent[]): string[] {
   const erasures = events.filter(({ type }) => type === "ask.redacted" || type === "ask.erased");
   return erasures.flatMap(({ subject, data }) => (data.kind === "approval" ? subject : []));
@@ -118,6 +124,7 @@ export async function project(
       .select({ revokedAt: agents.revokedAt })
       .from(agents)
       .where(eq(agents.id, changes.agentId ?? "")),
+    ...deleteErasedAsks(db, changes.events),
     ...writeStanding(db, changes.asks ?? []),
     ...writeAsks(db, changes.asks ?? []),
     ...(changes.session ? [writeSession(db, changes.session)] : []),

@@ -38,6 +38,8 @@ export interface Caller {
   reviewedAgentIds: string[];
   /** The request has been parked, so its client may have gone without the server seeing it. */
   parked?: boolean;
+  /** It is made for a socket that has long been silent, and so is no sign that the agent is there. */
+  silent?: boolean;
 }
 
 /** Who caused a change. Both are null when the clock or the server did. */

@@ -396,13 +396,24 @@ export abstract class SessionObject extends RemoteObject {
     return viewAsk(ask, caller);
   }
 
-  /** The task revokes the approvals that earlier runs left for this one. If it cannot now, its outbox will. */
+  /**
+   * The task revokes the approvals that earlier runs left for this one. A run that took up a resume may be
+   * about to claim one, so its stop is acknowledged only once that is done.
+   */
   private async tellOfStop(): Promise<void> {
-    const task = this.store.session?.task;
-    if ((await this.tellOtherObjects()) && task)
-      await taskOf(this.env, task)
+    const { task, resume } = this.store.session ?? {};
+    const reported = await this.tellOtherObjects();
+    if (!task) return;
+    const revoked =
+      reported &&
+      (await taskOf(this.env, task)
         .tellSessions()
-        .catch(() => false);
+        .catch(() => false));
+    if (revoked || !resume?.asks.length) return;
+    throw new Problem(
+      "unavailable",
+      "The run has been told, but it may still claim an approval that an earlier run left. Send this again to confirm.",
+    );
   }
 
   /** The task learns of a change before its reply goes out, so that answering and then starting a run works. */

@@ -48,7 +48,8 @@ function advanceClock(parts: SessionParts, now: number, caller: Caller | null): 
   const { store } = parts;
   const { session } = store;
   if (!session) return;
-  const calling = caller !== null && isAgent(caller.actor, session.agent.id) && session.ending === null;
+  const calling =
+    caller !== null && !caller.silent && isAgent(caller.actor, session.agent.id) && session.ending === null;
   const worthWriting = session.leaseSeconds !== null || now - store.seenWrittenAt > SEEN_PRECISION;
   if (calling && !worthWriting) store.session = renew(session, now);
   const change = new SessionChange(store, store.session ?? session, now);

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { modelOf } from "../../mcp/client.ts";
+import { failCalls } from "../../support/faults.ts";
 import { refund, team } from "../../support/finance.ts";
 import { advanceClock, drain, sessionObject, taskObject } from "../../support/objects.ts";
 import { deployCall, ok, taskPath, unique, verdict, workspace } from "../../support/workspace.ts";
@@ -133,6 +134,25 @@ describe("an approval with blocksTask", () => {
     expect(await brief()).toContain("revoked. Do not run the call.");
     expect(await due()).toEqual([]);
   });
+
+  it.for([
+    ["report", ({ task }) => task],
+    ["receive", ({ ask }) => ask.session.id],
+  ])(
+    "has a stop of the resumed run confirmed only once it is revoked, when %s fails",
+    async ([method, nameOf]) => {
+      const scene = await left();
+      const { ada, agent, task, ask } = scene;
+      const approved = ok(await ada.decide(ask, approve));
+      const run = await agent.start({ task });
+      const stop = () => ada.post(`/v1/sessions/${run.id}/end`, { reason: "cancelled" });
+      const fault = failCalls(nameOf(scene), method);
+      expect(verdict(await stop())).toBe("503 unavailable");
+      fault.mend();
+      ok(await stop());
+      expect(verdict(await agent.consume(approved, "run"))).toBe("409 approval_revoked");
+    },
+  );
 
   it("is not revoked by a stop that came before the approval, or of another agent's run", async () => {
     const { ada, agent } = await workspace();

@@ -105,6 +105,17 @@ describe("the agent socket", () => {
     expect([await endingAfter(30_000), await endingAfter(30_000)]).toEqual([null, "lost"]);
   });
 
+  it("does not show a run as heard from because an event woke its silent socket", async () => {
+    const { ada, agent } = await workspace();
+    const session = await agent.start({ name: "run" });
+    const socket = await openSocket(agent, "run");
+    const id = await socket.hold({ type: "events", after: session.lastSeq });
+    advanceClock(20 * 60_000);
+    ok(await ada.steer(session, "Are you there?"));
+    ok(await socket.replyTo(id));
+    expect((await ada.session(session)).activity).toBe("silent");
+  });
+
   it("repairs an ask as HTTP does, refuses what HTTP refuses, and stays open", async () => {
     const { socket, waiting } = await asked();
     const loose = JSON.stringify({ prompt: "Which?", choices: "['A', 'B']", mood: "calm" });

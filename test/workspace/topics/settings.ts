@@ -1,4 +1,7 @@
+import { runInDurableObject } from "cloudflare:test";
 import { describe, expect, it } from "vitest";
+import { asManyInvocations } from "../../support/d1.ts";
+import { failCalls } from "../../support/faults.ts";
 import {
   advanceClock,
   drain,
@@ -86,6 +89,31 @@ describe("the settings", () => {
     expect(await everythingStored(sessionObject(old.session.id))).not.toContain("ocelot");
     for (const kept of [onTask, pending, recent]) expect((await ada.read(kept)).status).toBe(kept.status);
   });
+
+  it.for(["eraseAsks", "eraseIfEmpty"])(
+    "list a key and a name that are used again just after %s",
+    async (method) => {
+      const { ada, agent } = await workspace();
+      const ask = async () => ok(await agent.post("/v1/asks", { ...shipIt, session: "nightly" }, "same key"));
+      const { id, session } = ok(await ada.answer(await ask(), "Yes"));
+      if (method === "eraseIfEmpty") ok(await agent.end(session));
+      await drain(sessionObject(session.id));
+      advanceClock(2 * DAY);
+      const fault = failCalls(session.id, method, { when: "after" });
+      await withSettings(ada, { retentionDays: 1 });
+      await expect.poll(() => ring(workspaceObject()).then(() => fault.strikes)).toBeGreaterThan(0);
+      await expect.poll(async () => (await ada.get(`/v1/asks/${id}`)).status).toBe(404);
+      expect(await ask()).toMatchObject({ id, status: "pending" });
+      await drain(sessionObject(session.id));
+      fault.mend();
+      await runInDurableObject(workspaceObject(), ({ outbox }) =>
+        asManyInvocations(() => outbox.flush("job:retention")),
+      );
+      const listed = async (name) => ok(await ada.get(`/v1/${name}?agentId=${agent.id}`)).items;
+      expect(await listed("asks")).toMatchObject([{ id, status: "pending" }]);
+      expect(await listed("sessions")).toMatchObject([{ id: session.id, status: "waiting" }]);
+    },
+  );
 
   it("erase a standing approval that has ended once it is past retention, or its call is redacted", async () => {
     const { ada, agent } = await workspace();
