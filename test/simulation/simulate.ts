@@ -2,6 +2,7 @@ import { existsSync, globSync, mkdtempSync, readFileSync, rmSync } from "node:fs
 import { builtinModules } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { inspect } from "node:util";
 import { build } from "esbuild";
 import * as fc from "fast-check";
 import { convertV4MiniflareOptions, Miniflare } from "miniflare";
@@ -61,7 +62,10 @@ class Server {
   scenarios = 0;
   folder = mkdtempSync(join(SCRATCH, "holdpoint-simulation-"));
 
+  #remove = () => rmSync(this.folder, { recursive: true, force: true });
+
   constructor(options) {
+    process.once("exit", this.#remove);
     this.miniflare = new Miniflare(
       convertV4MiniflareOptions({ ...options, resourcePersistencePath: this.folder }),
     );
@@ -81,7 +85,8 @@ class Server {
 
   async stop() {
     await this.miniflare.dispose();
-    rmSync(this.folder, { recursive: true, force: true });
+    process.off("exit", this.#remove);
+    this.#remove();
   }
 }
 
@@ -90,7 +95,7 @@ export async function* simulate(options, seeds, { shrink = false } = {}) {
   let server = null;
   async function run(steps) {
     server ??= new Server(options);
-    const result = await server.run(steps).catch((error) => ({ counts: {}, violation: error.stack }));
+    const result = await server.run(steps).catch((error) => ({ counts: {}, violation: inspect(error) }));
     // A scenario that broke off may have left work under way.
     if (result.violation || server.scenarios === SCENARIOS_PER_SERVER) {
       await server.stop();
