@@ -268,7 +268,7 @@ describeInBrowser("holdpoint/react", () => {
 
   it("ignores a tap on a button that has just moved under it", async () => {
     const call = { kind: "approval", tool: { name: "deploy", arguments: {} } };
-    const { page, cards, asks } = await open([{ question: "First?" }, call]);
+    const { page, cards, asks } = await open([{ question: "First?" }, call], { guarded: true });
     const approve = button(cards[1], "Approve");
     const sent = [];
     page.on("request", (request) => request.method() === "POST" && sent.push(request.url()));

@@ -6,6 +6,9 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { tempFolder } from "../../support/cli.ts";
 
+/** Waiting out the guard against slips costs a second a click, so only its own test has it. */
+const UNGUARDED = "#root [data-guarded] { pointer-events: auto }";
+
 async function bundle(contents, options) {
   const stdin = { contents, resolveDir: import.meta.dirname, loader: "jsx" };
   const shared = { stdin, bundle: true, write: false, jsx: "automatic", tsconfigRaw: {}, outdir: "out" };
@@ -32,7 +35,7 @@ export async function startSite() {
     props,
   ) => `<!doctype html><html lang="en" style="color-scheme: light dark; background: light-dark(#fff, #111)">
     <meta name="viewport" content="width=device-width"><title>Host</title><link rel="icon" href="data:,">
-    <style>body { font-family: sans-serif } ${styles}</style><main><h1>Host</h1><div id="root">${render(props)}</div></main>
+    <style>body { font-family: sans-serif } ${styles} ${props.guarded ? "" : UNGUARDED}</style><main><h1>Host</h1><div id="root">${render(props)}</div></main>
     <script>props = ${JSON.stringify(props).replaceAll("<", "\\u003c")}</script><script src="/host.js"></script>`;
 
   const pages = [];
