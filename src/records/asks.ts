@@ -7,6 +7,7 @@ import type { AskRecord } from "../rules/ask/state.ts";
 import { sessionIdOf } from "../rules/ids.ts";
 import { listOf, type Records } from "./database.ts";
 import { listedColumns, pageOfRecords, withRecords } from "./large-rows.ts";
+import { isAmongNewest } from "./newest-asks.ts";
 import { newestFirst, olderThan } from "./paging.ts";
 import { asks } from "./schema/records.ts";
 
@@ -48,52 +49,46 @@ export function readableBy(actor: Actor, withTaskRecord = false): SQL | undefine
   );
 }
 
-/** The filters, with only the narrowest left to an index. */
-function matching(
-  { session, sessionId, task, status, agentId, kind }: AskQuery,
-  actor: Actor,
-): SQL | undefined {
-  if (actor.type === "guest") {
-    // A filter by task or session would tell a guest what theirs is.
-    if ((session ?? sessionId ?? task) !== undefined) return sql`false`;
-    const fits = (column: SQLiteColumn, value?: string) =>
-      value === undefined ? undefined : eq(unindexed(column), value);
-    return and(fits(asks.status, status), fits(asks.kind, kind), fits(asks.agentId, agentId));
-  }
+const fits = (column: SQLiteColumn, value?: string): SQL | undefined =>
+  value === undefined ? undefined : eq(unindexed(column), value);
+
+/** The asks of one page, found through the index of the narrowest filter. */
+function matching(query: AskQuery, actor: Actor): SQL | undefined {
+  const { session, sessionId, task, status, agentId, kind, cursor } = query;
   const ownOnly = actor.type === "agent" && task === undefined;
   const owner = agentId ?? (ownOnly ? actor.id : undefined);
   // A session's id is a hash of its agent and its name. With no one agent, the name is read from each record.
   const named = session !== undefined && owner !== undefined ? sessionIdOf(owner, session) : undefined;
-  const narrowestFirst: [SQLiteColumn, string | undefined][] = [
-    [asks.sessionId, sessionId],
-    [asks.sessionId, named],
-    [asks.task, task],
-    [asks.status, status === "pending" ? status : undefined],
-    [asks.agentId, owner],
-    [asks.status, status === "pending" ? undefined : status],
-    [asks.kind, kind],
-  ];
-  const given = narrowestFirst.filter(([, value]) => value !== undefined);
-  return and(
-    ...given.map(([column, value], index) =>
-      index === 0 ? eq(column, value) : eq(unindexed(column), value),
-    ),
+  const where = and(
+    fits(asks.sessionId, sessionId),
+    fits(asks.sessionId, named),
+    fits(asks.task, task),
+    fits(asks.status, status),
+    fits(asks.agentId, owner),
+    fits(asks.kind, kind),
     session !== undefined && !named ? sql`${asks.record} ->> '$.session.name' = ${session}` : undefined,
+    readableBy(actor, task !== undefined),
+    query.mine ? and(awaiting(actor), readableBy(actor)) : undefined,
   );
+  const narrowestFirst: [SQLiteColumn, string | undefined][] = [
+    [asks.guest, actor.type === "guest" ? actor.id : undefined],
+    [asks.sessionId, sessionId ?? named ?? (actor.type === "member" ? actor.onlySession : undefined)],
+    [asks.task, task],
+  ];
+  const narrowest = narrowestFirst.find(([, value]) => value !== undefined);
+  if (narrowest) return and(eq(...narrowest), where, olderThan(asks, cursor));
+  const agentIds = owner === undefined ? undefined : [owner];
+  return isAmongNewest({ status, agentIds, cursor, where, limit: query.limit + 1 });
 }
 
 export async function pageOfAsks(db: Records, actor: Actor, query: AskQuery): Promise<Page<AskRecord>> {
+  // A filter by task or session would tell a guest what theirs is.
+  if (actor.type === "guest" && (query.session ?? query.sessionId ?? query.task) !== undefined)
+    return { items: [], next: null };
   const rows = await db
     .select(listedColumns(asks))
     .from(asks)
-    .where(
-      and(
-        matching(query, actor),
-        readableBy(actor, query.task !== undefined),
-        query.mine ? and(awaiting(actor), readableBy(actor)) : undefined,
-        olderThan(asks, query.cursor),
-      ),
-    )
+    .where(matching(query, actor))
     .orderBy(...newestFirst(asks))
     .limit(query.limit + 1);
   return pageOfRecords(db, asks, rows, query.limit);

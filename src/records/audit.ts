@@ -1,14 +1,16 @@
-import { and, desc, eq, gte, inArray, lt, notInArray, sql } from "drizzle-orm";
-import type { AuditEvent, AuditQuery } from "../contract/audit.ts";
+import { and, desc, eq, gte, inArray, lt, notInArray, type SQL, sql } from "drizzle-orm";
+import type { AuditEvent, AuditFilter, AuditQuery } from "../contract/audit.ts";
 import type { Page } from "../contract/values.ts";
 import type { Act } from "../rules/access.ts";
 import { REDACTED } from "../rules/ask/redact.ts";
 import { fingerprint, randomChars } from "../rules/ids.ts";
 import { iso } from "../rules/time.ts";
 import { listOf, type Records, rowsFor, type Write } from "./database.ts";
+import { unindexed } from "./asks.ts";
+import { everyAgent } from "./newest-asks.ts";
 import { badCursor } from "./paging.ts";
 import { agents, members } from "./schema/access.ts";
-import { events } from "./schema/records.ts";
+import { agentOfEvent, events, isAgentsOwnAct, isOthersAct } from "./schema/records.ts";
 
 const padded = (value: number, width: number): string => value.toString(36).padStart(width, "0");
 /** Every event at or after this time has an id that sorts after this one. */
@@ -79,29 +81,80 @@ export function eraseCommentText(db: Records, eventIds: string[]): Write[] {
 const toolOfEvent = sql`(event ->> '$.data.tool')`;
 
 /** The calls that rules allowed or denied, of which a run may make thousands. */
-const RULED_CALLS = ["tool.allowed", "tool.denied"];
+export const RULED_CALLS = ["tool.allowed", "tool.denied"];
+
+/** The types that the log holds, found with one look in the index for each. */
+const everyType = sql`(
+  with recursive types(name) as (
+    select min(type) from events
+    union all
+    select (select min(type) from events where type > name) from types where name is not null)
+  select name from types)`;
+
+/**
+ * `events_by_type_and_agent` holds one list, in order of time, for each type and agent. This names the
+ * lists to read. With `order by` and `limit`, SQLite leaves each list as soon as its rows are too old.
+ */
+export function ofTypesAndAgents(lists: { types?: string[]; agentIds?: string[]; ownOnly?: boolean }): SQL {
+  const { types, agentIds, ownOnly } = lists;
+  return sql`type in ${types ? listOf(types) : everyType}
+    and ${agentOfEvent} in ${agentIds ? listOf(agentIds) : sql`(${everyAgent} union all select '')`}
+    and ${isAgentsOwnAct} in ${ownOnly ? sql`(1)` : sql`(0, 1)`}`;
+}
+
+/** Conditions that each read one index, and between them find every event that the filter may match. */
+function indexedSearches({ type, actorId, subject, agentId, tool, task }: AuditFilter): (SQL | undefined)[] {
+  if (subject) return [eq(events.subject, subject)];
+  if (task) return [eq(events.task, task)];
+  if (tool) return [eq(toolOfEvent, tool)];
+  const types = type ? [type] : undefined;
+  if (!actorId)
+    return [
+      type || agentId ? ofTypesAndAgents({ types, agentIds: agentId ? [agentId] : undefined }) : undefined,
+    ];
+  const ownActs = ofTypesAndAgents({
+    types,
+    agentIds: !agentId || agentId === actorId ? [actorId] : [],
+    ownOnly: true,
+  });
+  return [and(eq(events.actorId, actorId), isOthersAct), ownActs];
+}
 
 export async function listEvents(
   db: Records,
   query: AuditQuery & { withoutRuledCalls?: boolean },
 ): Promise<Page<AuditEvent>> {
-  const { type, actorId, subject, agentId, tool, task, since, until, cursor, limit } = query;
+  const { type, actorId, agentId, tool, task, since, until, cursor, limit } = query;
   if (cursor && !cursor.startsWith("evt_")) throw badCursor();
+  const filter = and(
+    type ? eq(unindexed(events.type), type) : undefined,
+    actorId ? eq(unindexed(events.actorId), actorId) : undefined,
+    agentId ? eq(events.agentId, agentId) : undefined,
+    tool ? eq(sql`+${toolOfEvent}`, tool) : undefined,
+    task ? eq(unindexed(events.task), task) : undefined,
+    query.withoutRuledCalls ? notInArray(events.type, RULED_CALLS) : undefined,
+    gte(events.id, idFrom(since ? Date.parse(since) : 0)),
+    until ? lt(events.id, idFrom(Date.parse(until))) : undefined,
+    cursor ? lt(events.id, cursor) : undefined,
+  );
+  const newest = indexedSearches(query).map((search) =>
+    db
+      .select({ id: events.id })
+      .from(events)
+      .where(and(search, filter))
+      .orderBy(desc(events.id))
+      .limit(limit + 1),
+  );
   const rows = await db
     .select({ event: events.event })
     .from(events)
     .where(
-      and(
-        type ? eq(events.type, type) : undefined,
-        actorId ? eq(events.actorId, actorId) : undefined,
-        subject ? eq(events.subject, subject) : undefined,
-        agentId ? eq(events.agentId, agentId) : undefined,
-        tool ? eq(toolOfEvent, tool) : undefined,
-        query.withoutRuledCalls ? notInArray(events.type, RULED_CALLS) : undefined,
-        task ? eq(events.task, task) : undefined,
-        gte(events.id, idFrom(since ? Date.parse(since) : 0)),
-        until ? lt(events.id, idFrom(Date.parse(until))) : undefined,
-        cursor ? lt(events.id, cursor) : undefined,
+      inArray(
+        events.id,
+        sql`(${sql.join(
+          newest.map((ids) => sql`select id from ${ids}`),
+          sql` union all `,
+        )})`,
       ),
     )
     .orderBy(desc(events.id))

@@ -1,4 +1,4 @@
-import { eq, inArray, sql } from "drizzle-orm";
+import { and, eq, inArray, lt, sql } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import type { AuditEvent } from "../contract/audit.ts";
 import type { Env } from "../env.ts";
@@ -83,20 +83,21 @@ function erasedApprovalIds(events: AuditEvent[]): string[] {
   return erasures.flatMap(({ subject, data }) => (data.kind === "approval" ? subject : []));
 }
 
-function writeSession(db: Records, record: SessionRecord): Write {
+/** Setting an indexed column is billed even if its value stays, so those are set only when they differ. */
+function writeSession(db: Records, record: SessionRecord): Write[] {
   const { id, version, task, createdAt } = record;
-  return db
-    .insert(sessions)
-    .values({
-      id,
-      version,
-      task,
-      createdAt,
-      agentId: record.agent.id,
-      endedAt: record.ending?.at ?? null,
-      record,
-    })
-    .onConflictDoUpdate(ifNewer(sessions, ["task", "endedAt", "record"]));
+  const endedAt = record.ending?.at ?? null;
+  const differs = sql`(${sessions.task}, ${sessions.endedAt}) is not (${task}, ${endedAt})`;
+  return [
+    db
+      .update(sessions)
+      .set({ version, task, endedAt, record })
+      .where(and(eq(sessions.id, id), lt(sessions.version, version), differs)),
+    db
+      .insert(sessions)
+      .values({ id, version, task, createdAt, agentId: record.agent.id, endedAt, record })
+      .onConflictDoUpdate(ifNewer(sessions, ["record"])),
+  ];
 }
 
 function writeTask(db: Records, record: TaskRecord): Write {
@@ -127,7 +128,7 @@ export async function project(
     ...deleteErasedAsks(db, changes.events),
     ...writeStanding(db, changes.asks ?? []),
     ...writeAsks(db, changes.asks ?? []),
-    ...(changes.session ? [writeSession(db, changes.session)] : []),
+    ...(changes.session ? writeSession(db, changes.session) : []),
     ...(changes.task ? [writeTask(db, changes.task)] : []),
     ...appendEvents(db, changes.events),
     ...eraseToolNames(db, erasedApprovalIds(changes.events)),

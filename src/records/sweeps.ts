@@ -1,6 +1,7 @@
 import { and, asc, eq, gt, inArray, isNull, lt, sql } from "drizzle-orm";
 import { unindexed } from "./asks.ts";
 import { listOf, type Records } from "./database.ts";
+import { isAmongNewest } from "./newest-asks.ts";
 import { olderThan } from "./paging.ts";
 import { asks, sessions } from "./schema/records.ts";
 
@@ -15,14 +16,9 @@ export function pendingAsks(db: Records, agentId: string | null, cursor: string 
     .select(askPosition)
     .from(asks)
     .where(
-      and(
-        eq(asks.status, "pending"),
-        agentId ? eq(unindexed(asks.agentId), agentId) : undefined,
-        olderThan(asks, cursor),
-      ),
+      isAmongNewest({ status: "pending", agentIds: agentId ? [agentId] : undefined, cursor, limit: STRIDE }),
     )
-    .orderBy(sql`created_at desc, id desc`)
-    .limit(STRIDE);
+    .orderBy(sql`created_at desc, id desc`);
 }
 
 export function runningSessions(db: Records, agentId: string, cursor: string | undefined) {

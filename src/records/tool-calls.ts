@@ -1,11 +1,12 @@
 // The past calls that a replay and the statistics read. `among` is a list of agents, or null for all.
-import { and, desc, gte, inArray, sql } from "drizzle-orm";
+import { desc, inArray, sql } from "drizzle-orm";
 import { limits } from "../contract/limits.ts";
 import type { AskRecord } from "../rules/ask/state.ts";
 import type { ApprovalRow, RuledCounts } from "../rules/policy/statistics.ts";
 import { DAY } from "../rules/time.ts";
-import { idFrom } from "./audit.ts";
+import { idFrom, ofTypesAndAgents, RULED_CALLS } from "./audit.ts";
 import { listOf, type Records } from "./database.ts";
+import { isAmongNewest } from "./newest-asks.ts";
 import { asks } from "./schema/records.ts";
 
 export type ListedApproval = ApprovalRow & { id: string; size: number };
@@ -21,9 +22,8 @@ export async function approvalsSince(
   const rows = await db
     .select({ id, kind, status, withheld, createdAt, settledAt, size })
     .from(asks)
-    .where(and(among ? inArray(asks.agentId, listOf(among)) : undefined, gte(createdAt, since)))
-    .orderBy(desc(createdAt))
-    .limit(limits.countedAsks + 1);
+    .where(isAmongNewest({ agentIds: among ?? undefined, since, limit: limits.countedAsks + 1 }))
+    .orderBy(desc(createdAt));
   return {
     rows: rows.filter((row) => row.kind === "approval" && !row.withheld),
     cutAt: rows[limits.countedAsks]?.createdAt ?? null,
@@ -57,7 +57,7 @@ export async function ruledByDay(
   starts: number[],
 ): Promise<RuledCounts[]> {
   const days = JSON.stringify(starts.map((start) => [idFrom(start), idFrom(start + DAY)]));
-  const whose = among ? sql`agent_id in ${listOf(among)}` : sql`type in ('tool.allowed', 'tool.denied')`;
+  const whose = ofTypesAndAgents({ types: RULED_CALLS, agentIds: among ?? undefined });
   const rows = await db.all<{ counts: string }>(sql`
     select (
       select json_array(total(type = 'tool.allowed'), total(type = 'tool.denied'), count(*)) from (

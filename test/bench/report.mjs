@@ -27,6 +27,7 @@ const HEADINGS = [
   "CPU ms, running",
   "CPU ms, new",
 ];
+const MOST_ROWS = { running: 25, new: 35 };
 
 function* targets(results) {
   const { figures, rows, parked, scale } = results;
@@ -38,8 +39,8 @@ function* targets(results) {
     yield [
       `Rows written by a cycle, ${session} session`,
       `${total} (object ${objects}, alarms ${alarms}, D1 ${d1})`,
-      "at most 40",
-      total <= 40,
+      `at most ${MOST_ROWS[session]}`,
+      total <= MOST_ROWS[session],
     ];
   }
   if (parked) {

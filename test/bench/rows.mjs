@@ -5,7 +5,9 @@ import { call } from "./http.mjs";
 import { startPeer } from "./servers.mjs";
 import { round } from "./statistics.mjs";
 
-const CYCLES = 10;
+const CYCLES = 20;
+/** A session makes its tables once, when it has outgrown its buffer. A running one is past that. */
+const WARM_UP = 10;
 
 /** Rows written by a cycle in its dearest form: the ask and the answer each reach D1 alone, as with a person. */
 export async function measureRows() {
@@ -25,7 +27,7 @@ export async function measureRows() {
     return { ...Object.fromEntries(parts), total: round(parts.reduce((sum, [, rows]) => sum + rows, 0)) };
   }
 
-  await cycle(contestant, "running").then(quiet);
+  for (let index = 0; index < WARM_UP; index++) await cycle(contestant, "running").then(quiet);
   const rows = { running: await count(() => "running"), new: await count(randomUUID) };
   server.discard();
   return { rows, rowsPerCycle: rows.running.total };

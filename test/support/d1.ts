@@ -89,8 +89,11 @@ export async function scansIn(database, sql, values) {
   // A newest-first page with no filter walks its index, and stops at the limit.
   const stopsEarly =
     /\blimit\b/i.test(sql) && !steps.some((step) => step.includes("TEMP B-TREE FOR ORDER BY"));
+  // What a subquery yields is no table: its own steps are checked.
+  const subqueries = steps.flatMap((step) => /^(?:CO-ROUTINE|MATERIALIZE) (.+)/.exec(step)?.[1] ?? []);
   return steps.filter(
     (step) =>
+      !subqueries.some((name) => step === `SCAN ${name}`) &&
       /^SCAN (?!CONSTANT|\d+-ROW|\(|.*VIRTUAL TABLE)/.test(step) &&
       !(stopsEarly && /INDEX \w+_newest$/.test(step)),
   );

@@ -1,4 +1,5 @@
 // These topics share one workerd, which takes longer to start than they take to run.
+import "./topics/lists.ts";
 import "./topics/cloudflare.ts";
 import "./topics/credentials.ts";
 import "./topics/people.ts";

@@ -35,9 +35,7 @@ export const asks = sqliteTable(
     record: text("record", { mode: "json" }).$type<AskRecord>().notNull(),
   },
   (table) => [
-    index("asks_newest").on(table.createdAt, table.id),
-    index("asks_by_status").on(table.status, table.createdAt, table.id),
-    index("asks_by_agent").on(table.agentId, table.createdAt, table.id),
+    index("asks_by_status_and_agent").on(table.status, table.agentId, table.createdAt, table.id),
     index("asks_by_session").on(table.sessionId, table.createdAt, table.id),
     index("asks_by_task").on(table.task, table.createdAt, table.id).where(sql`task is not null`),
     index("asks_by_guest")
@@ -88,6 +86,11 @@ export const tasks = sqliteTable(
   ],
 );
 
+// A query must spell these exactly as the indexes do.
+export const agentOfEvent = sql`(case when agent_id is null then '' else agent_id end)`;
+export const isAgentsOwnAct = sql`(actor_id is agent_id)`;
+export const isOthersAct = sql`actor_id is not null and actor_id is not agent_id`;
+
 /** The audit log. Its migration adds what Drizzle cannot say: WITHOUT ROWID, and append-only triggers. */
 export const events = sqliteTable(
   "events",
@@ -102,10 +105,9 @@ export const events = sqliteTable(
     event: text("event", { mode: "json" }).$type<AuditEvent>().notNull(),
   },
   (table) => [
-    index("events_by_type").on(table.type, table.id),
+    index("events_by_type_and_agent").on(table.type, agentOfEvent, isAgentsOwnAct, table.id),
     index("events_by_subject").on(table.subject, table.id),
-    index("events_by_actor").on(table.actorId, table.id).where(sql`actor_id is not null`),
-    index("events_by_agent").on(table.agentId, table.id).where(sql`agent_id is not null`),
+    index("events_by_actor").on(table.actorId, table.id).where(isOthersAct),
     index("events_by_tool")
       .on(sql`(event ->> '$.data.tool')`, table.id)
       .where(sql`(event ->> '$.data.tool') is not null`),

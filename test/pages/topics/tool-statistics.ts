@@ -73,11 +73,11 @@ describe("the statistics of tool calls", () => {
         ...results.flatMap(({ detail }) => /^\w+ (?:events|asks) .*?(\w+ \(.*)/.exec(detail)?.[1] ?? []),
       );
     }
-    expect(steps.sort()).toEqual([
-      "asks_by_agent (agent_id=? AND created_at>?)",
-      "asks_newest (created_at>?)",
-      "events_by_agent (agent_id=? AND id>? AND id<?)",
-      "events_by_type (type=? AND id>? AND id<?)",
+    expect([...new Set(steps)].sort()).toEqual([
+      "KEY (rowid=?)",
+      "asks_by_status_and_agent (status=? AND agent_id=? AND created_at>? AND (created_at,id)<(?,?))",
+      "asks_by_status_and_agent (status=? AND agent_id=? AND created_at>?)",
+      "events_by_type_and_agent (type=? AND <expr>=? AND <expr>=? AND id>? AND id<?)",
     ]);
   });
 

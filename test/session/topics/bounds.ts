@@ -81,7 +81,7 @@ describe("a session's buffer", () => {
     outage.mend();
     await drain(object);
     expect(await tablesOf(run)).toHaveLength(1);
-    expect(await agent.list()).toEqual(expect.arrayContaining(asks));
+    expect(await ada.list(`agentId=${agent.id}`)).toEqual(asks.toReversed());
     const events = await ada.events(run, "limit=200");
     expect(events.map(({ seq }) => seq)).toEqual(Array.from({ length: 30 }, (_, index) => index + 1));
     for (const after of [3, 20, 28])
