@@ -14,6 +14,8 @@ export interface Env {
   runningIn?: { sessionId: string; object: RemoteObject };
   /** Absent when the limit on new asks is lifted. */
   ASK_RATE?: RateLimit;
+  /** The self-hosted launcher, which answers 507 while its disk is full. */
+  DISK?: Fetcher;
   HOLDPOINT_SETUP_TOKEN?: string;
   HOLDPOINT_SECRET_KEY?: string;
   HOLDPOINT_PUBLIC_URL?: string;

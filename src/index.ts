@@ -52,6 +52,6 @@ app.route("/", api);
 app.route("/", mcp);
 app.route("/", pages);
 app.notFound((c) => missingPage(c) ?? problemResponse(noSuchRoute(c.req.method)));
-app.onError((error, c) => problemResponse(problemOf(error, c)));
+app.onError(async (error, c) => problemResponse(await problemOf(error, c)));
 
 export default { fetch: app.fetch };

@@ -10,6 +10,7 @@ import { requireMember } from "../rules/access.ts";
 import { alikeTo } from "../rules/ask/alike.ts";
 import { viewAsk } from "../rules/ask/view.ts";
 import { mayDecide } from "../rules/authority.ts";
+import { fullProblem } from "../storage/full.ts";
 import { describeError, log } from "../storage/log.ts";
 import type { Context } from "./context.ts";
 import { submitDecision } from "./decide-ask.ts";
@@ -24,7 +25,9 @@ export async function listAlike(context: Context, id: string): Promise<Page<Ask>
   return { items: alike.slice(0, limits.decisions - 1).map((other) => viewAsk(other, context)), next: null };
 }
 
-function problemOf(error: unknown): Problem {
+async function problemOf({ env }: Context, error: unknown): Promise<Problem> {
+  const full = await fullProblem(env, error);
+  if (full) return full;
   if (error instanceof Problem) return error;
   log("error", "decision.failed", { error: describeError(error) });
   return new Problem(
@@ -45,7 +48,7 @@ export async function decideMany(
       const ask = await submitDecision(context, askId, parse(Decision, decision), key);
       return { askId, status: ask.status === "pending" ? 202 : 200, ask };
     } catch (error) {
-      const { body } = problemOf(error);
+      const { body } = await problemOf(context, error);
       return { askId, status: body.status, problem: body };
     }
   });

@@ -8,6 +8,7 @@ import type { Http } from "../http/app.ts";
 import { readBody } from "../http/body.ts";
 import type { Replayable } from "../rules/idempotency.ts";
 import { parseJson } from "../rules/json.ts";
+import { refuseManyValues } from "../rules/many-values.ts";
 import { shownKey } from "../rules/repair/spellings.ts";
 
 type ParamsOf<Path> = Path extends `${string}{${infer Name}}${infer Rest}` ? Name | ParamsOf<Rest> : never;
@@ -83,6 +84,7 @@ async function readInput<Route extends Description>(
   if (route.body) {
     if (body !== undefined && (typeof body !== "object" || body === null || Array.isArray(body)))
       throw invalid("", "The body must be a JSON object.");
+    refuseManyValues(body);
     body = parse(route.body, body ?? {});
   }
   const upgrade = c.req.header("Upgrade")?.toLowerCase() === "websocket";

@@ -40,9 +40,9 @@ function reply(connection: Connection, message: SocketReply): void {
   connection.send(JSON.stringify(message));
 }
 
-function refuse(connection: Connection, id: number | null, error: unknown): void {
+async function refuse(env: Env, connection: Connection, id: number | null, error: unknown): Promise<void> {
   const requestId = newId("req");
-  const { body, code, retryAfter } = problemOf(error, { get: () => requestId });
+  const { body, code, retryAfter } = await problemOf(error, { env, get: () => requestId });
   log(body.status >= 500 ? "error" : "info", "socket.refused", { requestId, status: body.status, code });
   reply(connection, { id, status: body.status, body, retryAfter });
   if (code === "unauthenticated") connection.closeAsRevoked();
@@ -63,7 +63,7 @@ async function answerWait(
     if (awaited === null || !connection.release(wait)) return;
     connection.send(`{"id":${wait.id},"status":200,"body":${outcome ?? JSON.stringify(awaited)}}`);
   } catch (error) {
-    if (connection.release(wait)) refuse(connection, wait.id, error);
+    if (connection.release(wait)) await refuse(env, connection, wait.id, error);
   }
 }
 
@@ -104,7 +104,7 @@ export const socketDoor: SocketDoor = {
       requireRoom(env, "any");
       await handle(env, connection, parse(SocketMessage, parseJsonText(text, { bodyAt: ["ask"] })));
     } catch (error) {
-      refuse(connection, idIn(text), error);
+      await refuse(env, connection, idIn(text), error);
     }
     release();
   },

@@ -4,8 +4,9 @@ const DAY = 86_400;
 export const limits = {
   bodyBytes: 1024 * KiB,
   jsonDepth: 64,
-  /** In an ask, or in one of its questions or options. */
+  /** In one object of a request, and in all of it with its lists' items. Arguments and metadata are apart. */
   fields: 1024,
+  values: 20_000,
   questions: 20,
   options: 50,
   questionChars: 8192,

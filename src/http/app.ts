@@ -4,6 +4,7 @@ import { Problem } from "../contract/errors.ts";
 import { type Env, isSelfHosted } from "../env.ts";
 import { newId } from "../rules/ids.ts";
 import { requests, requireRoom } from "../storage/capacity.ts";
+import { fullProblem } from "../storage/full.ts";
 import { describeError, log, withoutLogs } from "../storage/log.ts";
 import { discardBody } from "./body.ts";
 import { quotaProblem } from "./quota.ts";
@@ -52,13 +53,17 @@ export const withinCapacity = defineMiddleware<Http>(async (c, next) => {
 });
 
 /** Whatever was thrown, as a refusal. Anything unforeseen is logged, and is safe to retry with the same key. */
-export function problemOf(error: unknown, c: { get(name: "requestId"): string }): Problem {
-  if (error instanceof Problem) return error;
+export async function problemOf(
+  error: unknown,
+  c: { env: Env; get(name: "requestId"): string },
+): Promise<Problem> {
+  const full = await fullProblem(c.env, error);
+  if (error instanceof Problem) return full ?? error;
   const requestId = c.get("requestId");
   const cause = describeError(error);
   log("error", "request.failed", { requestId, error: cause });
   const detail = `The server could not finish this (${requestId}). Send it again, with the same Idempotency-Key if it had one.`;
-  return quotaProblem(cause) ?? new Problem("unavailable", detail);
+  return full ?? quotaProblem(cause) ?? new Problem("unavailable", detail);
 }
 
 export function problemResponse(problem: Problem): Response {

@@ -38,13 +38,13 @@ export async function serveMcp(
   request: Request,
   body: Uint8Array,
   context: Context,
-  problemOf: (error: unknown) => Problem,
+  problemOf: (error: unknown) => Promise<Problem>,
 ): Promise<Response> {
   let incoming: Incoming;
   try {
     incoming = readMessage(body);
   } catch (error) {
-    return rpcError(PARSE_ERROR, problemOf(error).message);
+    return rpcError(PARSE_ERROR, (await problemOf(error)).message);
   }
   if (request.method === "POST" && (incoming.message == null || Array.isArray(incoming.message)))
     return rpcError(INVALID_REQUEST, "Send one JSON-RPC message in each request.");
@@ -55,7 +55,7 @@ export async function serveMcp(
       const call = new Call(context, request.headers, incoming.args);
       return await resultOf(call, await tool.run(call));
     } catch (error) {
-      return refusalResult(problemOf(error));
+      return refusalResult(await problemOf(error));
     }
   }
 

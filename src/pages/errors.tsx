@@ -10,6 +10,8 @@ import { isHtmx, type WebContext } from "./web.ts";
 
 /** A refusal in words for a person: a field's path and a retry's header mean nothing on a page. */
 export function explain({ body }: Problem): string {
+  if (body.reason === "storage_full")
+    return "The server's storage is full, so it could not finish this. Ask whoever runs it to make room, then try again.";
   if (body.code === "unavailable") return WORDS["error.unavailable"];
   if (body.code === "key_reused")
     return "You already sent this, perhaps from another tab, so it was not sent again.";
@@ -29,9 +31,13 @@ export function refuseFormWith(c: WebContext, problem: Problem, notice: Child): 
   return fragment(c, notice, problem.body.status);
 }
 
-export function errorPage(error: unknown, c: WebContext): Response {
-  const problem = problemOf(error, c as unknown as Context<Http>);
+export async function errorPage(error: unknown, c: WebContext): Promise<Response> {
+  return problemPage(await problemOf(error, c as unknown as Context<Http>), c);
+}
+
+function problemPage(problem: Problem, c: WebContext): Response {
   if (problem.retryAfter) c.header("Retry-After", String(problem.retryAfter));
+  if (problem.body.reason) c.header("X-Reason", problem.body.reason);
   if (isHtmx(c)) return refuseForm(c, problem);
   const { title, status } = problem.body;
   return gatePage(
@@ -53,5 +59,5 @@ export function errorPage(error: unknown, c: WebContext): Response {
 export function missingPage(c: Context<Http>): Response | undefined {
   if (c.req.path.startsWith("/v1/") || !c.req.header("Accept")?.includes("text/html")) return undefined;
   const problem = new Problem("not_found", "There is no page at this address.");
-  return errorPage(problem, c as unknown as WebContext);
+  return problemPage(problem, c as unknown as WebContext);
 }

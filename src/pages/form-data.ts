@@ -1,6 +1,7 @@
 import { parse } from "../contract/errors.ts";
 import { Name } from "../contract/values.ts";
 import { readBody } from "../http/body.ts";
+import { ValueBudget } from "../rules/many-values.ts";
 import type { WebContext } from "./web.ts";
 
 /** A body can be read only once, and middleware may look at a form before its route does. */
@@ -10,7 +11,9 @@ const bodies = new WeakMap<WebContext, string>();
 export async function readForm(c: WebContext, limit?: number): Promise<URLSearchParams> {
   const body = bodies.get(c) ?? new TextDecoder().decode(await readBody(c, limit));
   bodies.set(c, body);
-  return new URLSearchParams(body.replace(/%0D%0A/gi, "%0A"));
+  const form = new URLSearchParams(body.replace(/%0D%0A/gi, "%0A"));
+  new ValueBudget().take(form.size, "");
+  return form;
 }
 
 /** The idempotency key of a form that `retries`. */

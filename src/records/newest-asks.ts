@@ -32,7 +32,7 @@ export function isAmongNewest({ status, agentIds, since = 0, cursor, where, limi
   // The `order by` of a recursive query makes its queue a priority queue. Without the pluses,
   // SQLite would seek by the time alone, and walk through all the asks of one millisecond for each.
   const newest = sql`(
-    with recursive merged(row, list_status, list_agent, at, ask_id) as (
+    with recursive merged(row, list_status, list_agent, at, ask_id) as not materialized (
       select ${columns} from (${agents}) as agent cross join ${statuses} as each_status cross join asks as head
       on head.rowid = ${first(sql`each_status.value, agent.id`, olderThan(asks, cursor))}
       union all

@@ -72,5 +72,7 @@ export function requireRoom(env: Env, work: keyof typeof shares): void {
   const atWork = requests.count - parkedRequests.count;
   if (files < share * Math.min(Number(env.HOLDPOINT_FILE_LIMIT), MOST_FILES) && atWork < share * MOST_AT_WORK)
     return;
-  throw new Problem("unavailable", "The server is at its limit. Send this again in a moment.");
+  throw new Problem("unavailable", "The server is at its limit. Send this again in a moment.", {
+    reason: "overloaded",
+  });
 }

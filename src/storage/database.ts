@@ -44,6 +44,8 @@ export class ObjectDatabase {
   async erase(): Promise<void> {
     this.applied = 0;
     await this.storage.deleteAll();
+    // Self-hosted, this takes the lock on the new, empty file, which the launcher would otherwise delete while it is open.
+    this.storage.sql.exec("select count(*) from sqlite_master").one();
   }
 
   /** Applies the migrations that are due. */

@@ -29,9 +29,9 @@ export type Remote<Target> = {
 const ATTEMPTS = 3;
 
 function isRetryable(error: unknown): boolean {
-  return (
-    error instanceof Error && Reflect.get(error, "retryable") === true && !Reflect.get(error, "overloaded")
-  );
+  if (!(error instanceof Error) || Reflect.get(error, "overloaded")) return false;
+  // Self-hosted, this is all that workerd says when the launcher has an object's file locked, to compact it.
+  return Reflect.get(error, "retryable") === true || error.message.startsWith("internal error");
 }
 
 /** A deploy fails the calls in flight and breaks their stubs, so each attempt takes a new one. */

@@ -42,14 +42,17 @@ async function sendUntilAnswered(
   request: RequestInit,
 ): Promise<Response> {
   for (let pause = 500; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
+    let cause = "No reply from the server yet.";
     try {
       const response = await fetch(url, { ...request, signal: AbortSignal.timeout(ATTEMPT_MS) });
       // A reply can be lost half way, too.
       await response.clone().text();
       if (response.status < 500) return response;
+      if (response.headers.get("X-Reason") === "storage_full")
+        cause = "The server's storage is full: ask whoever runs it to make room.";
     } catch {}
     form.inert = true;
-    tell(form, "No reply from the server yet. Still trying; it cannot be sent twice.");
+    tell(form, `${cause} Still trying; it cannot be sent twice.`);
     await new Promise((resume) => setTimeout(resume, pause));
   }
 }

@@ -144,6 +144,67 @@ describe("the limit", () => {
     expect((await worker.fetch(endless, env, createExecutionContext())).status).toBe(413);
   });
 
+  it("on fields refuses 80,000 unknown ones, at any depth, on every route that takes a body", async () => {
+    const { ada, agent } = await workspace();
+    const fields = (count) =>
+      Object.fromEntries(many(count, (index) => [index.toString(36).padStart(4, "k"), 0]));
+    const spread = many(1000, () => fields(80));
+    const bodies = [fields(80_000), { answers: { q1: fields(80_000) } }, { route: { to: spread } }].map(
+      (body) => JSON.stringify({ question: "Which?", ...body }),
+    );
+    const routes = endpoints.filter(({ body, looseBody }) => body ?? looseBody);
+    for (const [index, { method, path, access }] of routes.entries()) {
+      if (/guest key/i.test(access)) continue;
+      const sent = path === "/v1/asks" ? bodies : [bodies[index % bodies.length]];
+      for (const body of sent) {
+        const sender = path === "/v1/asks" ? agent : ada;
+        const reply = await sender.send(method.toUpperCase(), path.replace(/\{\w+\}/g, "x"), body);
+        expect([path, reply.status, reply.body.detail]).toEqual([
+          path,
+          422,
+          expect.stringContaining("Too many fields"),
+        ]);
+      }
+    }
+    const options = many(50, (index) => ({ label: `${index}`, ...fields(80) }));
+    for (const given of [options, JSON.stringify(options)]) {
+      const body = { questions: many(20, () => ({ question: "Which?", options: given })) };
+      expect((await agent.post("/v1/asks", body)).body.detail).toContain("Too many fields");
+      const call = {
+        jsonrpc: "2.0",
+        id: 1,
+        method: "tools/call",
+        params: { name: "ask_question", arguments: body },
+      };
+      const headers = { "Content-Type": "application/json", Accept: "application/json, text/event-stream" };
+      expect((await request("POST", "/mcp", { token: agent.token, headers, body: call })).text).toContain(
+        "Too many fields",
+      );
+    }
+    ok(await agent.post("/v1/asks", { kind: "approval", tool: { name: "t", arguments: fields(45_000) } }));
+  });
+
+  it.for([
+    ["limit=many", "limit: Must be a number."],
+    ["limit=1.5", "limit: Must be a whole number."],
+    ["limit=-1", "limit: Must be at least 1."],
+    ["limit=Infinity", "limit: Must be a number."],
+  ])("on a page is put in plain words on every list: %s", async ([query, words]) => {
+    const { ada } = await workspace();
+    for (const { path } of endpoints.filter((route) => route.query?.shape.limit))
+      expect((await ada.get(`${path.replace(/\{\w+\}/g, "x")}?${query}`)).body.detail, path).toBe(words);
+  });
+
+  it.for([
+    ["soon", "Must be a number."],
+    [[60], "Must be a number."],
+    [0, "Must be at least 1."],
+    [1e300, "Must be at most 86,400."],
+  ])("on a lease is put in plain words: %j", async ([leaseSeconds, words]) => {
+    const { agent } = await workspace();
+    expect((await agent.post("/v1/sessions", { leaseSeconds })).body.detail).toBe(`leaseSeconds: ${words}`);
+  });
+
   it("on new asks is 600 a minute for each agent, and spares a replay", async () => {
     const { ada, agent } = await workspace();
     const first = await agent.ask(choice(), "k");

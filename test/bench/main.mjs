@@ -2,12 +2,19 @@
 import { availableParallelism } from "node:os";
 import { parseArgs } from "node:util";
 import { measureCycles } from "./cycles.mjs";
+import { measureDisk } from "./disk.mjs";
 import { measureParked } from "./parked.mjs";
 import { report } from "./report.mjs";
 import { measureRows } from "./rows.mjs";
 import { measureScale } from "./scale.mjs";
 
-const parts = { cycles: measureCycles, rows: measureRows, parked: measureParked, scale: measureScale };
+const parts = {
+  cycles: measureCycles,
+  rows: measureRows,
+  disk: measureDisk,
+  parked: measureParked,
+  scale: measureScale,
+};
 
 const FULL = { rounds: 5, cycles: 600, wakes: 40, waits: 5000, settled: 1_000_000, requests: 200 };
 /** Enough to see that every part runs, and too little for figures. */

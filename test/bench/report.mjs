@@ -43,6 +43,15 @@ function* targets(results) {
       total <= MOST_ROWS[session],
     ];
   }
+  if (results.disk) {
+    const { objects, d1, total } = results.disk.atRest;
+    yield [
+      "Disk for an ask with no session",
+      `${total} bytes (object ${objects}, D1 ${d1})`,
+      "under 10 KB",
+      total < 10_000,
+    ];
+  }
   if (parked) {
     const { waits, woke, shed, peakGigabytes } = parked;
     yield [

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { request } from "node:http";
 import { connect } from "node:net";
 import { join } from "node:path";
-import { json } from "node:stream/consumers";
+import { json, text } from "node:stream/consumers";
 import { describe, expect, it } from "vitest";
 import { runCli, startServer, tempFolder } from "../support/server.ts";
 
@@ -28,12 +28,27 @@ describe("a body over the limit gets 413", () => {
     return request(`${server.url}/v1/agents`, { method: "POST", headers: { authorization, ...headers } });
   };
 
-  it("when it is declared and never sent", async () => {
-    const sending = post({ "content-length": 2 ** 21 }).on("error", () => {});
-    sending.flushHeaders();
-    const [reply] = await once(sending, "response");
-    expect([reply.statusCode, (await json(reply)).code]).toEqual([413, "too_large"]);
-    sending.destroy();
+  it("when it is declared and never sent, at each door", async () => {
+    const { key } = await server.addAgent();
+    const doors = [
+      ["/v1/agents", server.token],
+      ["/v1/asks", key],
+      ["/mcp", key],
+      ["/v1/setup", ""],
+      ["/setup", ""],
+    ];
+    for (const [path, token] of doors) {
+      const headers = { "content-length": 100_000_000, authorization: `Bearer ${token}`, origin: server.url };
+      const sending = request(server.url + path, { method: "POST", headers }).on("error", () => {});
+      sending.flushHeaders();
+      const [reply] = await once(sending, "response");
+      expect([path, reply.statusCode, await text(reply)]).toEqual([
+        path,
+        413,
+        expect.stringContaining("over the limit"),
+      ]);
+      sending.destroy();
+    }
   });
 
   const size = 12 * 2 ** 20;

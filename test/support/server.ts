@@ -1,19 +1,20 @@
 import { randomUUID } from "node:crypto";
-import { startCli, tempFolder } from "./cli.ts";
+import { BIN, startProcess, tempFolder } from "./cli.ts";
 
 export { BIN, runCli, startCli, startProcess, tempFolder } from "./cli.ts";
 
 /**
  * Starts the built `holdpoint serve` on a free loopback port, and sets up its owner, Ada. It is killed
- * when the test file ends, if it still runs.
+ * when the test file ends, if it still runs. `within` is a command to run it under.
  */
-export async function startServer({ flags = [], env = {}, data = tempFolder() } = {}) {
+export async function startServer({ flags = [], env = {}, data = tempFolder(), within = [] } = {}) {
   const setupToken = env.HOLDPOINT_SETUP_TOKEN ?? randomUUID();
   const runs = [];
 
   async function launch(port) {
     const args = ["serve", "--json", "--port", port, "--data", data, ...flags];
-    runs.push(startCli(args, { env: { ...env, HOLDPOINT_SETUP_TOKEN: setupToken } }));
+    const [command, ...words] = [...within, process.execPath, BIN, ...args];
+    runs.push(startProcess(command, words, { env: { ...env, HOLDPOINT_SETUP_TOKEN: setupToken } }));
     const [line] = await runs.at(-1).waitFor(/^\{"url".*\n/);
     return JSON.parse(line).localUrl;
   }

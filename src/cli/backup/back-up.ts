@@ -8,6 +8,8 @@ import { whilePaused } from "./pause.ts";
 
 /** Some file systems keep times no finer than this. */
 const CLOCK_GRAIN_MS = 2000;
+/** The server takes the lock too, for a moment at a time. */
+const LOCK_WAIT_MS = 3000;
 
 export async function backUp(data: string, target: string): Promise<{ path: string; createdAt: string }> {
   const folder = new DataFolder(data);
@@ -48,7 +50,7 @@ async function copyStopped(folder: DataFolder, draft: DataFolder): Promise<strin
 
 /** Copies everything while the server works, then pauses it only to copy what changed meanwhile. */
 async function copyRunning(folder: DataFolder, draft: DataFolder, server: RunningServer): Promise<string> {
-  const unlock = await tryLock(folder.file("backup-lock"), 0);
+  const unlock = await tryLock(folder.backupLock, LOCK_WAIT_MS);
   if (!unlock) throw new Error("Another backup of this server is under way.");
   try {
     const since = Date.now() - CLOCK_GRAIN_MS;

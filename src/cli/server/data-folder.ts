@@ -31,10 +31,13 @@ export class DataFolder {
   readonly path: string;
   /** The SQLite files of D1 and of the Durable Objects. */
   readonly storage: string;
+  /** Held by a backup, and by whatever changes `storage` from outside workerd. */
+  readonly backupLock: string;
 
   constructor(path: string) {
     this.path = resolve(path);
     this.storage = this.file("storage");
+    this.backupLock = this.file("backup-lock");
   }
 
   file(name: string): string {

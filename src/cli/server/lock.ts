@@ -16,7 +16,7 @@ export async function tryLock(path: string, timeoutMs: number): Promise<(() => v
     file.exec("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE");
   } catch (error) {
     file.close();
-    if (error instanceof Error && "errcode" in error && error.errcode === SQLITE_BUSY) return null;
+    if (isBusy(error)) return null;
     throw error;
   }
   held.add(file);
@@ -25,8 +25,11 @@ export async function tryLock(path: string, timeoutMs: number): Promise<(() => v
   };
 }
 
+export const isBusy = (error: unknown): boolean =>
+  error instanceof Error && "errcode" in error && error.errcode === SQLITE_BUSY;
+
 /** Node 22 warns on this import that the module is experimental. */
-async function importSqlite() {
+export async function importSqlite() {
   const { emitWarning } = process;
   process.emitWarning = () => {};
   try {

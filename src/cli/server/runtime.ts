@@ -1,10 +1,11 @@
 import type { ChildProcess } from "node:child_process";
 import { subscribe } from "node:diagnostics_channel";
-import { readFileSync } from "node:fs";
-import { convertV4MiniflareOptions, Miniflare, type V4WorkerOptions } from "miniflare";
+import { readFileSync, statfsSync } from "node:fs";
+import { convertV4MiniflareOptions, Miniflare, Response, type V4WorkerOptions } from "miniflare";
 import { signalWhenGone } from "../../../bin/launcher.js";
 import { packagePath } from "../package.ts";
 import { migrate } from "./migrate.ts";
+import { keepRecordsCompact, warn } from "./shrink.ts";
 import { readWorkerConfig, type WorkerConfig } from "./worker-config.ts";
 
 export interface RuntimeOptions {
@@ -38,6 +39,9 @@ export default {
     return worker.fetch(seen, env, context);
   },
 };`;
+
+/** What one large write may need. A write that fails also frees what it took, so a full disk is seldom at zero. */
+const FULL_BELOW = { bytes: 8 * 1024 * 1024, files: 100 };
 
 let workerd: ChildProcess | undefined;
 
@@ -85,6 +89,7 @@ export async function startRuntime(
     await migrate(await miniflare.getD1Database(database.binding), packagePath(database.migrations_dir));
     await miniflare.dispose();
   });
+  await keepRecordsCompact(options.storage).catch(warn);
   return start(configure(adapt(holdpointWorker(config, options))), async (miniflare) => {
     const port = Number((await miniflare.unsafeGetDirectURL()).port || 80);
     const ended = new Promise<void>((resolve) => workerd?.once("exit", () => resolve()));
@@ -117,6 +122,7 @@ function holdpointWorker(config: WorkerConfig, options: RuntimeOptions): V4Worke
       { type: "ESModule", path: packagePath("dist/worker.js"), contents: bundle },
     ],
     bindings: options.vars,
+    serviceBindings: { DISK: () => new Response(null, { status: isFull(options.storage) ? 507 : 204 }) },
     durableObjects: Object.fromEntries(
       config.durable_objects.bindings.map((each) => [
         each.name,
@@ -126,6 +132,11 @@ function holdpointWorker(config: WorkerConfig, options: RuntimeOptions): V4Worke
     ratelimits: limit > 0 ? { [name]: { namespace_id, simple: { ...simple, limit } } } : {},
     unsafeDirectSockets: [{ host: options.host, port: options.port }],
   };
+}
+
+function isFull(folder: string): boolean {
+  const { bavail, bsize, files, ffree } = statfsSync(folder);
+  return bavail * bsize < FULL_BELOW.bytes || (files > 0 && ffree < FULL_BELOW.files);
 }
 
 /** In a terminal, a line for each request would scroll the sign-in link and the key away. */

@@ -5,6 +5,7 @@ import { DataFolder } from "./data-folder.ts";
 import { fileLimit } from "./file-limit.ts";
 import type { ServeFlags } from "./flags.ts";
 import { createOwnerAndAgent } from "./owner.ts";
+import { Reclaimer } from "./reclaim.ts";
 import { startRuntime } from "./runtime.ts";
 
 /** A runtime that ends sooner than this after a restart is not worth another. */
@@ -16,14 +17,18 @@ export async function serve(flags: ServeFlags): Promise<void> {
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => stop.abort());
   const folder = new DataFolder(flags.data);
   const release = await folder.claim();
+  let reclaiming: Promise<void> | undefined;
   try {
     folder.checkWhole();
     await checkCanListen(flags.host, flags.port);
+    reclaiming = new Reclaimer(folder).run(stop.signal);
     await supervise(flags, folder, stop.signal);
   } catch (error) {
     // Ctrl-C reaches workerd too, and so fails a start that is under way.
     if (!stop.signal.aborted) throw error;
   } finally {
+    stop.abort();
+    await reclaiming;
     release();
   }
 }

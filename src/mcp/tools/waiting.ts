@@ -5,6 +5,7 @@ import { AnswerInput, Decision } from "../../contract/decision.ts";
 import { invalid, Problem, parse } from "../../contract/errors.ts";
 import { Name } from "../../contract/values.ts";
 import { sessionIdOf } from "../../rules/ids.ts";
+import { refuseManyValues } from "../../rules/many-values.ts";
 import { unstringified } from "../../rules/repair/coerce.ts";
 import type { Call } from "../call.ts";
 import { tellOf, tellOfNote, tellTooLate } from "../outcome.ts";
@@ -76,9 +77,11 @@ export const waitingTools: Tool[] = [
     async run(call) {
       const { context, fields, session } = call;
       if (!session) throw invalid("session", "Give the name of your own session, the child's parent.");
+      const answers = unstringified(fields.take(["answers"])).value;
+      refuseManyValues(answers, "answers");
       const decision = parse(Decision, {
         action: "answer",
-        answers: unstringified(fields.take(["answers"])).value,
+        answers,
         sessionId: sessionIdOf(context.actor.id, session),
       });
       const { id, status } = await decideAsk(context, askId(call), decision, call.key);

@@ -4,6 +4,7 @@ import { parse } from "../../contract/errors.ts";
 import { type Http, problemOf } from "../../http/app.ts";
 import { readBody } from "../../http/body.ts";
 import { parseJson } from "../../rules/json.ts";
+import { refuseManyValues } from "../../rules/many-values.ts";
 import { explain } from "../errors.tsx";
 import type { WebContext } from "../web.ts";
 
@@ -11,7 +12,9 @@ export async function readJson<Schema extends z.ZodType>(
   c: WebContext,
   schema: Schema,
 ): Promise<z.output<Schema>> {
-  return parse(schema, parseJson(await readBody(c)));
+  const body = parseJson(await readBody(c));
+  refuseManyValues(body);
+  return parse(schema, body);
 }
 
 /** A route for what only a script can do, such as talking to an authenticator. It takes and gives JSON. */
@@ -21,7 +24,7 @@ export function forScript(act: (c: WebContext) => Promise<object>) {
     try {
       return c.json(await act(c));
     } catch (error) {
-      const problem = problemOf(error, c as unknown as Context<Http>);
+      const problem = await problemOf(error, c as unknown as Context<Http>);
       return c.json({ refusal: explain(problem) }, problem.body.status as 400);
     }
   };

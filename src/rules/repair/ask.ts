@@ -3,6 +3,7 @@ import { type AskKind, AskRequest } from "../../contract/ask-request.ts";
 import { fieldErrors, invalid, invalidFields } from "../../contract/errors.ts";
 import { limits } from "../../contract/limits.ts";
 import { plainWords } from "../../contract/plain-words.ts";
+import { refuseManyValues } from "../many-values.ts";
 import { secretNameFault } from "../secret-name.ts";
 import { defined, flag, optionalText, seconds, unstringified, word } from "./coerce.ts";
 import { Fields, isObject, Report } from "./fields.ts";
@@ -50,6 +51,7 @@ export function repairAsk(body: unknown): { request: AskRequest; warnings: strin
   if (!isObject(root.value)) {
     throw invalid("", 'Send a JSON object, such as {"question": "Which database?", "options": ["A", "B"]}.');
   }
+  refuseManyValues(root.value);
   const report = new Report();
   const ask = new Fields(root, report);
   const kind = kindOf(ask);

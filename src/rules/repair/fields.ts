@@ -1,5 +1,5 @@
 import { type FieldError, invalid } from "../../contract/errors.ts";
-import { limits } from "../../contract/limits.ts";
+import { ValueBudget } from "../many-values.ts";
 import { folded, shownKey } from "./spellings.ts";
 
 const WARNINGS_SHOWN = 50;
@@ -21,6 +21,8 @@ export class Report {
   readonly #warnings: string[] = [];
   readonly #writtenPaths = new Map<string, string>();
   #unshown = 0;
+  /** One for the whole repair, which also reads objects that were sent as strings. */
+  readonly #budget = new ValueBudget();
 
   get warnings(): string[] {
     return this.#unshown ? [...this.#warnings, `${this.#unshown} more fields were ignored.`] : this.#warnings;
@@ -29,6 +31,10 @@ export class Report {
   warn(path: string, message: string): void {
     if (this.#warnings.length < WARNINGS_SHOWN) this.#warnings.push(`${path}: ${message}`);
     else this.#unshown++;
+  }
+
+  keysOf(object: Record<string, unknown>, path: string): string[] {
+    return this.#budget.keysOf(object, path);
   }
 
   trace(field: Field): Field {
@@ -44,15 +50,6 @@ export class Report {
 
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-function keysOf(object: Record<string, unknown>, path: string): string[] {
-  const keys = Object.keys(object);
-  if (keys.length <= limits.fields) return keys;
-  throw invalid(
-    path,
-    `Too many fields: the limit is ${limits.fields}, and this has ${keys.length}. Put data of your own in metadata.`,
-  );
 }
 
 /** One object of a caller's, read by any spelling of its keys. A null is a field left out. */
@@ -71,7 +68,7 @@ export class Fields {
     this.#object = value;
     this.#written = written;
     this.#repaired = repaired;
-    this.#unread = unread ?? new Set(keysOf(value, written).filter((key) => value[key] != null));
+    this.#unread = unread ?? new Set(report.keysOf(value, written).filter((key) => value[key] != null));
     for (const key of this.#unread) this.#keys.set(folded(key), key);
   }
 

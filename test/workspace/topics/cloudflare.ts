@@ -72,6 +72,19 @@ describe("a spent cap of the free plan", () => {
   });
 });
 
+it("says that storage is full when D1 has reached its size, on a page too", async () => {
+  const { ada } = await workspace();
+  const browser = await visitorFor(ada);
+  d1.intercept = async () => {
+    throw new Error("D1_ERROR: Exceeded maximum DB size.");
+  };
+  onTestFinished(() => {
+    d1.intercept = null;
+  });
+  for (const reply of [await ada.post("/v1/members", { name: "Cy" }), await browser.get("/")])
+    expect([reply.status, reply.text]).toEqual([503, expect.stringContaining("storage is full")]);
+});
+
 describe("an export in parts", () => {
   it("has the lines of the whole one, and is audited once", async () => {
     const { ada, agent } = await workspace();
