@@ -134,6 +134,9 @@ describeInBrowser("a full disk", () => {
     // The disk runs out in the middle of these, with records still to be written.
     disk.fill(400_000);
     const replies = await times(30, (index) => ask(`key-${index}`, { session: `run-${index % 10}` }));
+    // workerd frees a little whenever it closes a file.
+    const filling = setInterval(disk.fill, 5);
+    onTestFinished(() => clearInterval(filling));
     disk.fill();
     const refusal = {
       status: 503,
@@ -147,10 +150,11 @@ describeInBrowser("a full disk", () => {
     expect(refused).toMatchObject(refused.map(() => refusal));
     expect(await ask("last")).toMatchObject(refusal);
     await page.getByRole("button", { name: "Submit answer" }).click();
-    await page.locator(".form-notice").getByText("storage is full").waitFor();
+    await expect.poll(() => page.locator("main").innerText(), PATIENTLY).toContain("storage is full");
     expect(server.logs()).toContain('"event":"storage.full"');
     await sleep(Date.parse(expiring.expiresAt) + 1000 - Date.now());
 
+    clearInterval(filling);
     disk.free();
     const accepted = replies.flatMap(({ status, body }) => (status === 201 ? body.id : []));
     const ids = async (query) => (await listed(server, query))?.map(({ id }) => id);

@@ -1,6 +1,6 @@
 // Gives the space in workerd's SQLite files back to the disk. workerd may be running, so each change is
 // made under SQLite's own locks, and is whole or not made after a crash.
-import { closeSync, globSync, openSync, readSync, unlinkSync, writeSync } from "node:fs";
+import { closeSync, globSync, openSync, readSync, rmSync, unlinkSync, writeSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { DatabaseSync } from "node:sqlite";
 import { importSqlite, isBusy } from "./lock.ts";
@@ -57,6 +57,8 @@ export async function shrinkObjectFile(
   const db = new DatabaseSync(path);
   try {
     db.exec("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT");
+    // A killed server leaves this index of the log behind, and in exclusive mode SQLite would leave it too.
+    rmSync(`${path}-shm`, { force: true });
     if (isEmpty(db)) {
       // With no log or journal, closing deletes no file by name, which by then may be a new database's.
       db.exec("PRAGMA journal_mode = MEMORY");
