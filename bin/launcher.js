@@ -69,15 +69,20 @@ export function runInPlace(command, args, options) {
   });
 }
 
-/**
- * Sends a signal to `pid` if this process dies, even by `kill -9`, which no handler sees: a shell waits
- * for a pipe to close. Returns a function that calls it off. Windows ends a process's children by itself.
- */
+/** Sends a signal to `pid` if this process dies. Windows ends a process's children by itself. */
 export function signalWhenGone(pid, signal) {
-  if (windows || pid === undefined) return () => {};
-  const script = `trap "" INT TERM HUP QUIT; read -r _; kill -${signal} ${pid}`;
+  return pid === undefined ? () => {} : runWhenGone(["kill", `-${signal}`, String(pid)]);
+}
+
+/**
+ * Runs a command if this process dies, even by `kill -9`, which no handler sees: a shell waits for a pipe
+ * to close. Returns a function that calls it off. It does nothing on Windows.
+ */
+export function runWhenGone(command, env = process.env) {
+  if (windows) return () => {};
+  const args = ["-c", 'trap "" INT TERM HUP QUIT; read -r _; "$@"', "sh", ...command];
   // Detached, so that it outlives a kill of this whole process group.
-  const watcher = spawn("/bin/sh", ["-c", script], { stdio: ["pipe", "ignore", "ignore"], detached: true });
+  const watcher = spawn("/bin/sh", args, { env, stdio: ["pipe", "ignore", "ignore"], detached: true });
   watcher.unref();
   watcher.stdin.unref();
   return () => watcher.kill("SIGKILL");

@@ -4,8 +4,7 @@ import type { Page } from "../contract/values.ts";
 import { listEvents, namesInLog } from "../records/audit.ts";
 import { recordsOf } from "../records/database.ts";
 import { everyItem } from "../records/paging.ts";
-import { groundsOf } from "../rules/audit.ts";
-import { nameOf } from "../rules/card/headline.ts";
+import { groundsOf, loggedName } from "../rules/audit.ts";
 import type { Context } from "./context.ts";
 import { requireOverseer } from "./workspace.ts";
 
@@ -26,7 +25,7 @@ function cellsOf(event: AuditEvent, names: Record<string, string>) {
     at,
     type,
     status: typeof data.status === "string" ? data.status : null,
-    by: by?.type === "guest" ? nameOf(by) : by?.name,
+    by: by && loggedName(by),
     actorId: by?.id,
     via,
     subject,

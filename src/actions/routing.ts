@@ -18,6 +18,7 @@ import {
   withGuest,
 } from "../rules/ask/routing.ts";
 import type { StoredRoute } from "../rules/ask/state.ts";
+import { routeOfCall } from "../rules/policy/guest-calls.ts";
 import { type Policies, routingRules } from "../rules/policy/judge.ts";
 import { ruleTitle } from "../rules/policy/sentence.ts";
 import { sessionOfAsk } from "../stubs.ts";
@@ -33,8 +34,9 @@ export async function routeFor(
   policies: Policies,
   request: AskRequest,
 ): Promise<StoredRoute | undefined> {
-  const rule = onlyRoutingRule(request.kind === "approval" ? routingRules(policies, request.tool) : []);
-  const route = combinedRoute(request.route, rule?.route);
+  const call = request.kind === "approval" ? request.tool : undefined;
+  const rule = call && onlyRoutingRule(routingRules(policies, call));
+  const route = combinedRoute(request.route, call && rule?.route && routeOfCall(rule.route, policies, call));
   if (!route) return undefined;
   const db = recordsOf(env);
   const directory = await lookUp(db, route);

@@ -19,7 +19,8 @@ const ASKS_READ = 500;
 const forOneAsk = sql`(${sessions.record} ->> '$.name' glob 'ask-*'
   and length(${sessions.record} ->> '$.name') = 24
   and substr(${sessions.record} ->> '$.name', 5) not glob '*[^a-z2-7]*')`;
-const heldUp = sql`json_array_length(${sessions.record}, '$.waitingOn') > 0`;
+const heldUp = sql`(json_array_length(${sessions.record}, '$.waitingOn') > 0
+  and ${sessions.record} ->> '$.onlyGuests' is null)`;
 const mayNeedSomeone = sql`(${sessions.record} ->> '$.asking' = 'question'
   or ${sessions.record} ->> '$.reported.activity' = 'needs_you')`;
 

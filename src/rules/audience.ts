@@ -1,6 +1,6 @@
 import { GUEST } from "../contract/route.ts";
 import { type Actor, isAdmin, isAgent, isEntitled, reachesSession } from "./access.ts";
-import { type AskRecord, isInTaskRecord, type StoredRoute } from "./ask/state.ts";
+import { type AskRecord, isAnswerHeld, isInTaskRecord, type StoredRoute } from "./ask/state.ts";
 
 /** Whom an ask, a session or an agent's work on a task is for. */
 export interface Audience {
@@ -31,6 +31,12 @@ export function guestOf({ content, route }: Pick<AskRecord, "content" | "route">
 /** A guest's question waits for no member, as if its route named none. */
 export function membersRouteOf({ route, guest }: Pick<Audience, "route" | "guest">): Audience["route"] {
   return route ?? (guest === undefined ? undefined : { to: [], except: [], unreachable: false });
+}
+
+/** Whether an open ask needs nothing of any member. */
+export function waitsOnlyForGuest(ask: AskRecord): boolean {
+  if (guestOf(ask) === undefined || ask.withheld || isAnswerHeld(ask)) return false;
+  return !ask.route || (!ask.route.unreachable && ask.route.to.every((addressee) => addressee === GUEST));
 }
 
 export function audienceOfAsk(ask: AskRecord): Audience {

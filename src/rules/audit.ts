@@ -1,6 +1,7 @@
 import type { AuditEvent } from "../contract/audit.ts";
 import type { ToolRule } from "../contract/tool-policy.ts";
 import type { Author } from "../contract/values.ts";
+import { nameOf } from "./card/headline.ts";
 import { describeRoute, ruleTitle } from "./policy/sentence.ts";
 
 /** What the events of calls and asks say of how they were decided. 0.1.0 wrote none of it. */
@@ -13,6 +14,9 @@ interface DecisionFacts {
   to?: string[];
   votes?: { by: Author; at: string; via: string }[];
 }
+
+/** A guest may have chosen their own name, so it is marked. */
+export const loggedName = (by: Author): string => (by.type === "guest" ? nameOf(by) : by.name);
 
 export type Grounds = Record<"tool" | "rule" | "standing" | "route" | "votes", string>;
 
@@ -27,7 +31,7 @@ export function groundsOf({ type, data }: AuditEvent, names: Record<string, stri
     standing,
     route: routed ? describeRoute(routed, names) : "",
     votes: votes
-      .map(({ by, at, via }) => `${by.name}, via ${via}, at ${at.slice(0, 19).replace("T", " ")} UTC`)
+      .map(({ by, at, via }) => `${loggedName(by)}, via ${via}, at ${at.slice(0, 19).replace("T", " ")} UTC`)
       .join("\n"),
   };
 }

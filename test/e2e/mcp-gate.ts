@@ -227,6 +227,15 @@ export function describeGate(server) {
       expect(() => process.kill(started.pid, 0)).toThrow("ESRCH");
     });
 
+    it("the page tells the truth: a gate that is killed leaves no card open", async () => {
+      const { gate, send, ada } = await echoing([]);
+      send(callLine(1, "slow", {}, { _meta: { progressToken: 1 } }));
+      const card = await ada.nextCard();
+      await gate.waitFor(new RegExp(card.id));
+      gate.child.kill("SIGKILL");
+      await expect.poll(async () => (await ada.read(card)).outcome?.reason).toBe("withdrawn");
+    });
+
     it("ends with its server, replying to each open call", async () => {
       const { gate, send, replies, ada } = await echoing([]);
       send(callLine(1, "slow"));

@@ -1,3 +1,4 @@
+import { runWhenGone } from "../../../bin/launcher.js";
 import { SHORTEST_POLL_MS } from "../../client/asks.ts";
 import type { Allowed, Ask, Authorization, ToolDetails } from "../../client/index.ts";
 import { randomKey } from "../../client/options.ts";
@@ -72,8 +73,9 @@ export class Approvals {
     );
     if ("allowed" in requested) return requested;
     if (requested.status !== "pending") return tools.claim(requested);
+    const settling = this.#settled(requested, unwanted);
     onAsk(requested);
-    return tools.claim(await this.#settled(requested, unwanted));
+    return tools.claim(await settling);
   }
 
   report(allowed: Allowed, report: Report): void {
@@ -97,6 +99,7 @@ export class Approvals {
   async #settled(first: Ask, signal: AbortSignal): Promise<Ask> {
     const { asks } = this.#client;
     const { id } = first;
+    const dismiss = this.#withdrawIfKilled(id);
     try {
       let ask = first;
       while (ask.status === "pending") {
@@ -106,12 +109,20 @@ export class Approvals {
         if (ask.status === "pending") await sleep(sentAt + SHORTEST_POLL_MS - Date.now(), signal);
       }
       signal.throwIfAborted();
+      dismiss();
       return ask;
     } catch (error) {
       const untilLeaving = { patient: true, once: false, signal: this.#leaving.signal };
-      this.#finish(this.#client.request("POST", path`/v1/asks/${id}/cancel`, untilLeaving));
+      this.#finish(this.#client.request("POST", path`/v1/asks/${id}/cancel`, untilLeaving).finally(dismiss));
       throw error;
     }
+  }
+
+  /** With a session and no token, `holdpoint cancel` acts as the agent, even where a member is signed in. */
+  #withdrawIfKilled(id: string): () => void {
+    const { HOLDPOINT_TOKEN: _token, ...env } = process.env;
+    const command = [process.execPath, ...process.argv.slice(1, 2), "cancel", id];
+    return runWhenGone(command, { ...env, HOLDPOINT_SESSION: this.#session });
   }
 
   #finish(sending: Promise<unknown>): void {

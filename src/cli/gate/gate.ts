@@ -3,9 +3,16 @@ import { canonicalJson } from "../../rules/json.ts";
 import { isObject } from "../../rules/repair/fields.ts";
 import { messageOf, progress } from "../terminal.ts";
 import type { Approvals } from "./approvals.ts";
-import { type Message, readFromClient, repliesIn, replyTo, type ToolCall, withValue } from "./messages.ts";
+import {
+  INVALID_REQUEST,
+  type Message,
+  readFromClient,
+  repliesIn,
+  replyTo,
+  type ToolCall,
+  withValue,
+} from "./messages.ts";
 
-const INVALID_REQUEST = -32600;
 const PROGRESS_MS = 2000;
 /** Progress must rise, and the server's own comes next under the same token. So the gate's stays near zero. */
 const PROGRESS_STEP = 2 ** -30;

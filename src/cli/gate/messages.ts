@@ -4,10 +4,10 @@ import { parseJsonText } from "../../rules/json.ts";
 import { isObject } from "../../rules/repair/fields.ts";
 import { messageOf } from "../terminal.ts";
 
-export const CALL = "tools/call";
+const CALL = "tools/call";
 
 const PARSE_ERROR = -32700;
-const INVALID_REQUEST = -32600;
+export const INVALID_REQUEST = -32600;
 const INVALID_PARAMS = -32602;
 
 export interface Message {

@@ -26,6 +26,7 @@ import { Timeline } from "./timeline.tsx";
 const NOTHING_OPEN: Record<SessionDetail["activity"], string> = {
   working: "Nothing. This run needs no one right now.",
   needs_you: "Something that you cannot answer here: a prompt in its own window, or an admin's review.",
+  needs_guest: "A guest's answer.",
   turn_over: "Its turn is over, and it waits for a prompt in its own window.",
   silent: "Nothing. It has gone quiet, and may have been closed.",
   ended: "Nothing. This run has ended.",

@@ -8,8 +8,7 @@ import type { Named } from "../../contract/values.ts";
 import { csv } from "../../http/csv.ts";
 import { jsonLines } from "../../http/json-lines.ts";
 import { requireAdmin } from "../../rules/access.ts";
-import { groundsOf } from "../../rules/audit.ts";
-import { nameOf as authorName } from "../../rules/card/headline.ts";
+import { groundsOf, loggedName } from "../../rules/audit.ts";
 import { safeText } from "../../rules/visible.ts";
 import { explain } from "../errors.tsx";
 import { Pager, whole } from "../manage/lists.tsx";
@@ -57,7 +56,7 @@ function Entry({
           )}
         </span>
         <span class="hint">
-          <bdi>{by?.type === "guest" ? authorName(by) : (by?.name ?? "Holdpoint")}</bdi>
+          <bdi>{by ? loggedName(by) : "Holdpoint"}</bdi>
           {via && ` · ${DOORS[via].label}`}
         </span>
       </span>

@@ -1,6 +1,6 @@
 import type { CancelReason } from "../../contract/ask.ts";
 import type { Question } from "../../contract/ask-request.ts";
-import type { Author } from "../../contract/values.ts";
+import type { Author, Json } from "../../contract/values.ts";
 import type { AskRecord, GivenAnswer, Settlement } from "./state.ts";
 
 export function nameOf(author: Author | null): string {
@@ -16,10 +16,23 @@ export function labelsOf(question: Question, answer: GivenAnswer): string[] {
   );
 }
 
-/** An agent's words inside a line. In quotes and escaped, they cannot start a line of their own. */
+/** An agent's or a guest's words inside a line. In quotes and escaped, they cannot start a line of their own. */
 export function inQuotes(text: string): string {
   return JSON.stringify(text).replace(/[\u0085\u2028\u2029]/g, " ");
 }
+
+/** JSON on one line, with the same value: it leaves these line breaks as they are. */
+const onOneLine = (value: Json): string =>
+  JSON.stringify(value).replace(
+    /[\u0085\u2028\u2029]/g,
+    (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+
+/** A guest is a stranger, who could otherwise write a line such as "Ada says: …". */
+const saidBy = (by: Author | null, text: string): string => (by?.type === "guest" ? inQuotes(text) : text);
+
+const commentFrom = (by: Author | null, text: string): string =>
+  `Comment from ${nameOf(by)}: ${saidBy(by, text)}`;
 
 export function describeAnswer(question: Question, answer: GivenAnswer): string {
   if (answer.skipped) return "Skipped: nobody decided this one.";
@@ -81,7 +94,7 @@ export function describeOutcome({ settlement, content }: Ending): string {
 }
 
 function details({ content, redacted, revokedAt }: AskRecord, settlement: Settlement): string[] {
-  const { status, answers, text, message, editedArguments } = settlement;
+  const { status, by, answers, text, message, editedArguments } = settlement;
   if (status === "skipped" || status === "expired" || status === "cancelled") {
     const caution = content.kind === "approval" ? "Do not run the call." : "Do not take this as a yes.";
     if (settlement.askedBack) {
@@ -98,7 +111,7 @@ function details({ content, redacted, revokedAt }: AskRecord, settlement: Settle
   }
   if (editedArguments !== undefined) {
     return [
-      `These arguments replace the original ones, which must not be retried: ${JSON.stringify(editedArguments)}`,
+      `These arguments replace the original ones, which must not be retried: ${onOneLine(editedArguments)}`,
     ];
   }
   if (content.kind === "secret") {
@@ -107,10 +120,11 @@ function details({ content, redacted, revokedAt }: AskRecord, settlement: Settle
     ];
   }
   if (content.kind === "question" && answers) {
-    return content.questions.map(
-      (question, index) =>
-        `Question: ${question.question}\nAnswer: ${describeAnswer(question, answers[index] ?? {})}`,
-    );
+    return content.questions.map((question, index) => {
+      const answer = answers[index] ?? {};
+      const said = describeAnswer(question, { ...answer, text: answer.text && saidBy(by, answer.text) });
+      return `Question: ${question.question}\nAnswer: ${said}`;
+    });
   }
   return text ? [`Answer: ${text}`] : [];
 }
@@ -119,11 +133,10 @@ function details({ content, redacted, revokedAt }: AskRecord, settlement: Settle
 export function summarize(ask: AskRecord): string {
   const { settlement } = ask;
   if (settlement === null) return describeOutcome(ask);
-  const comment = settlement.comment ? [`Comment: ${settlement.comment}`] : [];
+  const { by, comment } = settlement;
+  const last = comment ? [by?.type === "guest" ? commentFrom(by, comment) : `Comment: ${comment}`] : [];
   const earlier = (ask.votes ?? []).flatMap((vote) =>
-    vote.comment && vote.comment !== settlement.comment
-      ? `Comment from ${nameOf(vote.by)}: ${vote.comment}`
-      : [],
+    vote.comment && vote.comment !== comment ? commentFrom(vote.by, vote.comment) : [],
   );
-  return [describeOutcome(ask), ...details(ask, settlement), ...earlier, ...comment].join("\n\n");
+  return [describeOutcome(ask), ...details(ask, settlement), ...earlier, ...last].join("\n\n");
 }

@@ -2,6 +2,7 @@
 import type { RejectedCall, Replay } from "../../contract/policy-editing.ts";
 import type { PieceVerdict, ToolVerdict } from "../../contract/tool-policy.ts";
 import type { CallCounts } from "../../contract/tool-statistics.ts";
+import { nameOf } from "../card/headline.ts";
 import { ruleTitle } from "./sentence.ts";
 
 export const VERDICT_LABELS: Record<ToolVerdict, string> = { allow: "Allow", ask: "Ask", deny: "Deny" };
@@ -31,7 +32,7 @@ export const newlyAllowed = ({ rejectedButAllowed }: Replay): RejectedCall[] =>
 
 export function describeRejected({ decision, by, tool, alreadyAllowed }: RejectedCall): string {
   const did = { rejected: "rejected", edited: "edited before approving", revoked: "took back" }[decision];
-  return `It ${alreadyAllowed ? "still allows" : "would allow"} a ${tool} call that ${by?.name ?? "a person"} ${did}:`;
+  return `It ${alreadyAllowed ? "still allows" : "would allow"} a ${tool} call that ${by ? nameOf(by) : "a person"} ${did}:`;
 }
 
 export function describePiece({ rule, source, index, note }: PieceVerdict): string {

@@ -10,6 +10,7 @@ import { requireMayRemember } from "../authority.ts";
 import { fingerprint } from "../ids.ts";
 import { canonicalJson } from "../json.ts";
 import { SECOND } from "../time.ts";
+import { routeOfCall } from "./guest-calls.ts";
 import { type Examination, examine, judge, type Policies, routingRules } from "./judge.ts";
 import { type Coverage, coveragesOf, covering, type Gap, gapOf, labelOf, offerOf } from "./offers.ts";
 import { ruleTitle } from "./sentence.ts";
@@ -105,7 +106,9 @@ export function requireSameRoute(
   policies: Policies,
 ): void {
   const routeOf = (call: Approval["tool"]) =>
-    canonicalJson(routingRules(policies, call).map(({ route }) => route));
+    canonicalJson(
+      routingRules(policies, call).map(({ route }) => route && routeOfCall(route, policies, call)),
+    );
   if (routeOf(content.tool) === routeOf({ ...content.tool, arguments: edited })) return;
   throw new Problem(
     "forbidden",

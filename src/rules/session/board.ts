@@ -9,6 +9,7 @@ export const ACTIVITIES: Record<Activity, string> = {
   needs_you: "Needs you",
   turn_over: "Turn over",
   silent: "Silent",
+  needs_guest: "Waiting for a guest",
   working: "Working",
   ended: "Ended",
 };

@@ -6,6 +6,7 @@ import type { Workplace } from "../../contract/workplace.ts";
 import { nextEscalationAt } from "../ask/routing.ts";
 import { secretErasedAt } from "../ask/secret.ts";
 import { type AskState, holdsUpSession, isBlocker, isPending } from "../ask/state.ts";
+import { waitsOnlyForGuest } from "../audience.ts";
 import type { Attempt } from "../idempotency.ts";
 import { fingerprint } from "../ids.ts";
 import { sessionUrl } from "../links.ts";
@@ -23,6 +24,8 @@ export interface OpenAsk {
   dueAt?: number;
   /** Set on a question that its run does not wait for. */
   asking?: SessionRecord["asking"];
+  /** It needs nothing of any member. */
+  forGuest?: true;
 }
 
 export interface Ending {
@@ -52,6 +55,8 @@ export interface SessionRecord {
   /** Null for a session that an ask opened and nothing has started. */
   startedAt: number | null;
   waitingOn: string[];
+  /** All that it waits on is for guests to answer. */
+  onlyGuests?: true;
   ending: Ending | null;
   saved: boolean | null;
   resume: Resume | null;
@@ -92,11 +97,12 @@ export function sessionRecordOf(session: SessionState): SessionRecord {
   const { id, version, name, title, agent, task, stage, branch, role, parent, leaseSeconds } = session;
   const { createdAt, startedAt, waitingOn, ending, saved, resume } = session;
   const identity = { id, version, name, title, agent, task, stage, branch, role, parent, leaseSeconds };
-  const { heardAt, asking, reported, workplace } = session;
+  const { heardAt, asking, onlyGuests, reported, workplace } = session;
   return {
     ...identity,
     heardAt,
     asking,
+    onlyGuests,
     reported,
     workplace,
     createdAt,
@@ -136,17 +142,20 @@ export function trackAsk(session: SessionState, ask: AskState): SessionState {
   }
   const sameAsks = open === session.open;
   const dueAt = earliest([ask.undoable?.until ?? null, nextEscalationAt(ask)]) ?? undefined;
-  if (open.some((each) => each.id === id && each.dueAt !== dueAt))
-    open = open.map((each) => (each.id === id ? { ...each, dueAt } : each));
+  const forGuest = waitsOnlyForGuest(ask) || undefined;
+  if (open.some((each) => each.id === id && (each.dueAt !== dueAt || each.forGuest !== forGuest)))
+    open = open.map((each) => (each.id === id ? { ...each, dueAt, forGuest } : each));
   const { [id]: knownErasure = null, ...unreleased } = session.unreleased;
   const erasedAt = secretErasedAt(ask);
   if (open === session.open && erasedAt === knownErasure) return session;
   if (erasedAt !== null) unreleased[id] = erasedAt;
-  const waitingOn = open.filter(({ holdsUp }) => holdsUp).map((waiting) => waiting.id);
+  const holding = open.filter(({ holdsUp }) => holdsUp);
+  const waitingOn = holding.map((waiting) => waiting.id);
+  const onlyGuests = (holding.length > 0 && holding.every((each) => each.forGuest)) || undefined;
   const asking = (["follow_up", "question"] as const).find((kind) =>
-    open.some((each) => each.asking === kind),
+    open.some((each) => each.asking === kind && !each.forGuest),
   );
-  const tracked = { ...session, open, waitingOn, asking, lastSettledAt, unreleased };
+  const tracked = { ...session, open, waitingOn, onlyGuests, asking, lastSettledAt, unreleased };
   return sameAsks ? tracked : inferActivity(tracked, ask);
 }
 
@@ -170,7 +179,13 @@ export function failureOf({ ending }: SessionRecord): string | undefined {
 
 export function viewSession(session: SessionRecord, origin: string, now: number): Session {
   const { id, parent, ending, createdAt, reported, ...rest } = session;
-  const { startedAt: _startedAt, heardAt: _heardAt, asking: _asking, ...same } = rest;
+  const {
+    startedAt: _startedAt,
+    heardAt: _heardAt,
+    asking: _asking,
+    onlyGuests: _onlyGuests,
+    ...same
+  } = rest;
   const activity = activityOf(session, now);
   const failure = failureOf(session);
   return {

@@ -139,7 +139,9 @@ export function renderBrief(
   if (task.description) parts.push(task.describedBy === "agent" ? quote(task.description) : task.description);
   else if (whole.description) parts.push("_The description is left out, since no admin wrote it._");
   parts.push("## Human answers");
-  parts.push(...(answers.length > 0 ? ["Quoted text was written by an agent.", ...answers] : ["None yet."]));
+  parts.push(
+    ...(answers.length > 0 ? ["Quoted text was written by an agent or a guest.", ...answers] : ["None yet."]),
+  );
   if (said.length > 0) parts.push("## Messages", ...said);
   return `${parts.join("\n\n")}\n`;
 }

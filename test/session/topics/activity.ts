@@ -1,4 +1,8 @@
+import { env } from "cloudflare:workers";
 import { describe, expect, it } from "vitest";
+import { recordsOf } from "../../../src/records/database.ts";
+import { countWaiting } from "../../../src/records/runs.ts";
+import { guestOf, toGuest } from "../../support/guests.ts";
 import { advanceClock, drain, sessionObject } from "../../support/objects.ts";
 import {
   deployCall,
@@ -53,6 +57,26 @@ describe("the page tells the truth", () => {
     expect(await shown()).toBe("needs_you");
     ok(await ada.decide(call, { action: "approve" }));
     expect(await shown()).toBe("silent");
+  });
+
+  it("a run that waits only for a guest does not need you", async () => {
+    const { ada, agent, ask, shown } = await scene();
+    const change = async (body) => ok(await ada.patch(`/v1/agents/${agent.id}`, body));
+    await change({ toolPolicy: [toGuest("deploy")], review: "answers" });
+    await ask({ ...shipIt, guest: "cust_42", blocking: false });
+    advanceClock(60 * MINUTE);
+    expect(await shown()).toBe("silent");
+    const call = await ask({ ...deployCall, guest: "cust_42" });
+    const question = await ask({ ...shipIt, guest: "cust_42" });
+    const needed = async () => [await shown(), await countWaiting(recordsOf(env), reader, Date.now(), "all")];
+    const reader = { type: "member", role: "member", agentIds: [agent.id] };
+    expect(await needed()).toEqual(["needs_guest", 0]);
+    ok(await ada.post(`/v1/asks/${call.id}/reassign`, { to: [ada.id] }));
+    expect(await needed()).toEqual(["needs_you", 1]);
+    ok(await ada.decide(call, { action: "approve" }));
+    expect(await shown()).toBe("needs_guest");
+    expect(verdict(await (await guestOf(ada, agent, "cust_42")).answer(question, "Yes"))).toBe("202");
+    expect(await shown()).toBe("needs_you");
   });
 
   it("a run that a person stops leaves no card open, and its agent learns of it", async () => {
