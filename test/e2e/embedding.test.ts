@@ -16,7 +16,7 @@ describeInBrowser("embedding, through the example", () => {
   beforeAll(async () => {
     [server, browser] = await Promise.all([
       startServer(),
-      launchBrowser({ args: ["--test-third-party-cookie-phaseout"] }),
+      launchBrowser({ whole: true, args: ["--test-third-party-cookie-phaseout"] }),
     ]);
     ben = await server.addMember("Ben");
     await ben.turnUndoOff();

@@ -31,7 +31,10 @@ describeInBrowser("managing a workspace in a browser", () => {
         flags: ["--allow-private-webhooks"],
         env: { HOLDPOINT_TELEGRAM_API: bot.url, HOLDPOINT_SLACK_API: slack.url },
       }),
-      launchBrowser({ args: [`--host-resolver-rules=MAP ${LAN_NAME} 127.0.0.1`, "--no-proxy-server"] }),
+      launchBrowser({
+        whole: true,
+        args: [`--host-resolver-rules=MAP ${LAN_NAME} 127.0.0.1`, "--no-proxy-server"],
+      }),
     ]);
     furnished = await furnish(server, AWKWARD_NAMES);
     page = await signedInPage(browser, server.owner);

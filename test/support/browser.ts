@@ -6,10 +6,14 @@ import { describe, it } from "vitest";
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
 const MISSING = "No Chromium was found. Put one on PATH, or set HOLDPOINT_CHROMIUM to its path.";
 
-const onPath = (process.env.PATH ?? "")
-  .split(delimiter)
-  .flatMap((dir) => NAMES.map((name) => join(dir, name)));
-const executablePath = process.env.HOLDPOINT_CHROMIUM || onPath.find((path) => existsSync(path));
+const find = (names) =>
+  (process.env.PATH ?? "")
+    .split(delimiter)
+    .flatMap((dir) => names.map((name) => join(dir, name)))
+    .find((path) => existsSync(path));
+const executablePath = process.env.HOLDPOINT_CHROMIUM || find(NAMES);
+// The same engine without a window's toolbars, which take most of the time that opening a page does.
+const shellPath = process.env.HOLDPOINT_CHROMIUM || find(["chromium-headless-shell"]) || executablePath;
 
 /** Options for `browser.newContext`. */
 export const PHONE = {
@@ -31,9 +35,14 @@ export function describeInBrowser(name, tests) {
   return describe.skip(name, tests);
 }
 
-export function launchBrowser({ args = [], ...options } = {}) {
+/** `whole` is for what only the whole browser has, such as notifications. */
+export function launchBrowser({ args = [], whole = false, ...options } = {}) {
   if (!executablePath) throw new Error(MISSING);
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic", ...args], ...options });
+  return chromium.launch({
+    executablePath: whole ? executablePath : shellPath,
+    args: ["--disable-gpu", "--disable-quic", ...args],
+    ...options,
+  });
 }
 
 /** A page in a browser of its own, signed in as this member of a `startServer()`. A phone, unless told otherwise. Their undo time is turned off. */
