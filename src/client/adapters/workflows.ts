@@ -15,7 +15,6 @@ import {
   type RunOptions,
   summaryOf,
 } from "../tools.ts";
-import { path } from "../transport.ts";
 import { sessionNameOf, type WorkflowEvent } from "./workflows/wake.ts";
 
 export { type WakeOptions, wake } from "./workflows/wake.ts";
@@ -64,7 +63,6 @@ export type WorkflowGuardResult<Output> = { askId: string | null } & (
 
 interface Opened {
   id: string;
-  sessionId: string;
   pending: boolean;
   /** Stored before it is used, so that a step which is retried after it claimed sends the same one. */
   claim: string;
@@ -79,9 +77,8 @@ const ONCE: StepConfig = { retries: { limit: 0, delay: 1000 } };
 /** Refusals that no retry would change. */
 const FINAL_STATUSES = [403, 404, 409, 413, 422];
 
-const opened = ({ id, session, status }: Ask): Opened => ({
+const opened = ({ id, status }: Ask): Opened => ({
   id,
-  sessionId: session.id,
   pending: status === "pending",
   claim: randomKey(),
 });
@@ -94,15 +91,15 @@ function withoutAsk<Verdict extends Allowed | Refused>({ ask, ...verdict }: Verd
 export function holdpoint(event: WorkflowEvent, step: WorkflowStep, options: WorkflowOptions = {}) {
   const { title, recheckSeconds = 3600, ...connection } = options;
   const sessionTitle = title ?? `${event.workflowName} ${event.instanceId}`;
+  const session = sessionNameOf(event);
   // The Workflow does the retrying, since it can sleep between tries.
   const client = new Holdpoint({
     ...connection,
-    session: sessionNameOf(event),
+    session,
     retrySeconds: 0,
     connectSeconds: 0,
   });
   const uses = new Map<string, number>();
-  let sessionId: string | undefined;
 
   /** A replay makes the same calls in the same order, so a name that is used again gets the same number. */
   function unique(name: string): string {
@@ -139,7 +136,6 @@ export function holdpoint(event: WorkflowEvent, step: WorkflowStep, options: Wor
 
   /** An event only says to look. Its type is the ask's own, so one that comes twice wakes no later wait. */
   async function sleepUntilSettled(name: string, ask: Opened): Promise<void> {
-    sessionId = ask.sessionId;
     for (let round = 0, { pending } = ask; pending; round++) {
       const seconds = Math.min(recheckSeconds * 2 ** round, Math.max(recheckSeconds, DAY_SECONDS));
       await step
@@ -234,13 +230,10 @@ export function holdpoint(event: WorkflowEvent, step: WorkflowStep, options: Wor
 
     /** Ends the instance's session, which would otherwise stay on the board of runs for a week. Ask nothing after it. */
     async end(reason: "completed" | "failed" = "completed"): Promise<void> {
-      const id = sessionId;
-      if (id === undefined) return;
-      await tell("holdpoint: end", (signal) =>
-        client
-          .request("POST", path`/v1/sessions/${id}/end`, { body: { reason }, signal })
-          .catch(nullOn("session_ended")),
-      );
+      await tell("holdpoint: end", async (signal) => {
+        const found = await client.sessions.byName(session, { signal }).catch(nullOn("not_found"));
+        if (found && found.status !== "ended") await client.sessions.end(found.id, { reason }, { signal });
+      });
     },
   };
 }

@@ -183,6 +183,7 @@ describe("a Cloudflare Workflow", () => {
     await scene.start([scene.refund()]);
     expect(await scene.output()).toMatchObject([result]);
     expect([scene.paid.length, scene.count("POST /v1/asks")]).toEqual([runs, 0]);
+    expect(scene.count("POST /v1/sessions/ID/end")).toBe(1);
   });
 });
 
