@@ -2,6 +2,7 @@ import { evictDurableObject, runInDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { describe, expect, it } from "vitest";
 import { limits } from "../../../src/contract/limits.ts";
+import { sessionIdOf } from "../../../src/rules/ids.ts";
 import { failCalls, failD1 } from "../../support/faults.ts";
 import { advanceClock, drain, sessionObject, silence, workspaceObject } from "../../support/objects.ts";
 import { openSocket } from "../../support/socket.ts";
@@ -78,15 +79,22 @@ describe("the agent socket", () => {
     ["pushed", "cancelled", "interrupted"],
     ["pushed", "completed", "unconfirmed"],
     ["pushed after a minute's silence", "completed", "interrupted"],
+    ["pushed after a minute and a ping", "completed", "unconfirmed"],
     ["aborted", "completed", "interrupted"],
     ["read", "cancelled", "unconfirmed"],
   ])(
     "a push proves nothing: an outcome %s, in a run that ends %s, is %s",
     async ([how, reason, delivery]) => {
       const { ada, agent, socket, ask, waiting } = await asked({ ...shipIt, task: unique() });
+      // The platform stamps a ping with the real time, so the minute must end now.
+      if (how.includes("minute")) advanceClock(-60_000);
       const id = how === "read" ? null : await socket.hold(waiting);
       if (how === "aborted") await socket.hold({ id, type: "abort" });
-      if (how.includes("silence")) advanceClock(60_000);
+      if (how.includes("minute")) advanceClock(60_000);
+      if (how.includes("ping")) {
+        socket.raw("ping");
+        await socket.replyTo("pong");
+      }
       ok(await ada.answer(ask, "Yes"));
       if (how !== "aborted") ok(await socket.replyTo(id ?? socket.post(waiting)));
       ok(await agent.end(ask.session, reason));
@@ -189,9 +197,10 @@ describe("a revoked key loses its socket", () => {
     return { ada, agent, spare: { token: key }, credential, revoke };
   }
 
-  it("while idle, on a session that does not exist, and the agent's other keys keep theirs", async () => {
+  it("while idle, on a sleeping session that does not exist, and the agent's other keys keep theirs", async () => {
     const { ada, agent, spare, revoke } = await withSpareKey();
     const [kept, lost] = [await openSocket(agent, "idle"), await openSocket(spare, "idle")];
+    await evictDurableObject(sessionObject(sessionIdOf(agent.id, "idle")));
     ok(await revoke());
     await expect.poll(() => lost.closed).toBe(1008);
     expect(verdict(await openSocket(spare, "idle"))).toBe("401 unauthenticated");
