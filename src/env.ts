@@ -10,8 +10,8 @@ export interface Env {
   TELEGRAM: DurableObjectNamespace;
   SLACK: DurableObjectNamespace;
   TERMINALS: DurableObjectNamespace;
-  /** Not a binding: the session's object, for an action that runs inside it. */
-  runningIn?: { sessionId: string; object: RemoteObject };
+  /** Not a binding: the object that this code runs inside, which must not be called through its stub. */
+  runningIn?: { name: string; object: RemoteObject };
   /** Absent when the limit on new asks is lifted. */
   ASK_RATE?: RateLimit;
   /** The self-hosted launcher, which answers 507 while its disk is full. */

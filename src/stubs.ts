@@ -10,6 +10,8 @@ import type { TaskObject } from "./task/object.ts";
 import type { TerminalObject } from "./terminal/object.ts";
 import type { WorkspaceObject } from "./workspace/object.ts";
 
+export const WORKSPACE = "workspace";
+
 function checked(sessionId: string): string {
   if (!isSessionId(sessionId)) throw notFound("session");
   return sessionId;
@@ -21,7 +23,7 @@ export function homeOfAsk(askId: string): string {
 }
 
 export function sessionOf(env: Env, sessionId: string): Remote<SessionObject> {
-  if (env.runningIn?.sessionId === sessionId) return local<SessionObject>(env.runningIn.object, sessionId);
+  if (env.runningIn?.name === sessionId) return local<SessionObject>(env.runningIn.object, sessionId);
   return remote<SessionObject>(env.SESSIONS, checked(sessionId));
 }
 
@@ -42,5 +44,6 @@ export function terminalOf(env: Env, sessionId: string): Remote<TerminalObject> 
 }
 
 export function workspaceOf(env: Env): Remote<WorkspaceObject> {
-  return remote<WorkspaceObject>(env.WORKSPACE, "workspace");
+  if (env.runningIn?.name === WORKSPACE) return local<WorkspaceObject>(env.runningIn.object, WORKSPACE);
+  return remote<WorkspaceObject>(env.WORKSPACE, WORKSPACE);
 }

@@ -58,7 +58,7 @@ import { approvalFacts, mayBeCovered, publishRemembered, reassignmentFacts, stan
 import { sendMessage } from "./messages.ts";
 import { migrations } from "./migrations/index.ts";
 import { detailOf, endRun, recordCall, takeActivity, takeSecret, visible } from "./running.ts";
-import { type Connection, type Peer, type SocketDoor, Sockets } from "./sockets.ts";
+import { type Peer, type SocketDoor, Sockets } from "./sockets.ts";
 import { startRun } from "./starting.ts";
 import { SessionStore } from "./store.ts";
 import { changeSession, restoredAt, type SessionParts } from "./transaction.ts";
@@ -83,11 +83,11 @@ export abstract class SessionObject extends RemoteObject {
     this.store = store;
     this.sockets = new Sockets(state, env);
     this.waiters = new Waiters(state, this.sockets, (connection, wait, outcome) =>
-      this.socketDoor.wake(this.envFor(connection), connection, wait, outcome),
+      this.socketDoor.wake(this.inside(connection.peer.session.id), connection, wait, outcome),
     );
     this.outbox = new Outbox(state, env, store.buffer, {
       label: () => store.session?.id ?? "a session that never started",
-      deliver: (batch) => deliver(env, store, batch),
+      deliver: (batch) => deliver(this.inside(), store, batch),
       nextTickAt: () => store.session && nextDueAt(store.session),
       tick: () => this.tick(),
     });
@@ -112,7 +112,7 @@ export abstract class SessionObject extends RemoteObject {
   /** A parked request sends nothing, so this is an agent's socket. */
   override webSocketMessage(socket: WebSocket, data: string | ArrayBuffer): Promise<void> {
     const connection = this.sockets.of(socket);
-    return this.socketDoor.receive(this.envFor(connection), connection, data);
+    return this.socketDoor.receive(this.inside(connection.peer.session.id), connection, data);
   }
 
   override async webSocketClose(socket: WebSocket): Promise<void> {
@@ -376,8 +376,8 @@ export abstract class SessionObject extends RemoteObject {
     return changeSession(this.parts, null, "ask", (change) => existing(change, id));
   }
 
-  private envFor({ peer }: Connection): Env {
-    return { ...this.env, runningIn: { sessionId: peer.session.id, object: this } };
+  private inside(name = this.store.session?.id ?? ""): Env {
+    return { ...this.env, runningIn: { name, object: this } };
   }
 
   private tick(): void {

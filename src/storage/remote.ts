@@ -69,7 +69,10 @@ export function remote<Target>(namespace: DurableObjectNamespace, name: string):
   );
 }
 
-/** The same, for code that runs inside the object: a call to its own stub would be a second, billed request. */
+/**
+ * The same, for code that runs inside the object. A call to its own stub would be a second, billed request,
+ * and workerd dies whole if the object is reset during one.
+ */
 export function local<Target>(object: RemoteObject, name: string): Remote<Target> {
   awakeObjects.hold(name);
   return methodsOf((method, args) => object.call(method, args));

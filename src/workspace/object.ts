@@ -10,7 +10,7 @@ import { sessionIdOfAsk } from "../rules/ids.ts";
 import { MINUTE, SECOND } from "../rules/time.ts";
 import { ObjectDatabase } from "../storage/database.ts";
 import { RemoteObject } from "../storage/remote.ts";
-import { sessionOf } from "../stubs.ts";
+import { sessionOf, WORKSPACE } from "../stubs.ts";
 import {
   freshRetention,
   RETENTION,
@@ -35,7 +35,8 @@ export class WorkspaceObject extends RemoteObject {
   constructor(state: DurableObjectState, env: Env) {
     super(state, env);
     this.database = new ObjectDatabase(state.storage, migrations);
-    this.outbox = new Outbox(state, env, new TableQueue(this.database), {
+    const inside = { ...env, runningIn: { name: WORKSPACE, object: this } };
+    this.outbox = new Outbox(state, inside, new TableQueue(this.database), {
       label: () => "workspace",
       deliver: (batch) => this.deliver(batch),
     });

@@ -53,8 +53,8 @@ export async function buildSimulator() {
       MIGRATIONS: migrations,
     },
     cf: false,
-    // workerd reports each crash that the simulation causes.
-    handleStructuredLogs() {},
+    // workerd also reports each crash that the simulation causes.
+    handleStructuredLogs: ({ message }) => message.includes("*** Fatal") && console.error(message),
   };
 }
 

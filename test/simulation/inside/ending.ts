@@ -6,7 +6,7 @@ import { readTask } from "../../../src/actions/tasks.ts";
 import { idFrom } from "../../../src/records/audit.ts";
 import { breaches } from "../../support/d1.ts";
 import { quiesce } from "./alarms.ts";
-import { clock } from "./faults.ts";
+import { clock, world } from "./faults.ts";
 import { CREDENTIALS, LIMITS, must, NOTHING_LOST, PAGE_TRUTH } from "./guarantees.ts";
 import { ORIGIN } from "./http.ts";
 import { checkActivity } from "./operations/activity.ts";
@@ -101,5 +101,6 @@ export async function checkEnding(run) {
     checkWaits,
   ];
   for (const check of checks) await check(run, records);
+  must(world.selfCalls.length === 0, LIMITS, "", { calledItsOwnStub: world.selfCalls.splice(0) });
   must(breaches.length === 0, LIMITS, "", breaches.splice(0));
 }

@@ -6,7 +6,7 @@ export const clock = { now: Date.UTC(2100, 0, 1) };
 Date.now = () => clock.now;
 
 /** The running step's fault, the strikes that have not landed yet, and the objects that the scenario has reached. */
-export const world = { fault: null, onStrike() {}, landing: new Set(), objects: new Map() };
+export const world = { fault: null, onStrike() {}, landing: new Set(), objects: new Map(), selfCalls: [] };
 
 export function striking(kind) {
   const { fault } = world;
@@ -55,7 +55,11 @@ export function controlled(Base, binding) {
         tracked(binding, id.name).alarmAt = at;
         return setAlarm(at);
       };
-      super(state, env);
+      const getByName = (name) => {
+        if (name === id.name) world.selfCalls.push(name);
+        return env[binding].getByName(name);
+      };
+      super(state, { ...env, [binding]: { getByName } });
       // Its last life may have died before the alarm that it set was stored.
       Object.assign(this.tracked, { alarmAt: 0, touched: true }).lives++;
     }

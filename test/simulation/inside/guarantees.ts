@@ -15,7 +15,7 @@ export const PAGE_TRUTH = "12. The page tells the truth";
 // What the product promises besides.
 export const SETTINGS = "A setting holds once it is saved";
 export const RETENTION = "Retention erases what is due";
-export const LIMITS = "D1's production limits hold";
+export const LIMITS = "The platform's limits hold";
 
 /** How often each guarantee has been checked in this scenario. */
 export const checked = new Map();

@@ -69,6 +69,9 @@ function messageFor(path, body, key) {
   return path.endsWith("/consumed") ? { type: "receipt", askId: path.split("/")[2], ...body } : null;
 }
 
+/** A guest is shown only part of an ask, and so is another agent that is under review. */
+const seesWhole = (who, ask) => !who.isGuest && (!who.operatorId || who.id === ask.agent.id);
+
 let runs = 0;
 
 /** One scenario: its own two agents, their sessions and tasks, and all that its clients have been told. */
@@ -163,7 +166,7 @@ export class Run {
       if (!retried && (reply.status === 503 || losesReply())) continue;
       if (name) this.count(`${name} ${verdict}`);
       for (const ask of [reply.body, reply.body.ask])
-        if (ask?.id?.startsWith("ask_") && !who.isGuest) this.model.see(ask);
+        if (ask?.id?.startsWith("ask_") && seesWhole(who, ask)) this.model.see(ask);
       return { ...reply, verdict, retried };
     }
   }
