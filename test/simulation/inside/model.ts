@@ -298,7 +298,12 @@ export class Model {
   decided(entry, decision, { status, verdict, body, retried }) {
     const ask = body.ask ?? body;
     // The replay of a held answer gives the ask as it is now, whoever has settled it since.
-    if (ask.redacted || ask.outcome?.comment === "[not reviewed]" || (retried && entry.agent.review.could(reviewsAnswers))) return;
+    if (
+      ask.redacted ||
+      ask.outcome?.comment === "[not reviewed]" ||
+      (retried && entry.agent.review.could(reviewsAnswers))
+    )
+      return;
     const won = ask.outcome?.comment === decision.comment;
     if (status === 200) must(won, ONE_WINNER, entry.id, `told ${decision.comment} that it won`);
     else if (verdict === "409 already_settled")
