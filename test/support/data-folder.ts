@@ -1,13 +1,13 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
-/** SQLite removes a database's side files when its object goes to sleep, which may be just now. */
+/** SQLite removes a database's side files when its object goes to sleep, and the launcher an empty database. */
 function contentOf(path) {
   try {
     return readFileSync(path);
   } catch (error) {
-    if (error.code === "ENOENT" && /-(shm|wal)$/.test(path)) return readFileSync(path.slice(0, -4));
-    throw error;
+    if (error.code !== "ENOENT") throw error;
+    return /-(shm|wal)$/.test(path) ? contentOf(path.slice(0, -4)) : Buffer.alloc(0);
   }
 }
 
