@@ -8,6 +8,7 @@ import { SECOND } from "../rules/time.ts";
 /** An object keeps its database's three files open until it has idled for about this long. */
 const OBJECT_LINGERS = 14 * SECOND;
 const FILES_PER_OBJECT = 3;
+const FILES_PER_CONNECTION = 2;
 /** workerd holds about this many of its own. */
 const RUNTIME_FILES = 100;
 /** Past this many open files, memory runs out first. */
@@ -68,7 +69,8 @@ const shares = { new: 0.7, any: 0.9 };
 export function requireRoom(env: Env, work: keyof typeof shares): void {
   if (!env.HOLDPOINT_FILE_LIMIT) return;
   const share = shares[work];
-  const files = RUNTIME_FILES + requests.count + agentSockets.count + awakeObjects.count * FILES_PER_OBJECT;
+  const connections = requests.count + agentSockets.count;
+  const files = RUNTIME_FILES + connections * FILES_PER_CONNECTION + awakeObjects.count * FILES_PER_OBJECT;
   const atWork = requests.count - parkedRequests.count;
   if (files < share * Math.min(Number(env.HOLDPOINT_FILE_LIMIT), MOST_FILES) && atWork < share * MOST_AT_WORK)
     return;

@@ -3,7 +3,7 @@ import { BIN, startProcess, tempFolder } from "../support/server.ts";
 
 const FILE_LIMIT = 512;
 
-it("sheds new asks with 503 before it runs out of files, still takes answers, and recovers", async () => {
+it("sheds new waits and asks with 503 before it runs out of files, still takes answers, and recovers", async () => {
   const serve = [process.execPath, BIN, "serve", "--json", "--port", "0", "--data", tempFolder()];
   const server = startProcess("sh", ["-c", `ulimit -n ${FILE_LIMIT} && exec "$@"`, "sh", ...serve], {
     env: { HOLDPOINT_SETUP_TOKEN: "setup" },
@@ -22,6 +22,24 @@ it("sheds new asks with 503 before it runs out of files, still takes answers, an
   const { key } = (await post("/v1/agents", token, { name: "builder" })).body;
   const ask = () => post("/v1/asks", key, { question: "Which port?" });
 
+  const decision = { action: "answer", answers: { q1: { text: "8080" } } };
+
+  const { id } = (await ask()).body;
+  const waits = [];
+  let shed = false;
+  const headers = { authorization: `Bearer ${key}`, connection: "close" };
+  while (!shed && waits.length < FILE_LIMIT) {
+    const waiting = fetch(`${localUrl}/v1/asks/${id}?wait=55`, { headers }).then(({ status }) => {
+      shed ||= status === 503;
+      return status;
+    });
+    waits.push(waiting);
+    // A round trip, so that the waits arrive no faster than the server takes them.
+    await (await fetch(`${localUrl}/v1/me`, { headers })).text();
+  }
+  expect((await post(`/v1/asks/${id}/answer`, token, decision)).status).toBe(200);
+  expect(new Set(await Promise.all(waits))).toEqual(new Set([200, 503]));
+
   const replies = [];
   // Each new session holds three files, so this many at once could not all be open.
   while (replies.length < FILE_LIMIT && replies.every(({ status }) => status === 201)) {
@@ -31,7 +49,6 @@ it("sheds new asks with 503 before it runs out of files, still takes answers, an
   expect(refused).toMatchObject({ status: 503, retryAfter: "1", body: { code: "unavailable" } });
   expect(refused.body.detail).toContain("at its limit");
 
-  const decision = { action: "answer", answers: { q1: { text: "8080" } } };
   expect((await post(`/v1/asks/${replies[0].body.id}/answer`, token, decision)).status).toBe(200);
   await expect.poll(async () => (await ask()).status, { interval: 500 }).toBe(201);
   expect(server.stderr.match(/.*request\.failed.*/g)).toBeNull();
