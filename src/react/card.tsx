@@ -1,7 +1,7 @@
 import type { Ask } from "../contract/ask.ts";
 import { actionNamed } from "../rules/card/card.ts";
 import { routingLines } from "../rules/card/routing.ts";
-import { useHoldpoint } from "./context.ts";
+import { useHoldpoint, useStore } from "./context.ts";
 import { Answers, Badge, Hint } from "./controls.tsx";
 import { useState } from "./react.ts";
 import { Alternatives, Reply } from "./reply.tsx";
@@ -73,8 +73,10 @@ function AskCard({ ask }: { ask: Ask }) {
   );
 }
 
-/** One ask of any kind. The key keeps what was typed on one ask, such as a secret, from the next. */
-export const Card = ({ ask }: { ask: Ask }) => <AskCard key={ask.id} ask={ask} />;
+/** One ask of any kind. The key keeps what was typed, such as a secret, from the next ask or reader. */
+export const Card = ({ ask }: { ask: Ask }) => (
+  <AskCard key={ask.id + useStore().cards?.readerId} ask={ask} />
+);
 
 /** The reader's cards, oldest first. `history` is how many that were settled before it appeared are shown. */
 export function Cards({ history = 3 }: { history?: number }) {

@@ -20,7 +20,8 @@ export function explain({ word, detail }: Failure, words: Words): string {
 export function failureOf(problem: ProblemBody): Failure {
   const { status, code, reason, detail } = problem;
   if (status === 401) return new Failure("error.expired");
-  if (status >= 500) return new Failure("error.unavailable");
+  if (status === 429 || status >= 500) return new Failure("error.unavailable");
+  if (code === "key_reused") return new Failure("late.own");
   if (reason === "origin_not_allowed") return new Failure("error.origin", location.origin, problem);
   return new Failure(code === "credential_in_text" ? "error.credential" : "error.refused", detail, problem);
 }

@@ -30,14 +30,18 @@ export interface ProviderProps {
 
 export function HoldpointProvider({ url, token, initial, words, parts: own, children }: ProviderProps) {
   const latest = useRef(token);
+  const shownInitial = useRef<Cards>(undefined);
   useLayoutEffect(() => {
     latest.current = token;
+    shownInitial.current = initial;
   });
-  // `initial` is only where the store starts.
-  const store = useMemo(() => createStore(url, latest, initial), [url]);
-  const fixedToken = typeof token === "string" && token;
+  // Another token may be another reader's, so nothing is kept: not even `initial`, unless it is new too.
+  const store = useMemo(
+    () => createStore(url, latest, initial === shownInitial.current ? undefined : initial),
+    [url, typeof token === "string" && token],
+  );
 
-  // A hidden tab lets go of its request, since a browser allows few to one host. A new token is tried at once.
+  // A hidden tab lets go of its request, since a browser allows few to one host.
   useEffect(() => {
     let following: AbortController | undefined;
     function restart() {
@@ -51,7 +55,7 @@ export function HoldpointProvider({ url, token, initial, words, parts: own, chil
       following?.abort();
       document.removeEventListener("visibilitychange", restart);
     };
-  }, [store, fixedToken]);
+  }, [store]);
 
   useLayoutEffect(guardAgainstSlips, []);
 

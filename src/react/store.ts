@@ -18,6 +18,7 @@ export interface State {
 const LINK_TOKEN = /^hp[et]_/;
 const WAIT_SECONDS = 25;
 const TIMEOUT_MS = 40_000;
+const FIRST_RETRY_MS = 1000;
 const LONGEST_RETRY_MS = 8000;
 
 export type Store = ReturnType<typeof createStore>;
@@ -71,13 +72,15 @@ export function createStore(url: string, source: { current: Token }, initial?: C
     others.find(({ id, version }) => id === ask.id && version > ask.version) ?? ask;
 
   async function follow(signal: AbortSignal): Promise<void> {
-    for (let seen = "", retryMs = 500; !signal.aborted; ) {
+    for (let seen = "", retryMs = FIRST_RETRY_MS; !signal.aborted; ) {
       try {
         const cards = await request<Cards>(`cards?wait=${WAIT_SECONDS}&seen=${encodeURIComponent(seen)}`, {
           signal,
         });
         if (seen && !sending) slipGuard.expectOthersChange();
-        [seen, retryMs, clockSkew] = [cards.revision, 500, Date.parse(cards.now) - Date.now()];
+        // Only a wait proves that all is well: a busy server still answers the first read.
+        if (seen) retryMs = FIRST_RETRY_MS;
+        [seen, clockSkew] = [cards.revision, Date.parse(cards.now) - Date.now()];
         const known = state.cards?.readerId === cards.readerId ? state.cards.items : [];
         update({
           cards: { ...cards, items: cards.items.map((ask) => newer(ask, known)) },
@@ -88,8 +91,8 @@ export function createStore(url: string, source: { current: Token }, initial?: C
         const failure = error as Failure;
         // After a refusal, the cards are no longer this reader's to see.
         update({ failure, cards: failure.problem ? undefined : state.cards });
-        [seen, retryMs] = ["", Math.min(retryMs * 2, LONGEST_RETRY_MS)];
         await new Promise((resume) => setTimeout(resume, retryMs));
+        [seen, retryMs] = ["", Math.min(retryMs * 2, LONGEST_RETRY_MS)];
       }
     }
   }
@@ -112,11 +115,13 @@ export function createStore(url: string, source: { current: Token }, initial?: C
       return () => void listeners.delete(listener);
     },
     /** Acts on an ask, and shows it as the reply or the refusal has it. */
-    async send(path: string, body: object, key: string): Promise<void> {
+    async send(path: string, body: object, key: string): Promise<Ask> {
       sending++;
       try {
         const headers = { "Idempotency-Key": key };
-        keep(await request<Ask>(path, { method: "POST", headers, body: JSON.stringify(body) }));
+        const ask = await request<Ask>(path, { method: "POST", headers, body: JSON.stringify(body) });
+        keep(ask);
+        return ask;
       } catch (error) {
         keep((error as Failure).problem?.ask);
         throw error;

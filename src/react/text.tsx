@@ -39,7 +39,7 @@ function inline(mark: string, key: number): ReactNode {
   if (mark[0] !== "[")
     return (
       <b key={key}>
-        <Written text={mark.replace(/^#+ |\*\*/g, "")} />
+        <Written text={mark.replace(/^#+ /, "").replace(/^\*\*([^*]+)\*\*$/, "$1")} />
       </b>
     );
   const cut = mark.indexOf("](");
@@ -50,9 +50,12 @@ function inline(mark: string, key: number): ReactNode {
   );
 }
 
+/** It takes a language's name with it. Any other words on its line are the agent's, and are shown. */
+const FENCE = /^```(?!.*`)(?:\w+$)?\r?\n?/m;
+
 /** The commonest Markdown. The rest reads as it was written, since a whole parser outweighs this package. */
 export const Markdown = memo(({ text }: { text: string }) =>
-  text.split(/^```.*\n?/m).map((block, index) =>
+  text.split(FENCE).map((block, index) =>
     index % 2 ? (
       <Code key={index} text={block.trimEnd()} />
     ) : (

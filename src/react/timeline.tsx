@@ -13,6 +13,8 @@ interface Options {
   initial?: Page;
 }
 
+const NO_EVENTS: SessionEvent[] = [];
+
 /** The events of an embed link's session, oldest first, kept up to date. A guest has none. */
 export function useTimeline({ history = 50, initial }: Options = {}): SessionEvent[] {
   const { store } = useHoldpoint();
@@ -33,7 +35,7 @@ export function useTimeline({ history = 50, initial }: Options = {}): SessionEve
     );
     return () => reading.abort();
   }, [store, cards, id, known, history]);
-  return known?.items ?? [];
+  return known?.items ?? NO_EVENTS;
 }
 
 export function Entry({ event }: { event: SessionEvent }) {

@@ -6,8 +6,8 @@ import { type Tone, tooLate } from "../rules/card/outcome.ts";
 import { useHoldpoint, useNow, useStore } from "./context.ts";
 import { explain, type Failure } from "./failure.ts";
 import { formReader } from "./form-reader.ts";
-import { useEffect, useRef, useState } from "./react.ts";
-import { unstore, useDraft } from "./use-draft.ts";
+import { useEffect, useState } from "./react.ts";
+import { stopStoring, useDraft } from "./use-draft.ts";
 
 export interface CardState {
   ask: Ask;
@@ -24,6 +24,9 @@ export interface CardState {
   notice: { tone: Tone; text: string } | null;
 }
 
+/** It changes when the ask is decided, by anyone, or opens again. */
+const stageOf = ({ status, actions }: Ask) => `${status} ${actions}`;
+
 /** All that a card needs, for one that you draw yourself. */
 export function useCard(ask: Ask): CardState {
   const { store, words } = useHoldpoint();
@@ -33,12 +36,13 @@ export function useCard(ask: Ask): CardState {
   const draftKey = `holdpoint:${readerId}:${ask.id}`;
   const [text, write] = useDraft(draftKey);
   const [busy, setBusy] = useState(false);
-  const [notice, setNotice] = useState<CardState["notice"]>(null);
-  // The same key until the server has replied, so that sending again cannot decide twice.
-  const attempt = useRef("");
+  // A notice with a `stage` is true only as long as the ask is at it.
+  const [notice, setNotice] = useState<(CardState["notice"] & { stage?: string }) | null>(null);
+  // Every try at one version of the ask has the same key, so that sending again cannot decide twice.
+  const [keyPrefix] = useState(Math.random);
 
   useEffect(() => {
-    if (!open) unstore(draftKey);
+    if (!open) stopStoring(draftKey);
   }, [open, draftKey]);
 
   function requestFor(name: string, form: URLSearchParams): [path: string, body: object] {
@@ -68,20 +72,21 @@ export function useCard(ask: Ask): CardState {
     if (busy) return;
     setBusy(true);
     setNotice(null);
-    attempt.current ||= `${Date.now()}${Math.random()}`;
+    // A remark in the draft has lost its box, and what a person cannot see is not sent.
+    const kept = withoutRemarks && /approve|reject|cancel/.test(name) ? "" : text;
     try {
-      const form = new URLSearchParams(`${text}&${new URLSearchParams(fields)}`);
-      await store.send(...requestFor(name, form), attempt.current);
-      attempt.current = "";
-      if (name === "undo") setNotice({ tone: "info", text: words["undo.done"] });
+      const form = new URLSearchParams(`${new URLSearchParams(fields)}&${kept}`);
+      const reply = await store.send(...requestFor(name, form), `${keyPrefix}-${ask.version}`);
+      if (name === "undo") setNotice({ tone: "info", text: words["undo.done"], stage: stageOf(reply) });
     } catch (error) {
       const failure = error as Failure;
-      if (failure.problem) attempt.current = "";
-      if (failure.word === "error.credential") unstore(draftKey);
-      const closed = name !== "undo" && name !== "revoke" && failure.problem?.ask;
+      if (failure.word === "error.credential") stopStoring(draftKey);
+      const closed = failure.problem?.ask;
+      const isReply = name !== "undo" && name !== "revoke";
       setNotice({
         tone: "danger",
-        text: closed ? tooLate(closed, readerId, words) : explain(failure, words),
+        text: closed && isReply ? tooLate(closed, readerId, words) : explain(failure, words),
+        stage: closed || failure.word === "late.own" ? undefined : stageOf(ask),
       });
     }
     setBusy(false);
@@ -99,6 +104,6 @@ export function useCard(ask: Ask): CardState {
     act,
     ready: text !== null,
     busy,
-    notice,
+    notice: notice?.stage && notice.stage !== stageOf(ask) ? null : notice,
   };
 }

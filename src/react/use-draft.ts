@@ -12,8 +12,13 @@ function stored<Result>(act: (storage: Storage) => Result): Result | undefined {
   }
 }
 
-/** Takes a draft out of storage. It stays on the page until a reload. */
-export const unstore = (key: string): void => stored((storage) => storage.removeItem(key));
+const neverStored = new Set<string>();
+
+/** Takes a draft out of storage for good. It stays on the page until a reload. */
+export function stopStoring(key: string): void {
+  neverStored.add(key);
+  stored((storage) => storage.removeItem(key));
+}
 
 /** A form's fields, kept for as long as the tab is. Null until it is read, which no server can do. */
 export function useDraft(key: string) {
@@ -29,7 +34,7 @@ export function useDraft(key: string) {
     form.delete(name);
     for (const value of values) form.append(name, value);
     inMemory.set(key, `${form}`);
-    stored((storage) => storage.setItem(key, `${form}`));
+    if (!neverStored.has(key)) stored((storage) => storage.setItem(key, `${form}`));
     setText(`${form}`);
   }
   return [text, write] as const;

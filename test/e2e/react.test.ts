@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
+import { Problem } from "../../src/contract/errors.ts";
 import { refund } from "../rules/fixtures/refund.ts";
 import { audit } from "../support/audit.ts";
 import { describeInBrowser, launchBrowser, PHONE } from "../support/browser.ts";
@@ -46,6 +47,7 @@ const survey = {
 describeInBrowser("holdpoint/react", () => {
   let server;
   let browser;
+  let context;
   let site;
   let ben;
   let agent;
@@ -54,6 +56,13 @@ describeInBrowser("holdpoint/react", () => {
 
   beforeAll(async () => {
     [server, browser, site] = await Promise.all([startServer(), launchBrowser(), startSite()]);
+    // One for all, since each page has its own sessionStorage. It is in another place than the server.
+    context = await browser.newContext({
+      ...PHONE,
+      deviceScaleFactor: 1,
+      timezoneId: "Asia/Tokyo",
+      locale: "ja",
+    });
     ben = await server.addMember("Ben");
     await ben.turnUndoOff();
     agent = await server.addAgent("builder", { responders: [ben.id] });
@@ -61,15 +70,15 @@ describeInBrowser("holdpoint/react", () => {
   });
 
   afterEach(async () => {
-    await Promise.all(browser.contexts().map((context) => context.close()));
+    await Promise.all(context.pages().map((page) => page.close()));
     expect(complaints.splice(0)).toEqual([]);
   });
 
   afterAll(() => Promise.all([browser?.close(), site?.close()]));
 
   /** A script's error, or a warning from React, fails the test. */
-  async function newPage(options) {
-    const page = await (await browser.newContext({ ...PHONE, ...options })).newPage();
+  async function newPage() {
+    const page = await context.newPage();
     page.on("pageerror", (error) => complaints.push(error.message));
     page.on("console", (line) => {
       if (/error|warning/.test(line.type()) && !/Failed to load resource/.test(line.text()))
@@ -123,8 +132,11 @@ describeInBrowser("holdpoint/react", () => {
     for (const text of ["Which database?", "4200", "npm publish", "NPM_TOKEN", "Deployed", "asked for help"])
       expect(html.slice(0, html.indexOf("<script>"))).toContain(text);
 
-    const page = await newPage({ timezoneId: "Asia/Tokyo", locale: "ja" });
-    await page.clock.setSystemTime(Date.now() + 86_400_000);
+    const page = await newPage();
+    await page.addInitScript(() => {
+      const { now } = Date;
+      Date.now = () => now() + 86_400_000;
+    });
     await page.goto(url);
     const [question, call, provide, note, assist] = asks.map((ask) => cardOf(page, ask));
     await question.getByLabel("Postgres").check();
@@ -193,9 +205,9 @@ describeInBrowser("holdpoint/react", () => {
     expect(await password.inputValue()).toBe("hunter2-hunter2");
     expect((await storageOf(page)) + (await page.content())).not.toContain("hunter2");
 
-    await page.evaluate(() => window.showCards(false));
+    await page.evaluate(() => window.changeProps({ shown: false }));
     await cards[0].waitFor({ state: "detached" });
-    await page.evaluate(() => window.showCards(true));
+    await page.evaluate(() => window.changeProps({ shown: true }));
     expect([await box.inputValue(), await password.inputValue()]).toEqual(["Frankfurt, please", ""]);
     await page.reload();
     await expect.poll(() => box.inputValue()).toBe("Frankfurt, please");
@@ -228,6 +240,9 @@ describeInBrowser("holdpoint/react", () => {
     await cards[0].getByText("Undone.").waitFor();
     expect(await cards[0].getByLabel("Reason or comment").inputValue()).toBe("Too much");
     expect(await statusOf(asks[0])).toBe("pending");
+    await must(ben, "POST", `/v1/asks/${asks[0].id}/answer`, { action: "reject" });
+    await textOf(cards[0]).toContain("Ben rejected");
+    expect(await cards[0].getByRole("alert").count()).toBe(0);
 
     await must(ben, "POST", `/v1/asks/${asks[1].id}/answer`, { action: "approve" });
     await button(cards[1], "Take back").click();
@@ -301,10 +316,16 @@ describeInBrowser("holdpoint/react", () => {
     const context = `${markup} [bad](javascript:alert(1)) [good](https://example.com/a)\n\`\`\`\n${markup}\n\`\`\``;
     const { page, cards } = await open([
       { question: markup, options: [markup, "No"], context },
+
       { kind: "approval", tool: { name: "Bash", arguments: { command: "ls\u202e -l", [markup]: [markup] } } },
+      {
+        kind: "note",
+        text: "# Delete `src/**/*.ts`\n```rm -r old``` runs first\n```sh\nls\n``` and then push",
+      },
     ]);
     expect((await cards[0].innerText()).split(markup)).toHaveLength(5);
     await textOf(cards[1]).toMatch(/holds invisible characters.*lsU\+202E -l/s);
+    await textOf(cards[2]).toMatch(/Delete src\/\*\*\/\*\.ts.*rm -r old.*runs first\s+ls\s+and then push/s);
     expect(await page.locator("#root img").count()).toBe(0);
     expect(await page.locator("#root a").evaluateAll((links) => links.map(({ href }) => href))).toEqual([
       "https://example.com/a",
@@ -400,6 +421,95 @@ describeInBrowser("holdpoint/react", () => {
     expect([new Set(keys).size, links.length]).toEqual([1, 3]);
   });
 
+  it("decides once when a reply is lost, and then says only what is still true", async () => {
+    const call = { kind: "approval", tool: { name: "deploy", arguments: {} } };
+    const [{ asks, url }, page] = await Promise.all([session([call, call]), newPage()]);
+    const cards = asks.map((ask) => cardOf(page, ask));
+    const { promise: reconnected, resolve: reconnect } = Promise.withResolvers();
+    await page.route("**/v1/cards?*", (route) => reconnected.then(() => route.continue()));
+    let repliesToLose = 2;
+    await page.route("**/answer", async (route) => {
+      const response = await route.fetch();
+      await (repliesToLose-- > 0 ? route.abort() : route.fulfill({ response }));
+    });
+    await page.goto(url);
+    for (const card of cards) {
+      await button(card, "Approve").click();
+      await textOf(card.getByRole("alert")).toContain("cannot be reached");
+    }
+    await button(cards[1], "Reject").click();
+    await textOf(cards[1].getByRole("alert")).toContain("Already answered, by you");
+    reconnect();
+    for (const card of cards) await textOf(card).toContain("Ben approved");
+    expect(await page.getByRole("alert").allInnerTexts()).toEqual([
+      "Already answered, by you. This second reply was not sent.",
+    ]);
+  });
+
+  it("shows nothing of one reader once it has another's token, or another server", async () => {
+    const [first, second] = [
+      await session([{ question: "First's?" }]),
+      await session([{ question: "Second's?" }]),
+    ];
+    const page = await newPage();
+    const [{ token }] = second.links;
+    const cards = await must({ request: server.requestAs(token) }, "GET", "/v1/cards");
+    await page.goto(first.url);
+    await page.getByLabel("Your answer").fill("Mine");
+    // Cut off, so that no reply can be what replaces the cards.
+    await page.route("**/v1/**", (route) => route.abort());
+    for (const [props, questions] of [
+      [{ token }, []],
+      [{ token: first.links[0].token, url: `${server.url}/` }, []],
+      [{ token, cards }, ["Second's?"]],
+      [{ token, cards, url: `${server.url}/elsewhere` }, []],
+    ]) {
+      await page.evaluate((changed) => {
+        window.cards ??= changed.cards;
+        window.changeProps({ ...changed, ...(changed.cards && { cards: window.cards }) });
+      }, props);
+      await expect.poll(() => page.locator(".hp-prompt").allInnerTexts()).toEqual(questions);
+      await textOf(page.locator("#root")).not.toMatch(/First's|Mine/);
+    }
+  });
+
+  it("keeps the cards, and backs off, while the server has no room for a wait", async () => {
+    const [{ url }, page] = await Promise.all([session([secret]), newPage()]);
+    await page.addInitScript(() => {
+      const later = setTimeout;
+      window.pauses = [];
+      window.setTimeout = (work, ms) =>
+        later(work, ms % 1000 === 0 && ms > 0 && window.pauses.push(ms) < 5 ? 0 : ms);
+    });
+    await page.route(/cards\?.*seen=./, (route) =>
+      route.fulfill({ status: 429, json: new Problem("too_many_watchers", "Wait.").body }),
+    );
+    await page.goto(url);
+    await expect
+      .poll(() => page.evaluate(() => window.pauses.slice(0, 5)))
+      .toEqual([1000, 2000, 4000, 8000, 8000]);
+    await textOf(page.locator("#root")).toMatch(/Try again in a moment.*NPM_TOKEN/s);
+  });
+
+  it("stores no draft that holds a credential, and sends none that has lost its box", async () => {
+    const by = await server.addAgent("reviewed", { responders: [ben.id] });
+    const { page, cards, asks } = await open([{ kind: "approval", ...refund }], { by });
+    const comment = cards[0].getByLabel("Reason or comment");
+    await comment.fill(`Use ghp_${"aB3dE5".repeat(6)}`);
+    await button(cards[0], "Approve").click();
+    await textOf(cards[0].getByRole("alert")).toContain("not sent or saved");
+    await unfold(cards[0], "Edit");
+    await cards[0].getByLabel("amount.cents").fill("2100");
+    expect(await storageOf(page)).toBe("[{},{}]");
+
+    await must(server, "PATCH", `/v1/agents/${by.id}`, { review: "answers" });
+    await page.evaluate(() => document.dispatchEvent(new Event("visibilitychange")));
+    await comment.waitFor({ state: "detached" });
+    await button(cards[0], "Approve").click();
+    await textOf(cards[0]).toContain("Ben approved");
+    expect((await outcomeOf(asks[0])).arguments).toEqual(refund.tool.arguments);
+  });
+
   it("refuses a key or a member's token without sending it, and says when a link has expired", async () => {
     const page = await newPage();
     const sent = [];
@@ -415,7 +525,7 @@ describeInBrowser("holdpoint/react", () => {
     await page.goto(site.add({ url: server.url, token: `hpe_${"a".repeat(40)}` }));
     await textOf(page.getByRole("alert")).toContain("This link has expired");
     const { links } = await session([{ question: "Renewed?" }]);
-    await page.evaluate((token) => window.setToken(token), links[0].token);
+    await page.evaluate((token) => window.changeProps({ token }), links[0].token);
     await page.getByRole("article").getByText("Renewed?").waitFor();
   });
 

@@ -1,4 +1,3 @@
-import { WORDS } from "../../rules/card/words.ts";
 import { Written } from "../text/prose.tsx";
 import { Button } from "../ui/button.tsx";
 import { Select } from "../ui/field.tsx";
@@ -14,7 +13,7 @@ export function Offers({ card: { remembering }, typed }: Omit<CardProps, "ask">)
     <fieldset class="offers">
       <legend class="hint">{remembering.title}</legend>
       <Select
-        label={WORDS["remember.for"]}
+        label={remembering.durationLabel}
         hideLabel
         name="for"
         options={options}

@@ -132,7 +132,7 @@ export function cardOf(ask: Ask, options: CardOptions): Card {
   return {
     ...basicCardOf(ask, options),
     session: sessionLabel(ask.session, words),
-    remembering: rememberingOf(ask, words),
+    remembering: rememberingOf(ask),
   };
 }
 

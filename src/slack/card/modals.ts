@@ -99,7 +99,7 @@ function rememberBlocks(card: Card): KnownBlock[] {
     ...pages.flatMap(textBlocks),
     ...textBlocks(lines(...offers.map((offer) => [plain(offer)]))),
     choiceInput("offer", "Approve, and stop asking about", offers),
-    choiceInput("for", WORDS["remember.for"], durations, { preset: true }),
+    choiceInput("for", card.remembering.durationLabel, durations, { preset: true }),
   ];
 }
 

@@ -27,15 +27,20 @@ const ownParts = {
   Markdown: ({ text }) => <p data-own="markdown">{text.toUpperCase()}</p>,
 };
 
-const Count = () => <output data-pending={useAsks().pending.length} />;
+/** It would render without end if the hook's arrays were new each time. */
+function Count() {
+  const { pending } = useAsks();
+  const [ids, setIds] = useState([]);
+  useEffect(() => setIds(pending.map(({ id }) => id)), [pending]);
+  return <output data-pending={ids.length} />;
+}
 const newToken = async () => (await fetch(`${location.pathname}/token`)).text();
 
-export function Host({ url, token: given, cards, timeline, pseudo, own }) {
-  const [shown, show] = useState(true);
-  const [token, setToken] = useState(given);
+export function Host(first) {
+  const [changed, change] = useState({});
+  const { url, token, cards, timeline, pseudo, own, shown = true } = { ...first, ...changed };
   useEffect(() => {
-    window.setToken = setToken;
-    window.showCards = show;
+    window.changeProps = change;
   }, []);
   return (
     <StrictMode>

@@ -43,6 +43,8 @@ export async function startSite() {
     const [, index, wantsToken] = url.split("/");
     const page = pages[index];
     response.setHeader("Content-Type", `text/${page ? "html" : "javascript"}; charset=utf-8`);
+    // The browser then compiles React once for all the pages.
+    if (!page) response.setHeader("Cache-Control", "max-age=3600");
     response.end(!page ? script : wantsToken ? await page.newToken() : html(page.props));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
