@@ -12,7 +12,7 @@ import type { AskRecord } from "../rules/ask/state.ts";
 import { viewAsk } from "../rules/ask/view.ts";
 import { mayRead } from "../rules/audience.ts";
 import { mayStop } from "../rules/authority.ts";
-import { byNeed } from "../rules/session/board.ts";
+import { byNeed, needOf } from "../rules/session/board.ts";
 import { viewSession } from "../rules/session/state.ts";
 import { wants } from "../rules/subscription.ts";
 import { readAgent } from "./agents.ts";
@@ -100,7 +100,7 @@ export async function viewRunsBoard(context: Context, from: number): Promise<Run
   ]);
   const runs = shown.map((session) => viewRun(context, session, pending));
   const needsReader = ({ session, inReview, open }: RunView) =>
-    Number(session.activity === "needs_you" && (open.length > 0 || !inReview));
+    Number(needOf(session) === "needs_you" && (open.length > 0 || !inReview));
   runs.sort((a, b) => needsReader(b) - needsReader(a));
   return { runs, more: all.length > from + RUNS_PER_PAGE, singleAsks, due, listeners };
 }

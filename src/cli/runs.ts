@@ -7,7 +7,7 @@ import { byNeed, isForOneAsk, placeOf, stateOf } from "../rules/session/board.ts
 import { headline } from "./cards.ts";
 import { oneLine } from "./terminal.ts";
 
-const UNENDED = ["needs_you", "turn_over", "silent", "needs_guest", "working"] as const;
+const UNENDED = ["needs_you", "turn_over", "silent", "working"] as const;
 const ENDED_SHOWN = 10;
 const ASKS_SHOWN = 3;
 

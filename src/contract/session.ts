@@ -22,12 +22,12 @@ export const SessionRole = z.enum(["work", "review"]);
 export const SessionStatus = z.enum(["running", "waiting", "ended"]);
 export type SessionStatus = z.infer<typeof SessionStatus>;
 
-export const Activity = z.enum(["working", "needs_you", "needs_guest", "turn_over", "silent", "ended"]);
+export const Activity = z.enum(["working", "needs_you", "turn_over", "silent", "ended"]);
 export type Activity = z.infer<typeof Activity>;
 
 export const ActivityInput = z.strictObject({
   session: Name,
-  activity: Activity.exclude(["needs_guest", "silent", "ended"]),
+  activity: Activity.exclude(["silent", "ended"]),
   detail: filled(limits.titleChars).nullish().meta({ description: "What it waits on, if that is no ask." }),
   title: filled(limits.titleChars).nullish(),
   workplace: Workplace.nullish(),
@@ -96,6 +96,10 @@ export const Session = z
     status: SessionStatus,
     activity: Activity.meta({ description: "`silent`: nothing heard for 15 minutes, and nothing pending." }),
     activityDetail: z.string().optional(),
+    onlyGuests: z
+      .literal(true)
+      .optional()
+      .meta({ description: "All that it waits on is for guests to answer." }),
     lastHeardAt: Time.meta({
       description:
         "Its agent's last call. A list has it to the minute, and not while the run waits on a person.",

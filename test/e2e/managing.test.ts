@@ -32,7 +32,6 @@ describeInBrowser("managing a workspace in a browser", () => {
         env: { HOLDPOINT_TELEGRAM_API: bot.url, HOLDPOINT_SLACK_API: slack.url },
       }),
       launchBrowser({
-        whole: true,
         args: [`--host-resolver-rules=MAP ${LAN_NAME} 127.0.0.1`, "--no-proxy-server"],
       }),
     ]);
@@ -294,13 +293,17 @@ describeInBrowser("managing a workspace in a browser", () => {
     await sees(own, "This passkey is not known here");
   });
 
-  it("turns push on by one tap in the inbox, and a pushed notification opens its card", async () => {
+  it("turns push on by one tap in the inbox, and a pushed notification opens its card", async ({
+    onTestFinished,
+  }) => {
+    const whole = await launchBrowser({ whole: true });
+    onTestFinished(() => whole.close());
     const service = await localReceiver();
     const keys = {
       p256dh: createECDH("prime256v1").generateKeys("base64url"),
       auth: randomBytes(16).toString("base64url"),
     };
-    const phone = await signedInPage(browser, server.owner);
+    const phone = await signedInPage(whole, server.owner);
     const context = phone.context();
     await context.grantPermissions(["notifications"]);
     // A browser's own push service cannot run here, so it is handed a subscription at a local one.

@@ -1,16 +1,16 @@
 import type { Session } from "../../contract/session.ts";
-import { placeOf, shortIdOf, stateOf } from "../../rules/session/board.ts";
+import { type Need, needOf, placeOf, shortIdOf, stateOf } from "../../rules/session/board.ts";
 import { Badge, type Tone } from "../ui/badge.tsx";
 import { Time } from "../ui/time.tsx";
 
-const TONES: Partial<Record<Session["activity"], Tone>> = {
+const TONES: Partial<Record<Need, Tone>> = {
   needs_you: "warn",
   turn_over: "info",
   working: "good",
 };
 
 export function StatusBadge({ session }: { session: Session }) {
-  return <Badge tone={session.failure ? "danger" : TONES[session.activity]}>{stateOf(session)}</Badge>;
+  return <Badge tone={session.failure ? "danger" : TONES[needOf(session)]}>{stateOf(session)}</Badge>;
 }
 
 export function LastHeard({ session }: { session: Session }) {

@@ -4,6 +4,7 @@ import type { SessionDetail } from "../../contract/session.ts";
 import { cardOf } from "../../rules/card/card.ts";
 import { sessionLabel } from "../../rules/card/headline.ts";
 import { withoutTerminalCodes } from "../../rules/card/sections.ts";
+import { type Need, needOf } from "../../rules/session/board.ts";
 import { Lead, Related } from "../asks/page.tsx";
 import { OpenCards, offsetOf } from "../card/list.tsx";
 import { Settled } from "../card/outcome.tsx";
@@ -23,7 +24,7 @@ import { MessageBox } from "./message-box.tsx";
 import { Timeline } from "./timeline.tsx";
 
 /** What a run with no open card waits on. */
-const NOTHING_OPEN: Record<SessionDetail["activity"], string> = {
+const NOTHING_OPEN: Record<Need, string> = {
   working: "Nothing. This run needs no one right now.",
   needs_you: "Something that you cannot answer here: a prompt in its own window, or an admin's review.",
   needs_guest: "A guest's answer.",
@@ -100,7 +101,7 @@ export async function sessionPage(c: WebContext, id: string, refused: Refused = 
           <Section title="Waiting on">
             <OpenCards open={open}>
               <p class="panel muted" dir="auto">
-                {session.activityDetail ?? NOTHING_OPEN[session.activity]}
+                {session.activityDetail ?? NOTHING_OPEN[needOf(session)]}
               </p>
             </OpenCards>
           </Section>

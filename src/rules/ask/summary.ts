@@ -28,8 +28,9 @@ const onOneLine = (value: Json): string =>
     (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 
-/** A guest is a stranger, who could otherwise write a line such as "Ada says: …". */
-const saidBy = (by: Author | null, text: string): string => (by?.type === "guest" ? inQuotes(text) : text);
+/** A guest or another agent could otherwise write a line such as "Ada says: …". */
+export const saidBy = (by: Author | null, text: string): string =>
+  by && by.type !== "member" ? inQuotes(text) : text;
 
 const commentFrom = (by: Author | null, text: string): string =>
   `Comment from ${nameOf(by)}: ${saidBy(by, text)}`;
@@ -134,7 +135,7 @@ export function summarize(ask: AskRecord): string {
   const { settlement } = ask;
   if (settlement === null) return describeOutcome(ask);
   const { by, comment } = settlement;
-  const last = comment ? [by?.type === "guest" ? commentFrom(by, comment) : `Comment: ${comment}`] : [];
+  const last = comment ? [by && by.type !== "member" ? commentFrom(by, comment) : `Comment: ${comment}`] : [];
   const earlier = (ask.votes ?? []).flatMap((vote) =>
     vote.comment && vote.comment !== comment ? commentFrom(vote.by, vote.comment) : [],
   );

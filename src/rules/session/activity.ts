@@ -13,7 +13,7 @@ export function lastHeardAt(session: SessionRecord): number {
 
 export function activityOf(session: SessionRecord, now: number): Activity {
   if (session.ending) return "ended";
-  if (session.waitingOn.length > 0) return session.onlyGuests ? "needs_guest" : "needs_you";
+  if (session.waitingOn.length > 0) return "needs_you";
   if (session.asking === "follow_up") return "turn_over";
   if (now - lastHeardAt(session) < SILENT_AFTER) return session.reported?.activity ?? "working";
   return session.asking ? "needs_you" : "silent";

@@ -4,8 +4,14 @@ import type { Activity, Session } from "../../contract/session.ts";
 import type { Listeners } from "../../contract/task.ts";
 import { endingOf } from "../card/timeline.ts";
 
-/** In the order in which they need a person. */
-export const ACTIVITIES: Record<Activity, string> = {
+export type Need = Activity | "needs_guest";
+
+/** Its activity, as a member sees it: a run that waits only for guests needs nothing of them. */
+export const needOf = ({ activity, onlyGuests }: Session): Need =>
+  activity === "needs_you" && onlyGuests ? "needs_guest" : activity;
+
+/** In the order in which they need a member. */
+const NEEDS: Record<Need, string> = {
   needs_you: "Needs you",
   turn_over: "Turn over",
   silent: "Silent",
@@ -16,7 +22,7 @@ export const ACTIVITIES: Record<Activity, string> = {
 
 /** "Working", "Lost contact" or "Stopped by Ada". */
 export const stateOf = (session: Session): string =>
-  session.endReason ? endingOf(session) : (ACTIVITIES[session.activity] ?? session.activity);
+  session.endReason ? endingOf(session) : (NEEDS[needOf(session)] ?? session.activity);
 
 /** An ask that names no session makes one for itself, which is no run that anybody started. */
 export const isForOneAsk = ({ name }: { name: string }): boolean => /^ask-[a-z2-7]{20}$/.test(name);
@@ -36,7 +42,7 @@ export function placeOf({ title, stage, branch, workplace = {} }: Session): stri
   return parts.flatMap((part) => (part && !said.includes(part) ? part : []));
 }
 
-const rankOf = ({ activity }: Session): number => Object.keys(ACTIVITIES).indexOf(activity);
+const rankOf = (session: Session): number => Object.keys(NEEDS).indexOf(needOf(session));
 
 /** Then the newest first. Being heard from moves no row, so that a list holds still under a finger. */
 export function byNeed(a: Session, b: Session): number {

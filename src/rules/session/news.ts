@@ -2,15 +2,15 @@ import type { AskOf } from "../../contract/ask.ts";
 import type { NewsItem } from "../../contract/news.ts";
 import type { Message } from "../../contract/session.ts";
 import type { AskState } from "../ask/state.ts";
-import { describeOutcome, inQuotes, nameOf, summarize } from "../ask/summary.ts";
+import { describeOutcome, inQuotes, nameOf, saidBy, summarize } from "../ask/summary.ts";
 import { isObject } from "../repair/fields.ts";
 
 export type NewsText = Omit<NewsItem, "seq">;
 
 export function messageNews({ by, text, mentionedOn }: Message): NewsText {
   return mentionedOn === undefined
-    ? { type: "message", text: `${nameOf(by)} says: ${text}` }
-    : { type: "mention", text: `${nameOf(by)} mentioned you on ${mentionedOn}: ${text}` };
+    ? { type: "message", text: `${nameOf(by)} says: ${saidBy(by, text)}` }
+    : { type: "mention", text: `${nameOf(by)} mentioned you on ${mentionedOn}: ${saidBy(by, text)}` };
 }
 
 export function childQuestionNews({ id, agent, questions }: AskOf<"question">): NewsText {

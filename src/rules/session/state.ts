@@ -179,13 +179,7 @@ export function failureOf({ ending }: SessionRecord): string | undefined {
 
 export function viewSession(session: SessionRecord, origin: string, now: number): Session {
   const { id, parent, ending, createdAt, reported, ...rest } = session;
-  const {
-    startedAt: _startedAt,
-    heardAt: _heardAt,
-    asking: _asking,
-    onlyGuests: _onlyGuests,
-    ...same
-  } = rest;
+  const { startedAt: _startedAt, heardAt: _heardAt, asking: _asking, ...same } = rest;
   const activity = activityOf(session, now);
   const failure = failureOf(session);
   return {

@@ -2,6 +2,7 @@ import { env } from "cloudflare:workers";
 import { describe, expect, it } from "vitest";
 import { recordsOf } from "../../../src/records/database.ts";
 import { countWaiting } from "../../../src/records/runs.ts";
+import { stateOf } from "../../../src/rules/session/board.ts";
 import { guestOf, toGuest } from "../../support/guests.ts";
 import { advanceClock, drain, sessionObject } from "../../support/objects.ts";
 import {
@@ -68,15 +69,19 @@ describe("the page tells the truth", () => {
     expect(await shown()).toBe("silent");
     const call = await ask({ ...deployCall, guest: "cust_42" });
     const question = await ask({ ...shipIt, guest: "cust_42" });
-    const needed = async () => [await shown(), await countWaiting(recordsOf(env), reader, Date.now(), "all")];
+    async function state() {
+      expect(await shown()).toBe("needs_you");
+      return stateOf(ok(await ada.get(`/v1/sessions/${call.session.id}`)));
+    }
+    const needed = async () => [await state(), await countWaiting(recordsOf(env), reader, Date.now(), "all")];
     const reader = { type: "member", role: "member", agentIds: [agent.id] };
-    expect(await needed()).toEqual(["needs_guest", 0]);
+    expect(await needed()).toEqual(["Waiting for a guest", 0]);
     ok(await ada.post(`/v1/asks/${call.id}/reassign`, { to: [ada.id] }));
-    expect(await needed()).toEqual(["needs_you", 1]);
+    expect(await needed()).toEqual(["Needs you", 1]);
     ok(await ada.decide(call, { action: "approve" }));
-    expect(await shown()).toBe("needs_guest");
+    expect(await state()).toBe("Waiting for a guest");
     expect(verdict(await (await guestOf(ada, agent, "cust_42")).answer(question, "Yes"))).toBe("202");
-    expect(await shown()).toBe("needs_you");
+    expect(await state()).toBe("Needs you");
   });
 
   it("a run that a person stops leaves no card open, and its agent learns of it", async () => {
