@@ -1,15 +1,12 @@
-import {
-  type AppsConnectionsOpenResponse,
-  type AuthTestResponse,
-  type ChatPostMessageResponse,
-  SlackAPIClient,
-  SlackAPIConnectionError,
-  SlackAPIError,
+import type {
+  AppsConnectionsOpenResponse,
+  AuthTestResponse,
+  ChatPostMessageResponse,
 } from "slack-web-api-client";
+import { fetchWithin } from "../delivery/post.ts";
 import type { Env } from "../env.ts";
 import { retryAfterOf } from "../rules/retries.ts";
 import { SECOND } from "../rules/time.ts";
-import { within } from "../storage/timing.ts";
 
 const TIMEOUT = 15 * SECOND;
 
@@ -38,33 +35,38 @@ export type SlackApi = <Method extends keyof Responses>(
   parameters?: object,
 ) => Promise<{ ok: true; result: Responses[Method] } | SlackFailure>;
 
-const UNREACHABLE: SlackFailure = { ok: false, code: null, error: "Slack could not be reached." };
+const failure = (error: string): SlackFailure => ({ ok: false, code: null, error });
 
 /** Slack sends these with a 200, like a refusal. */
 const PASSING = /^(internal_error|fatal_error|service_unavailable|request_timeout|rate_?limited)$/;
 
-function failureOf(error: unknown): SlackFailure {
-  if (error instanceof SlackAPIError) {
-    const code = String(error.error).slice(0, 100);
-    return { ok: false, code: PASSING.test(code) ? null : code, error: `Slack answered ${code}.` };
+async function replyOf(response: Response): Promise<{ ok: true; result: never } | SlackFailure> {
+  const { status, headers } = response;
+  if (status !== 200) {
+    await response.body?.cancel();
+    const retryAfter = retryAfterOf(headers.get("Retry-After"), Date.now()) ?? SECOND;
+    return { ...failure(`Slack answered ${status}.`), ...(status === 429 && { retryAfter }) };
   }
-  if (!(error instanceof SlackAPIConnectionError) || error.status < 0) return UNREACHABLE;
-  const failure = { ...UNREACHABLE, error: `Slack answered ${error.status}.` };
-  if (error.status !== 429) return failure;
-  return {
-    ...failure,
-    retryAfter: retryAfterOf(error.headers?.get("Retry-After") ?? null, Date.now()) ?? SECOND,
-  };
+  const body = await response.json<{ error?: unknown }>();
+  if (!body.error) return { ok: true, result: body as never };
+  const code = String(body.error).slice(0, 100);
+  return { ...failure(`Slack answered ${code}.`), code: PASSING.test(code) ? null : code };
 }
 
+const formOf = (parameters: object) =>
+  new URLSearchParams(
+    Object.entries(parameters)
+      .filter(([, value]) => value != null)
+      .map(([name, value]) => [name, typeof value === "object" ? JSON.stringify(value) : String(value)]),
+  );
+
+/** Slack's client library cannot abort a call, so each one that hung would keep its connection for good. */
 export function slackApi(env: Env, token: string): SlackApi {
-  const client = new SlackAPIClient(token, { baseUrl: env.HOLDPOINT_SLACK_API, retryHandlers: [] });
-  return (method, parameters) => {
-    const calling = client.call(method, parameters);
-    return within(
-      TIMEOUT,
-      calling.then((result) => ({ ok: true as const, result: result as never }), failureOf),
-      UNREACHABLE,
-    );
+  const root = (env.HOLDPOINT_SLACK_API || "https://slack.com/api").replace(/\/+$/, "");
+  return async (method, parameters = {}) => {
+    const init = { method: "POST", headers: { authorization: `Bearer ${token}` }, body: formOf(parameters) };
+    const reply = await fetchWithin(TIMEOUT, `${root}/${method}`, init, replyOf);
+    if (reply === "timeout") return failure(`Slack did not answer within ${TIMEOUT / SECOND} seconds.`);
+    return reply === "unreachable" ? failure("Slack could not be reached.") : reply;
   };
 }

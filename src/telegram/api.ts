@@ -33,7 +33,8 @@ export function botApi(env: Env, token: string): BotApi {
       const description = String(body?.description ?? `HTTP ${response.status}`).replaceAll(token, "***");
       return { ...body, ...failure(body?.error_code ?? response.status, description.slice(0, 200)) };
     });
-    return typeof reply === "string" ? failure(0, reply) : reply;
+    if (reply === "timeout") return failure(0, `Telegram did not answer within ${timeout / SECOND} seconds.`);
+    return reply === "unreachable" ? failure(0, "Telegram could not be reached.") : reply;
   };
 }
 
@@ -47,6 +48,6 @@ export function retryAfterOf({ parameters }: ApiError): number {
 }
 
 export function explain({ error_code, description }: ApiError): string {
-  if (error_code === 0) return "Telegram could not be reached.";
+  if (error_code === 0) return description;
   return `Telegram answered ${error_code}: ${description}`;
 }

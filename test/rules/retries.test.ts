@@ -1,5 +1,9 @@
-import { expect, it } from "vitest";
+import { once } from "node:events";
+import { expect, it, onTestFinished, vi } from "vitest";
 import { afterSend, nextTryAt, retryAfterOf } from "../../src/rules/retries.ts";
+import { slackApi } from "../../src/slack/api.ts";
+import { botApi, explain } from "../../src/telegram/api.ts";
+import { listen } from "../support/listener.ts";
 
 const retryPolicy = { longestDelay: 60_000, giveUpAfter: 600_000 };
 
@@ -26,4 +30,19 @@ it("lets a burst through at once, and then one send an interval", () => {
     readyAt = afterSend({ burst: 3, interval: 1000 }, readyAt, now);
   }
   expect(times).toEqual([0, 0, 0, 1000, 2000]);
+});
+
+it.each([
+  ["Slack", async (url) => (await slackApi({ HOLDPOINT_SLACK_API: url }, "token")("auth.test")).error],
+  ["Telegram", async (url) => explain(await botApi({ HOLDPOINT_TELEGRAM_API: url }, "token")("getMe", {}))],
+])("says that %s hung, and lets go of the connection", async (name, errorOf) => {
+  const arrived = Promise.withResolvers();
+  const { url } = await listen((request) => arrived.resolve(request.socket));
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => vi.useRealTimers());
+  const error = errorOf(url);
+  const closed = once(await arrived.promise, "close");
+  vi.advanceTimersByTime(15_000);
+  expect(await error).toBe(`${name} did not answer within 15 seconds.`);
+  await closed;
 });

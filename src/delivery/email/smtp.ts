@@ -17,7 +17,8 @@ interface SmtpError {
 function failureOf({ code, command, responseCode }: SmtpError): Failure {
   const reply = responseCode ? ` (${responseCode})` : "";
   const ofServer = (error: string): Failure => ({ kind: "failed", error, holdsAll: true });
-  if (code === "EABORT" || code === "ETIMEDOUT") return ofServer("The mail server did not answer in time.");
+  if (code === "EABORT" || code === "ETIMEDOUT")
+    return ofServer(`The mail server did not answer within ${TIMEOUT / SECOND} seconds.`);
   if (code === "EAUTH") return ofServer(`The mail server refused the user name or password${reply}.`);
   if (code === "ETLS") return ofServer(`The mail server offers no TLS with a valid certificate${reply}.`);
   if (!responseCode)
