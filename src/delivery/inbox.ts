@@ -1,5 +1,6 @@
 import type { Env } from "../env.ts";
 import { fingerprint } from "../rules/ids.ts";
+import { afterSend, type Pace } from "../rules/retries.ts";
 import { describeError, log } from "../storage/log.ts";
 import {
   acceptSocket,
@@ -19,6 +20,9 @@ const COALESCE_MS = 100;
 /** A listener that has just been woken has no socket until it has acted, or polls again. */
 const BETWEEN_POLLS_MS = 10_000;
 
+/** Each page that is told fetches itself, and hundreds doing so at once would hold up every agent. */
+const PAGES_TOLD: Pace = { burst: 30, interval: 50 };
+
 /** Any change to the records. */
 const RECORDS = "records";
 
@@ -34,6 +38,10 @@ export const guestTopic = (agentId: string, guest: string): string =>
 export class InboxObject extends RemoteObject {
   private readonly stale = new Set<string>();
   private readonly lastListened = new Map<string, number>();
+  /** The pages that have yet to be told of a change, in turn. */
+  private readonly untold = new Set<WebSocket>();
+  private nextPageAt = 0;
+  private announcing = false;
   /** Every page reaches this one object, so it is also where two submits of a form meet. */
   private readonly forms = new RecentReplies();
 
@@ -50,9 +58,8 @@ export class InboxObject extends RemoteObject {
   }
 
   changed(topics: string[]): void {
-    const waiting = this.stale.size > 0;
     for (const topic of topics) if (this.ctx.getWebSockets(topic).length > 0) this.stale.add(topic);
-    if (!waiting && this.stale.size > 0) setTimeout(() => this.announce(), COALESCE_MS);
+    this.announceSoon();
   }
 
   beginForm(id: string): Promise<BareReply | null> {
@@ -74,12 +81,29 @@ export class InboxObject extends RemoteObject {
     if (!topic.startsWith(GUESTS)) this.lastListened.set(topic, Date.now());
   }
 
+  private announceSoon(): void {
+    if (this.announcing || this.stale.size + this.untold.size === 0) return;
+    this.announcing = true;
+    setTimeout(() => this.announce(), COALESCE_MS);
+  }
+
   private announce(): void {
+    this.announcing = false;
     for (const topic of this.stale) {
       this.noteListener(topic);
-      for (const socket of openSockets(this.ctx, topic)) trySend(socket, "changed");
+      for (const socket of openSockets(this.ctx, topic)) {
+        if (topic === RECORDS) this.untold.add(socket);
+        else trySend(socket, "changed");
+      }
     }
     this.stale.clear();
+    for (const socket of this.untold) {
+      if (this.nextPageAt > Date.now()) break;
+      this.nextPageAt = afterSend(PAGES_TOLD, this.nextPageAt, Date.now());
+      this.untold.delete(socket);
+      trySend(socket, "changed");
+    }
+    this.announceSoon();
   }
 }
 

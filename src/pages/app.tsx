@@ -12,7 +12,7 @@ import { embedRoutes } from "./embed/routes.tsx";
 import { errorPage } from "./errors.tsx";
 import { guestRoutes } from "./guest/routes.tsx";
 import { inboxRoutes } from "./inbox/routes.tsx";
-import { liveRoutes } from "./live.ts";
+import { fewRefreshesAtOnce, liveRoutes } from "./live.ts";
 import { onceOnly } from "./once.ts";
 import { policyRoutes } from "./policy/routes.ts";
 import { runRoutes } from "./runs/routes.ts";
@@ -40,6 +40,7 @@ const ACTING_ONCE = ["/sign-in/*", "/setup", "/runs/*", "/tasks/*", "/agents/*",
 export const pages = new Hono<Web>();
 
 pages.onError(errorPage);
+for (const path of FOR_MEMBERS) pages.use(path, fewRefreshesAtOnce);
 for (const path of FOR_ANYONE) pages.use(path, sameOrigin);
 for (const path of FOR_MEMBERS) pages.use(path, sameOrigin, signedIn);
 for (const path of ACTING_ONCE) pages.use(path, onceOnly);

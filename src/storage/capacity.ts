@@ -61,6 +61,8 @@ class Tally {
 export const agentSockets = new Tally();
 export const requests = new Holders(70 * SECOND);
 export const parkedRequests = new Holders(70 * SECOND);
+/** Open pages that are fetching themselves. A page gives up on that after ten seconds. */
+export const refreshes = new Holders(10 * SECOND);
 export const awakeObjects = new Holders(OBJECT_LINGERS);
 
 /** New asks, starts and waits give way first, so that there is always room for an answer. */

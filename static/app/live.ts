@@ -7,6 +7,7 @@ import { holdingStill, untilReleased } from "./steady.ts";
 const { base } = document.body.dataset;
 let { source } = document.body.dataset;
 const BETWEEN_REFRESHES_MS = 300;
+const LONGEST_WAIT_MS = 4000;
 /** A socket can die unnoticed, and an agent that stops listening rings no bell. */
 const HEARTBEAT_MS = 30_000;
 
@@ -24,9 +25,23 @@ function showCount(): void {
   if (count) navigator.setAppBadge?.(Number(count)).catch(() => {});
 }
 
-async function load(path: string): Promise<Document | null> {
-  const headers = { "HX-Request": "true", "X-Cards": cardsShown() };
-  const response = await fetch(path, { headers, signal: AbortSignal.timeout(10_000) });
+const pause = (ms: number) => new Promise((resume) => setTimeout(resume, ms));
+
+function request(path: string, more?: Record<string, string>): Promise<Response> {
+  const headers = { "HX-Request": "true", "X-Cards": cardsShown(), ...more };
+  return fetch(path, { headers, signal: AbortSignal.timeout(10_000) });
+}
+
+/** The server takes only a few refreshes at a time. */
+async function requestInTurn(path: string): Promise<Response> {
+  for (let refusals = 0; ; refusals++) {
+    const response = await request(path, { "X-Refresh": String(refusals) });
+    if (response.status !== 429) return response;
+    await pause(Math.min(200 * 2 ** refusals, LONGEST_WAIT_MS) * (0.5 + Math.random()));
+  }
+}
+
+async function read(response: Response): Promise<Document | null> {
   if (response.status === 401) location.replace(source ?? "/");
   if (response.status >= 500) throw new Error(`The server replied ${response.status}.`);
   return response.ok ? new DOMParser().parseFromString(await response.text(), "text/html") : null;
@@ -43,10 +58,10 @@ function followPaging(page: Document): void {
 }
 
 async function catchUp(path: string): Promise<void> {
-  const page = await load(path);
+  const page = await requestInTurn(path).then(read);
   if (!page) return;
   await untilReleased();
-  const strays = await Promise.all(lingeringPaths(page).map(load));
+  const strays = await Promise.all(lingeringPaths(page).map((stray) => request(stray).then(read)));
   await untilReleased();
   holdingStill(() => {
     updateRegions(
@@ -75,7 +90,7 @@ export async function refresh(): Promise<void> {
     );
     showOffline(failed);
     stale ||= failed && !document.hidden;
-    await new Promise((resume) => setTimeout(resume, failed ? 2000 : BETWEEN_REFRESHES_MS));
+    await pause(failed ? 2000 : BETWEEN_REFRESHES_MS);
   }
   refreshing = false;
 }

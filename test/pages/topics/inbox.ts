@@ -1,4 +1,7 @@
+import { env } from "cloudflare:workers";
 import { describe, expect, it } from "vitest";
+import { inboxSocket, ringInbox } from "../../../src/delivery/inbox.ts";
+import { advanceClock } from "../../support/objects.ts";
 import { visitorFor } from "../../support/visitor.ts";
 import { ok, shipIt, unique, workspace } from "../../support/workspace.ts";
 
@@ -185,4 +188,38 @@ describe("reading", () => {
       20,
     );
   });
+});
+
+it("tells many open pages of a change in turn, and none twice before all have heard", async () => {
+  const told = [];
+  const sockets = [];
+  for (let page = 0; page < 40; page++) {
+    const { webSocket } = await inboxSocket(env);
+    webSocket.addEventListener("message", () => void told.push(page));
+    webSocket.accept();
+    sockets.push(webSocket);
+  }
+  advanceClock(0);
+  await ringInbox(env);
+  // `expect.poll` would move the clock on.
+  const toldReaches = async (count) => {
+    while (told.length < count) await scheduler.wait(10);
+    return [told.length, new Set(told).size];
+  };
+  expect(await toldReaches(30)).toEqual([30, 30]);
+  await ringInbox(env);
+  advanceClock(500);
+  expect(await toldReaches(40)).toEqual([40, 40]);
+  for (const socket of sockets) socket.close();
+});
+
+it("takes a few refreshes at a time, but always the stalest, and any page that a person opens", async () => {
+  const { page } = await inbox();
+  const many = (headers) => Array.from({ length: 12 }, async () => (await page.get("/", headers)).status);
+  const [refreshing, opening] = [many({ "X-Refresh": "0" }), many()];
+  const stalest = page.get("/", { "X-Refresh": "10" });
+  expect(new Set(await Promise.all(refreshing))).toEqual(new Set([200, 429]));
+  expect((await stalest).status).toBe(200);
+  expect(new Set(await Promise.all(opening))).toEqual(new Set([200]));
+  expect((await page.get("/", { "X-Refresh": "0" })).status).toBe(200);
 });
