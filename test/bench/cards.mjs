@@ -2,6 +2,9 @@
 // with that word in their name. Times are the CPU time of workerd's one JavaScript thread, so it needs Linux.
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { BLANK } from "../../src/chat/card/draft.ts";
+import { wordingOf } from "../../src/delivery/wording.ts";
+import { openMessages } from "../../src/telegram/card/messages.ts";
 import { LARGE_ASKS } from "../support/large-asks.ts";
 import { call, send } from "./http.mjs";
 import { startHoldpoint } from "./servers.mjs";
@@ -38,6 +41,15 @@ async function repeated(run) {
 
 const page = (path) => repeated(() => measure("GET", path, { headers: { cookie } }));
 
+/** Wording a notification is no request, so it is timed here, in Node. */
+const here = (work) =>
+  repeated(async () => {
+    const before = process.threadCpuUsage();
+    await work();
+    const { user, system } = process.threadCpuUsage(before);
+    return { ms: (user + system) / 1000, bytes: 0 };
+  });
+
 async function costsOf(name, request) {
   const body = { ...request, ...(request.kind !== "assist" && { session: name }) };
   const ask = await repeated(() => measure("POST", "/v1/asks", { token: key, body }));
@@ -47,6 +59,10 @@ async function costsOf(name, request) {
     card: await page(`/asks/${asks[0].id}`),
     inbox: await page("/"),
     session: await page(`/sessions/${asks[0].session.id}`),
+    chat: await here(() => openMessages(asks[0], BLANK)),
+    mail: await here(() =>
+      wordingOf({ type: "ask.created", ask: { agent: asks[0].agent, content: asks[0] } }),
+    ),
   };
   if (request.tool && !request.tool.schema) {
     const edit = { action: "approve", arguments: { ...request.tool.arguments, added: "by a person" } };

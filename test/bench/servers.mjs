@@ -17,20 +17,21 @@ process.on("exit", () => {
 });
 for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(130));
 
-/** A server in a process group of its own, on a data folder that is deleted with it. */
+/** A server in a process group of its own, on a data folder that is deleted with it, or on a `smallDisk`. */
 class Server {
-  data = mkdtempSync(join(tmpdir(), "holdpoint-bench-"));
+  folder = mkdtempSync(join(tmpdir(), "holdpoint-bench-"));
 
-  constructor(argsFor) {
-    this.argsFor = argsFor;
+  constructor(argsFor, { env, disk } = {}) {
+    Object.assign(this, { argsFor, env, disk, data: disk?.outside ?? this.folder });
     servers.add(this);
   }
 
   async start() {
-    const log = join(this.data, "server.log");
-    this.child = spawn(process.execPath, this.argsFor(this.data, this.url ? new URL(this.url).port : "0"), {
-      env: { ...process.env, HOLDPOINT_SETUP_TOKEN: SETUP_TOKEN },
-      stdio: ["ignore", "pipe", openSync(log, "a")],
+    const args = this.argsFor(this.disk?.path ?? this.data, this.url ? new URL(this.url).port : "0");
+    const [program, ...words] = [...(this.disk?.enter ?? []), process.execPath, ...args];
+    this.child = spawn(program, words, {
+      env: { ...process.env, ...this.env, HOLDPOINT_SETUP_TOKEN: SETUP_TOKEN },
+      stdio: ["ignore", "pipe", openSync(join(this.folder, "server.log"), "a")],
       detached: true,
     });
     this.exited = once(this.child, "exit");
@@ -38,9 +39,13 @@ class Server {
       once(createInterface(this.child.stdout), "line"),
       this.exited.then(() => []),
     ]);
-    if (!line) throw new Error(`The server did not start:\n${readFileSync(log, "utf8").slice(-2000)}`);
+    if (!line) throw new Error(`The server did not start:\n${this.log().slice(-2000)}`);
     this.url = JSON.parse(line).localUrl;
     return this;
+  }
+
+  log() {
+    return readFileSync(join(this.folder, "server.log"), "utf8");
   }
 
   signal(name) {
@@ -52,10 +57,15 @@ class Server {
     return this.exited;
   }
 
-  discard() {
+  /** Kills it, and gives its folder. */
+  keep() {
     this.signal("SIGKILL");
     servers.delete(this);
-    rmSync(this.data, { recursive: true, force: true, maxRetries: 10 });
+    return this.folder;
+  }
+
+  discard() {
+    rmSync(this.keep(), { recursive: true, force: true, maxRetries: 10 });
   }
 
   /** D1's file, opened beside the server. */
@@ -90,7 +100,9 @@ class Server {
   }
 }
 
-export async function startHoldpoint(...flags) {
+export const startHoldpoint = (...flags) => startHoldpointWith({ flags });
+
+export async function startHoldpointWith({ flags, ...options }) {
   const args = (data, port) => [
     join(ROOT, "bin/holdpoint.js"),
     "serve",
@@ -103,7 +115,7 @@ export async function startHoldpoint(...flags) {
     data,
     ...flags,
   ];
-  return (await new Server(args).start()).setUp();
+  return (await new Server(args, options).start()).setUp();
 }
 
 export function startPeer(name) {

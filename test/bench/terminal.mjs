@@ -1,16 +1,15 @@
 // `npm run bench:terminal [-- --megabytes 500 --keys 200]`: fails if a key's echo takes 30 ms at the median,
 // or if `holdpoint terminal` reaches 200 MB.
 import { spawn } from "node:child_process";
-import { EventEmitter, once } from "node:events";
+import { once } from "node:events";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
-import { PING_MS, screenOf } from "../../src/rules/screen.ts";
 import { launchBrowser, signedInPage } from "../support/browser.ts";
-import { call } from "./http.mjs";
 import { peakMemory, printer } from "./memory.mjs";
 import { startHoldpoint } from "./servers.mjs";
 import { median, percentile } from "./statistics.mjs";
+import { attached, watch } from "./watcher.mjs";
 
 const BIN = join(import.meta.dirname, "../../bin/holdpoint.js");
 const BOUND = { ms: 30, megabytes: 200 };
@@ -22,37 +21,7 @@ const { values } = parseArgs({
 const printed = Number(values.megabytes) * 1e6;
 const server = await startHoldpoint();
 const env = { HOLDPOINT_URL: server.url, HOLDPOINT_KEY: server.key };
-const { token } = server;
 let failed = false;
-
-/** The session on this task, once its terminal is attached. */
-async function attached(task) {
-  for (const deadline = Date.now() + 60_000; Date.now() < deadline; await sleep(20)) {
-    const [session] = (await call(server.url, "GET", `/v1/sessions?task=${task}`, { token })).items;
-    if (session && (await call(server.url, "GET", `/v1/sessions/${session.id}/terminal`, { token })).attached)
-      return session;
-  }
-  throw new Error("No terminal attached.");
-}
-
-/** A watcher's socket, which emits each screen. A stalled one acknowledges none. */
-async function watch({ id }, { stalled = false } = {}) {
-  const url = `${server.url.replace("http", "ws")}/v1/sessions/${id}/terminal`;
-  const socket = new WebSocket(url, { headers: { authorization: `Bearer ${token}` } });
-  const send = (message) => socket.send(JSON.stringify(message));
-  const watcher = Object.assign(new EventEmitter(), { send, rows: [], frames: 0 });
-  socket.onmessage = ({ data }) => {
-    const { type, id, frame } = JSON.parse(data);
-    if (type !== "frame") return;
-    watcher.rows = screenOf(frame, watcher.rows).rows;
-    watcher.frames++;
-    if (!stalled) send({ type: "ack", id });
-    watcher.emit("screen");
-  };
-  await once(socket, "open");
-  const pinging = setInterval(send, PING_MS.watcher, { type: "ping" });
-  return Object.assign(watcher, { close: () => [clearInterval(pinging), socket.close()] });
-}
 
 async function timeKeys(name, press) {
   const times = [];
@@ -72,8 +41,8 @@ const cli = spawn(process.execPath, [BIN, "terminal", "--task", "echo", "--", ..
   stdio: "ignore",
 });
 process.on("exit", () => cli.kill());
-const session = await attached("echo");
-const watcher = await watch(session);
+const session = await attached(server, "echo");
+const watcher = await watch(server, session);
 while (!watcher.rows.includes("ready")) await once(watcher, "screen");
 await timeKeys("To a watcher's socket", async () => {
   const before = watcher.rows.join("");
@@ -136,8 +105,8 @@ for (const [index, [shape, readerDelayMs]] of cases.entries()) {
     ...printer(shape, printed),
   ];
   const measuring = peakMemory(args, env, { readerDelayMs });
-  const flooded = await attached(task);
-  const watchers = await Promise.all([watch(flooded), watch(flooded, { stalled: true })]);
+  const flooded = await attached(server, task);
+  const watchers = await Promise.all([watch(server, flooded), watch(server, flooded, { stalled: true })]);
   const { megabytes, bytes, code, seconds } = await measuring;
   for (const each of watchers) each.close();
   const name = readerDelayMs > 0 ? `${shape}, read slowly` : shape;

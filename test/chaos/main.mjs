@@ -1,54 +1,53 @@
-// `npm run chaos`: kills the server with SIGKILL under load, then checks what it had acknowledged.
-import { setTimeout as sleep } from "node:timers/promises";
+// `npm run chaos [-- --only kills,disk --kills 20]`: runs each scenario on a server of its own, and checks what
+// that had acknowledged. The last line is the figures, as JSON.
 import { parseArgs } from "node:util";
-import { call } from "../bench/http.mjs";
-import { startHoldpoint } from "../bench/servers.mjs";
-import { findFaults } from "./audit.mjs";
-import { Load } from "./load.mjs";
-import { startReceiver } from "./receiver.mjs";
+import { kills, runtime } from "./scenarios/crashes.mjs";
+import { crowd } from "./scenarios/crowd.mjs";
+import { disk } from "./scenarios/disk.mjs";
+import { chat, mail, webhook } from "./scenarios/hangs.mjs";
+import { pages } from "./scenarios/pages.mjs";
+import { terminal } from "./scenarios/terminal.mjs";
+import { secondsSince } from "./trial.mjs";
 
-const { values } = parseArgs({ options: { kills: { type: "string", default: "20" } } });
-const kills = Number(values.kills);
-const SETTLING_MS = 8 * 60_000;
+/** Those in one group run side by side, since they mostly wait for timeouts. */
+const GROUPS = [
+  { kills },
+  { runtime },
+  { disk },
+  { webhook, chat, mail },
+  { crowd },
+  { pages },
+  { terminal },
+];
+const NAMES = GROUPS.flatMap(Object.keys);
 
-const server = await startHoldpoint("--allow-private-webhooks");
-const load = new Load(server);
-const receiver = await startReceiver((resume) => load.raceFor(resume));
-const { secret } = await call(server.url, "POST", "/v1/webhooks", {
-  token: server.token,
-  body: { url: receiver.url },
+const { values } = parseArgs({
+  options: { only: { type: "string", default: NAMES.join() }, kills: { type: "string", default: "20" } },
 });
-receiver.trust(secret);
+const wanted = values.only.split(",");
+if (!wanted.every((name) => NAMES.includes(name)) || !/^[1-9]\d*$/.test(values.kills)) {
+  console.error(`--only takes some of ${NAMES.join()}, and --kills a whole number above 0.`);
+  process.exit(2);
+}
 
-load.start();
-for (let kill = 1; kill <= kills; kill++) {
-  await sleep(1000 + Math.random() * 2000);
-  await server.signal("SIGKILL");
-  await server.start();
-  console.error(
-    `Kill ${kill} of ${kills}: ${load.asks.size} asks acknowledged, ${load.retries} requests sent again.`,
+const results = {};
+
+async function run([name, scenario]) {
+  const began = Date.now();
+  const { figures, faults } = await scenario({ kills: Number(values.kills) }).catch((error) => ({
+    faults: [error.stack],
+  }));
+  results[name] = { ...figures, seconds: secondsSince(began), faults: faults.length };
+  const line = Object.entries(results[name]).map((figure) => figure.join(" "));
+  console.log(`${name}: ${line.join(", ")}`);
+  for (const fault of faults.slice(0, 20)) console.log(`FAULT in ${name}: ${fault}`);
+}
+
+for (const group of GROUPS)
+  await Promise.all(
+    Object.entries(group)
+      .filter(([name]) => wanted.includes(name))
+      .map(run),
   );
-}
-await load.stop();
-
-// What the last kill interrupted is still on its way, so faults count only if they last.
-let faults;
-for (const deadline = Date.now() + SETTLING_MS; ; await sleep(3000)) {
-  faults = await findFaults(server, load, receiver);
-  if (faults.length === 0 || Date.now() > deadline) break;
-  console.error(`Waiting for ${faults.length} things to arrive, such as: ${faults[0]}`);
-}
-
-const figures = {
-  kills,
-  asks: load.asks.size,
-  answers: load.winners.size,
-  resumedTasks: load.resumed.size,
-  webhooks: receiver.events.size,
-  webhooksRepeated: receiver.repeats,
-  requestsSentAgain: load.retries,
-  faults: faults.length,
-};
-for (const fault of faults.slice(0, 50)) console.log(`FAULT ${fault}`);
-console.log(JSON.stringify(figures));
-process.exit(faults.length === 0 && load.resumed.size > 0 && load.retries > 0 ? 0 : 1);
+console.log(JSON.stringify(results));
+process.exit(Object.values(results).every(({ faults }) => faults === 0) ? 0 : 1);

@@ -5,7 +5,7 @@ import { Webhook } from "standardwebhooks";
 
 /** A webhook receiver on loopback that verifies each delivery and keeps each event once. */
 export async function startReceiver(onResume) {
-  const receiver = { events: new Map(), repeats: 0, forgeries: 0 };
+  const receiver = { events: new Map(), delays: [], repeats: 0, forgeries: 0 };
   let webhook;
   const server = createServer(async (request, response) => {
     const body = await text(request).catch(() => null);
@@ -15,6 +15,7 @@ export async function startReceiver(onResume) {
       const event = webhook.verify(body, request.headers);
       const id = request.headers["webhook-id"];
       if (receiver.events.has(id)) receiver.repeats++;
+      else receiver.delays.push(Date.now() - Date.parse(event.timestamp));
       receiver.events.set(id, event);
       if (event.type === "task.resume") onResume(event.data);
     } catch {

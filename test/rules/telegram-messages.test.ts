@@ -5,6 +5,7 @@ import { paginate, plain, pre } from "../../src/chat/card/text.ts";
 import { limits } from "../../src/contract/limits.ts";
 import { openMessages, settledMessage } from "../../src/telegram/card/messages.ts";
 import { formatted } from "../../src/telegram/card/text.ts";
+import { LARGE_ASKS } from "../support/large-asks.ts";
 
 it("splits any text into pages that fit, losing nothing and cutting no character in two", async () => {
   const text = fc.string({ unit: fc.constantFrom("a", " ", "\n", "🚀", "<"), maxLength: 300, size: "max" });
@@ -82,3 +83,27 @@ it("says how an approved call went, within the limit however much of a page the 
     expect(text.length).toBeLessThanOrEqual(4096);
   }
 });
+it.each(["a call of 45,000 keys", "520 KB of zero-width characters", "lists nested 55 deep"])(
+  "gives an excerpt of %s, says so, and offers no Approve",
+  (name) => {
+    const place = {
+      id: "ask_a",
+      url: "https://holdpoint.example.com",
+      agent: { name: "builder" },
+      task: null,
+    };
+    const ask = {
+      ...LARGE_ASKS[name](),
+      ...place,
+      session: {},
+      status: "pending",
+      actions: ["approve", "reject"],
+    };
+    const [{ text, reply_markup }, ...more] = openMessages(ask, BLANK);
+    expect(text).toMatch(/Allow Tool\?.*only an excerpt: the call is too long/s);
+    expect([reply_markup.inline_keyboard.flat().map((button) => button.text), more]).toEqual([
+      ["Reject"],
+      [],
+    ]);
+  },
+);
