@@ -23,9 +23,9 @@ const bytesOf = (paths) =>
 const listed = async (server, query = "") =>
   (await server.request("GET", `/v1/asks?limit=200&${query}`)).body.items;
 
-async function answered(server, agent, fields) {
+async function answered(server, agent, fields, decision = YES) {
   const { body } = await agent.request("POST", "/v1/asks", { question: "Ship it?", ...fields });
-  return (await server.request("POST", `/v1/asks/${body.id}/answer`, YES)).body;
+  return (await server.request("POST", `/v1/asks/${body.id}/answer`, decision)).body;
 }
 
 // Each waits for workerd to close its idle files, so they wait together.
@@ -74,7 +74,12 @@ describe.concurrent("self-hosted storage", { timeout: 150_000 }, () => {
   }) => {
     const server = await startServer();
     const agent = await server.addAgent();
-    const ask = await answered(server, agent, {});
+    // The README's ask, which must fit in one block of the disk.
+    const question = { question: "Which database?", options: ["Postgres", "SQLite"] };
+    const ask = await answered(server, agent, question, {
+      action: "answer",
+      answers: { q1: { selected: ["o1"] } },
+    });
     await agent.request("POST", `/v1/sessions/${ask.session.id}/end`, { reason: "completed" });
     const read = async (from = server) =>
       (await from.requestAs(server.token)("GET", `/v1/asks/${ask.id}`)).body;
