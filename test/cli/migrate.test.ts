@@ -2,19 +2,25 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { convertV4MiniflareOptions, Miniflare } from "miniflare";
 import { afterAll, expect, it } from "vitest";
-import { migrate } from "../../src/cli/server/migrate.ts";
+import { BATCH_WORKER, batchOn, migrate } from "../../src/cli/server/migrate.ts";
 import { tempFolder } from "../support/cli.ts";
 
 const miniflare = new Miniflare(
-  convertV4MiniflareOptions({ cf: false, modules: true, script: "export default {}", d1Databases: ["DB"] }),
+  convertV4MiniflareOptions({
+    cf: false,
+    modules: true,
+    script: BATCH_WORKER,
+    bindings: { PASSWORD: "right" },
+    d1Databases: ["DB"],
+  }),
 );
 afterAll(() => miniflare.dispose());
 
-const db = await miniflare.getD1Database("DB");
+const db = batchOn(miniflare, "right");
 const folder = tempFolder();
 const write = (name, ...statements) =>
   writeFileSync(join(folder, name), statements.join("--> statement-breakpoint\n"));
-const rows = async () => (await db.prepare("SELECT n FROM numbers").raw()).flat();
+const rows = async () => (await db([{ sql: "SELECT n FROM numbers" }])).map(({ n }) => n);
 
 it("applies each migration once, in order", async () => {
   write("0001_b.sql", "INSERT INTO numbers VALUES (2);");
@@ -33,4 +39,9 @@ it("leaves nothing of a migration that fails", async () => {
 it("refuses data that a newer version wrote", async () => {
   rmSync(join(folder, "0001_b.sql"));
   await expect(migrate(db, folder)).rejects.toThrow("newer Holdpoint (it has 0001_b.sql)");
+});
+
+it("runs nothing for a caller without the password", async () => {
+  await expect(batchOn(miniflare, "wrong")([{ sql: "DELETE FROM numbers" }])).rejects.toThrow("password");
+  expect(await rows()).toEqual([1, 2]);
 });

@@ -1,16 +1,36 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Miniflare } from "miniflare";
 
-interface Statement {
-  bind(...values: unknown[]): Statement;
-  all(): Promise<{ results: Record<string, unknown>[] }>;
+export interface Statement {
+  sql: string;
+  values?: string[];
 }
 
-/** The part of D1 that migrating needs. */
-export interface Database {
-  prepare(sql: string): Statement;
-  batch(statements: Statement[]): Promise<unknown>;
-}
+/** Runs statements in one transaction, and gives the rows of the last. */
+export type Batch = (statements: Statement[]) => Promise<Record<string, unknown>[]>;
+
+/** A Worker that runs a `Batch`. Miniflare's own way from Node to D1 takes most of a second to start. */
+export const BATCH_WORKER = `export default {
+  async fetch(request, { DB, PASSWORD }) {
+    if (request.headers.get("Authorization") !== PASSWORD) return new Response("Wrong password.", { status: 401 });
+    const statements = (await request.json()).map(({ sql, values = [] }) => DB.prepare(sql).bind(...values));
+    return DB.batch(statements).then(
+      (replies) => Response.json(replies.at(-1).results),
+      (error) => new Response(error.message, { status: 400 }),
+    );
+  },
+};`;
+
+/** Its port is open to every user of this machine, which is why it takes a password. */
+export const batchOn =
+  (miniflare: Miniflare, password: string): Batch =>
+  async (statements) => {
+    const init = { method: "POST", headers: { Authorization: password }, body: JSON.stringify(statements) };
+    const reply = await miniflare.dispatchFetch("http://localhost", init);
+    if (!reply.ok) throw new Error(await reply.text());
+    return (await reply.json()) as Record<string, unknown>[];
+  };
 
 // The table that `wrangler d1 migrations apply` keeps.
 const CREATE_TABLE = `CREATE TABLE IF NOT EXISTS d1_migrations (
@@ -20,13 +40,12 @@ const CREATE_TABLE = `CREATE TABLE IF NOT EXISTS d1_migrations (
 )`;
 
 /** Applies each migration that the database lacks, in one transaction with its row in `d1_migrations`. */
-export async function migrate(db: Database, directory: string): Promise<void> {
+export async function migrate(batch: Batch, directory: string): Promise<void> {
   const known = readdirSync(directory)
     .filter((name) => name.endsWith(".sql"))
     .sort();
-  await db.prepare(CREATE_TABLE).all();
-  const rows = await db.prepare("SELECT name FROM d1_migrations").all();
-  const applied = rows.results.map((row) => String(row.name));
+  const rows = await batch([{ sql: CREATE_TABLE }, { sql: "SELECT name FROM d1_migrations" }]);
+  const applied = rows.map((row) => String(row.name));
 
   const unknown = applied.find((name) => !known.includes(name));
   if (unknown) {
@@ -36,7 +55,7 @@ export async function migrate(db: Database, directory: string): Promise<void> {
     const statements = readFileSync(join(directory, name), "utf8")
       .split("--> statement-breakpoint")
       .filter((sql) => sql.trim())
-      .map((sql) => db.prepare(sql));
-    await db.batch([...statements, db.prepare("INSERT INTO d1_migrations (name) VALUES (?)").bind(name)]);
+      .map((sql) => ({ sql }));
+    await batch([...statements, { sql: "INSERT INTO d1_migrations (name) VALUES (?)", values: [name] }]);
   }
 }

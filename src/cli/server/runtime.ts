@@ -4,7 +4,7 @@ import { readFileSync, statfsSync } from "node:fs";
 import { convertV4MiniflareOptions, Miniflare, Response, type V4WorkerOptions } from "miniflare";
 import { signalWhenGone } from "../../../bin/launcher.js";
 import { packagePath } from "../package.ts";
-import { migrate } from "./migrate.ts";
+import { BATCH_WORKER, batchOn, migrate } from "./migrate.ts";
 import { keepRecordsCompact, warn } from "./shrink.ts";
 import { readWorkerConfig, type WorkerConfig } from "./worker-config.ts";
 
@@ -84,11 +84,14 @@ export async function startRuntime(
     });
 
   // The database comes up alone first, so that no request or alarm meets an old schema.
-  // It has a Miniflare of its own, since the thread by which Node reaches it would stay in memory.
-  await start(configure({ modules: true, script: "export default {}" }), async (miniflare) => {
-    await migrate(await miniflare.getD1Database(database.binding), packagePath(database.migrations_dir));
-    await miniflare.dispose();
-  });
+  const password = crypto.randomUUID();
+  await start(
+    configure({ modules: true, script: BATCH_WORKER, bindings: { PASSWORD: password } }),
+    async (miniflare) => {
+      await migrate(batchOn(miniflare, password), packagePath(database.migrations_dir));
+      await miniflare.dispose();
+    },
+  );
   await keepRecordsCompact(options.storage).catch(warn);
   return start(configure(adapt(holdpointWorker(config, options))), async (miniflare) => {
     const port = Number((await miniflare.unsafeGetDirectURL()).port || 80);
