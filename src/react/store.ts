@@ -51,6 +51,8 @@ export function createStore(url: string, source: { current: Token }, initial?: C
       if (!LINK_TOKEN.test(token ?? "")) throw new Failure("error.token");
       const response = await fetch(`${url.replace(/\/+$/, "")}/v1/${path}`, {
         ...init,
+        // Chromium holds a cacheable request for 20 s behind another to the same address, even another reader's.
+        cache: "no-store",
         headers: { ...init.headers, Authorization: `Bearer ${token}` },
         signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(init.signal ? [init.signal] : [])]),
       });

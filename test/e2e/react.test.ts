@@ -549,7 +549,12 @@ describeInBrowser("holdpoint/react", () => {
     const assistant = await server.addAgent("Shop assistant", { toolPolicy });
     const app = await startSupportApp(server, assistant);
     const [page, other] = await Promise.all([newPage(), newPage()]);
-    await Promise.all([page.goto(app.urlOf("cust_42")), other.goto(app.urlOf("cust_7"))]);
+    // Both wait at one address, since neither has a card. The first to wait must not hold up the second.
+    for (const [tab, customer] of [
+      [other, "cust_7"],
+      [page, "cust_42"],
+    ])
+      await Promise.all([tab.waitForRequest(/seen=./), tab.goto(app.urlOf(customer))]);
     const script = startProcess(process.execPath, [resolve("examples/support/agent.mjs"), "cust_42"], {
       env: assistant.env,
     });
