@@ -200,8 +200,12 @@ def test_what_json_would_change_is_refused_before_anything_is_sent(plain, proxy,
 def test_what_cannot_be_guarded_is_refused_at_once(plain, proxy, refund):
     async def later(): ...
 
+    class Later:
+        async def __call__(self): ...
+
     mistakes = {
         "needs AsyncHoldpoint": lambda: plain.guard()(later),
+        "An async function": lambda: plain.call(Later(), {}, name="later"),
         "by keyword": lambda: plain.guard()(lambda *orders: None),
         "generator": lambda: plain.guard()(lambda: (yield)),
         "pass `name`": lambda: plain.call(functools.partial(refund, "A1"), {}),
@@ -251,3 +255,70 @@ with holdpoint.Holdpoint().session() as run:
     ask = server.read(ask)
     assert (child.returncode, ask["outcome"]["reason"]) == (-signal.SIGINT, "withdrawn")
     assert server.api("GET", f"/v1/sessions/{ask['session']['id']}")["endReason"] == "cancelled"
+
+
+def test_execute_runs_only_a_claimed_approval_of_its_own_tool(hp, server, refund, calls):
+    ask = hp.request_approval("look_up", {"order": "A1"})
+    server.decide(ask, "approve")
+    for unclaimed in (ask, hp.wait(ask["id"])):
+        with pytest.raises(TypeError, match="`authorize` or `claim`"):
+            hp.execute(unclaimed, refund, name="look_up")
+    allowed = hp.claim(ask["id"])
+    with pytest.raises(TypeError, match="allows look_up, not refund"):
+        hp.execute(allowed, refund)
+    assert calls == []
+    assert hp.execute(allowed, refund, name="look_up").ran
+
+
+def test_a_misspelt_option_does_not_leave_the_call_to_the_policy(hp, server, agent, refund, calls):
+    server.set_policy(agent, {"tool": "refund", "verdict": "allow"})
+    for mistake in (lambda: hp.guard(alwaysAsk=True), lambda: hp.call(refund, {"order": 1}, alwaysAsk=True)):
+        with pytest.raises(TypeError, match="no option alwaysAsk"):
+            mistake()
+    assert calls == []
+
+
+def test_excluded_keyword_arguments_arrive_as_they_were_given(plain, server):
+    @plain.guard(exclude=["more"], on_ask=server.will("approve"))
+    def refund(order, **more):
+        return order, more
+
+    result = refund("A1", dry_run=True)
+    assert (result.output, result.ask["tool"]["arguments"]) == (("A1", {"dry_run": True}), {"order": "A1"})
+
+
+def test_the_blocking_client_never_starts_a_coroutine(plain, server, calls):
+    async def refund():
+        calls.append("half")
+        await asyncio.sleep(0)
+
+    ask = plain.request_approval("refund", {})
+    server.decide(ask, "approve")
+    with pytest.raises(TypeError, match="needs AsyncHoldpoint"):
+        plain.execute(plain.claim(ask["id"]), lambda: refund(), name="refund")
+    assert (calls, server.read(ask)["result"]["ok"]) == ([], False)
+
+
+@pytest.mark.parametrize("during", ["on_ask", "the call"])
+def test_a_cancellation_shows_on_the_card_whenever_it_comes(server, agent, during):
+    asks = []
+
+    async def cancel():
+        asyncio.current_task().cancel()
+        await asyncio.Event().wait()
+
+    async def on_ask(ask):
+        asks.append(ask)
+        if during == "on_ask":
+            await cancel()
+        server.decide(ask, "approve")
+
+    async def main():
+        async with AsyncHoldpoint(url=server.url, key=agent["key"]) as hp:
+            with pytest.raises(asyncio.CancelledError):
+                await asyncio.create_task(hp.call(cancel, {}, on_ask=on_ask))
+
+    asyncio.run(main())
+    ask = server.read(asks[0])
+    expected = ("cancelled", None) if during == "on_ask" else ("approved", False)
+    assert (ask["status"], ask.get("result", {}).get("ok")) == expected

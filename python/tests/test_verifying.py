@@ -114,6 +114,7 @@ def test_a_webhook_is_checked_as_it_arrived(server, agent, monkeypatch):
             verify_webhook(*arguments)
     with pytest.raises(TypeError, match="raw body"):
         verify_webhook(json.loads(body), headers, secret)
-    monkeypatch.setattr(time, "time", lambda: int(headers["webhook-timestamp"]) + 301)
-    with pytest.raises(HoldpointError, match="not within 300"):
-        verify_webhook(body, headers, secret)
+    for skew in (301, -301):
+        monkeypatch.setattr(time, "time", lambda skew=skew: int(headers["webhook-timestamp"]) + skew)
+        with pytest.raises(HoldpointError, match="not within 300"):
+            verify_webhook(body, headers, secret)

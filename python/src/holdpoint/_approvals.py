@@ -2,7 +2,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Unpack, cast
 
-from ._asks import CLEAN_UP_SECONDS, Asks
+from ._asks import CLEAN_UP_SECONDS, Asks, announce
 from ._errors import HoldpointError
 from ._json import canonical, encode, snapshot
 from ._results import Allowed, Refused, random_key
@@ -17,6 +17,12 @@ SCHEMA_DEPTH = 62
 
 SUMMARY_CHARS = 20_000
 """The server keeps far less, but must see past its cut to mask a credential that spans it."""
+
+
+def check_options(options: Mapping[str, object]) -> None:
+    """A misspelt `always_ask` would otherwise let the policy run the call, with no warning."""
+    if unknown := options.keys() - ApprovalOptions.__optional_keys__:
+        raise TypeError(f"An approval has no option {', '.join(sorted(unknown))}.")
 
 
 def _depth(value: Json) -> int:
@@ -53,10 +59,12 @@ class Approvals(Asks):
     ) -> Allowed | Refused:
         """Applies the policy, asks if it must, waits, and claims. If the call is allowed, run it at once."""
         sent = cast(dict[str, Json], snapshot(arguments))
+        on_ask = options.pop("on_ask", None)
         requested = await self.request_approval(name, sent, **options)
         if isinstance(requested, Allowed | Refused):
             return requested
         try:
+            await announce(requested, on_ask)
             ask = await self._settled(requested)
         except BaseException as error:
             # Ctrl-C or a cancellation: nobody is left to run the call, unless a later run is meant to.
@@ -69,6 +77,7 @@ class Approvals(Asks):
         self, name: str, arguments: Mapping[str, object], **options: Unpack[ApprovalOptions]
     ) -> Allowed | Refused | Ask:
         """The first half of `authorize`, which does not wait: the policy's verdict, or else the ask."""
+        check_options(options)
         call = {"name": name, "arguments": snapshot(arguments)}
         session, always_ask = options.get("session") or self._session, options.get("always_ask")
         # A call that is asked about whatever the policy allows must not be recorded as allowed.

@@ -17,6 +17,11 @@ CLEAN_UP_SECONDS = 5
 """How long a caller is kept from its own error or output, for the sake of telling the server."""
 
 
+async def announce(ask: Ask, on_ask: Callable[[Ask], object] | None) -> None:
+    if on_ask and inspect.isawaitable(called := on_ask(ask)):
+        await called
+
+
 class Asks:
     """Questions, notes, assists and secrets."""
 
@@ -99,8 +104,7 @@ class Asks:
         }
         body = placement | camel_case(given)
         ask = cast(Ask, await self._transport.send("POST", "/v1/asks", body, key=key, patient=patient))
-        if on_ask and inspect.isawaitable(called := on_ask(ask)):
-            await called
+        await announce(ask, on_ask)
         return ask
 
     async def _read(self, ask_id: str, wait: float) -> Ask:

@@ -2,9 +2,9 @@ import functools
 import inspect
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from contextlib import suppress
-from typing import ParamSpec, TypeVar, Unpack, cast
+from typing import ParamSpec, TypeVar, Unpack
 
-from ._approvals import Approvals
+from ._approvals import Approvals, check_options
 from ._io import Step
 from ._results import Allowed, Ran, Refused
 from .options import ApprovalOptions, GuardOptions
@@ -38,14 +38,11 @@ class Tool:
         """The arguments that a person sees, defaults included, and the excluded ones."""
         bound = self._signature.bind(*args, **kwargs)
         bound.apply_defaults()
-        shown, excluded = {}, {}
+        shown: dict[str, object] = {}
+        excluded: dict[str, object] = {}
         for name, value in bound.arguments.items():
-            if name in self._exclude:
-                excluded[name] = value
-            elif self._signature.parameters[name].kind is inspect.Parameter.VAR_KEYWORD:
-                shown.update(value)
-            else:
-                shown[name] = value
+            is_kwargs = self._signature.parameters[name].kind is inspect.Parameter.VAR_KEYWORD
+            (excluded if name in self._exclude else shown).update(value if is_kwargs else {name: value})
         return shown, excluded
 
 
@@ -62,7 +59,7 @@ def describe(error: BaseException) -> str:
 
 
 class Guard(Approvals):
-    """Runs functions by policy or approval, with the approved arguments, at most once."""
+    """Runs functions by policy or approval, with the approved arguments."""
 
     def guard(
         self,
@@ -77,6 +74,7 @@ class Guard(Approvals):
             raise TypeError("Write `guard()`, with its parentheses.")
         if options.keys() & {"key", "claim"}:
             raise TypeError("A key or a claim stands for one call. Pass it to `call`.")
+        check_options(options)
 
         def decorate(function: Callable[P, Awaitable[T]]) -> Callable[P, Step[Ran[T] | Refused]]:
             tool = Tool(function, name, [*_receiver(function), *exclude])
@@ -104,16 +102,25 @@ class Guard(Approvals):
         tool = Tool(function, name)
         shown, _ = tool.split((), arguments)
         verdict = await self.authorize(tool.name, shown, **options)
-        return await self.execute(verdict, function, summarize=summarize)
+        return await self._execute(verdict, function, {}, summarize)
 
     async def execute(
         self,
         verdict: Allowed | Refused,
         function: Callable[P, Awaitable[T]],
         *,
+        name: str | None = None,
         summarize: Callable[[T], str] | None = None,
     ) -> Ran[T] | Refused:
         """Runs what `authorize` or `claim` allowed, and reports how it went. A refusal is passed on."""
+        # An `Approved` has arguments too, but may be revoked, or claimed by another run.
+        if not isinstance(verdict, Allowed | Refused):
+            raise TypeError(f"Pass what `authorize` or `claim` returned, not this {type(verdict).__name__}.")
+        tool = Tool(function, name)
+        if verdict and verdict.name != tool.name:
+            raise TypeError(
+                f"This allows {verdict.name}, not {tool.name}. If they are one tool, pass `name`."
+            )
         return await self._execute(verdict, function, {}, summarize)
 
     async def _execute(
@@ -125,16 +132,20 @@ class Guard(Approvals):
     ) -> Ran[T] | Refused:
         if isinstance(verdict, Refused):
             return verdict
+        io = self._transport.io
         try:
             # An edit that names an excluded parameter is a TypeError here, and does not replace it.
             output = function(**verdict.arguments, **excluded)  # type: ignore[arg-type, call-arg]
-            value = await output if inspect.isawaitable(output) else cast(T, output)
-        except Exception as error:
-            await self.report(verdict, ok=False, summary=describe(error))
+            value = await io.resolve(output)
+        except GeneratorExit:
+            # Python is discarding this coroutine, which may await nothing more.
+            raise
+        except BaseException as error:
+            await io.shield(self.report(verdict, ok=False, summary=describe(error)))
             raise
         summary = None
         # The call has run, so a summary that raises must not make it look failed.
         with suppress(Exception):
             summary = summarize(value) if summarize else None
-        await self.report(verdict, ok=True, summary=summary)
+        await io.shield(self.report(verdict, ok=True, summary=summary))
         return Ran(output=value, message=verdict.message, ask=verdict.ask)

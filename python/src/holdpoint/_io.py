@@ -5,9 +5,10 @@ them with no event loop.
 """
 
 import asyncio
+import inspect
 import threading
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from typing import Protocol, TypeAlias, TypeVar, cast
 
 import httpx
@@ -33,6 +34,9 @@ class IO(Protocol):
 
     async def sleep(self, seconds: float) -> None: ...
 
+    async def resolve(self, output: Awaitable[T]) -> T:
+        """The value of what a tool returned, which may be that value already."""
+
     async def shield(self, step: Step[T]) -> T:
         """Goes on with a step even if the caller is being cancelled."""
 
@@ -49,6 +53,13 @@ class BlockingIO:
 
     async def sleep(self, seconds: float) -> None:
         time.sleep(max(0, seconds))  # noqa: ASYNC251
+
+    async def resolve(self, output: Awaitable[T]) -> T:
+        # With no event loop it would run as far as its first `await`, and stop half done.
+        if inspect.iscoroutine(output):
+            output.close()
+            raise TypeError("The tool returned a coroutine, so it needs AsyncHoldpoint.")
+        return cast(T, output)
 
     async def shield(self, step: Step[T]) -> T:
         return await step
@@ -73,6 +84,9 @@ class AsyncIO:
 
     async def sleep(self, seconds: float) -> None:
         await asyncio.sleep(seconds)
+
+    async def resolve(self, output: Awaitable[T]) -> T:
+        return await output if inspect.isawaitable(output) else cast(T, output)
 
     async def shield(self, step: Step[T]) -> T:
         return await asyncio.shield(step)

@@ -39,8 +39,8 @@ def _blocking(
 
 
 def _plain(function: Callable[P, T]) -> Callable[P, Awaitable[T]]:
-    """The shared logic awaits a tool's output only if it can be awaited."""
-    if inspect.iscoroutinefunction(function):
+    """Refuses an async function before anyone is asked. `BlockingIO` takes any other's output as it is."""
+    if inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(type(function).__call__):
         raise TypeError("An async function needs AsyncHoldpoint.")
     return cast(Callable[P, Awaitable[T]], function)
 
@@ -104,10 +104,11 @@ class Asker(_Wrapper[AnyGuard]):
         verdict: Allowed | Refused,
         function: Callable[P, T],
         *,
+        name: str | None = None,
         summarize: Callable[[T], str] | None = None,
     ) -> Ran[T] | Refused:
         """Runs what `authorize` or `claim` allowed, and reports how it went. A refusal is passed on."""
-        return finish(self._inner.execute(verdict, _plain(function), summarize=summarize))
+        return finish(self._inner.execute(verdict, _plain(function), name=name, summarize=summarize))
 
 
 class Run(Asker[AsyncRun]):
