@@ -23,6 +23,7 @@ import {
   type Destination,
   healthy,
   pageOfDestinations,
+  patchDestinationConfig,
 } from "../records/destinations.ts";
 import { entitlementsOf, findMember } from "../records/members.ts";
 import { mapPage } from "../records/paging.ts";
@@ -157,14 +158,15 @@ export async function changeWebhook(
   if (address !== before.address && config.headers && !headers)
     throw invalid("headers", "Its headers were given for the old URL. Give them again, or remove them.");
   if (headers) config.headers = await sealHeaders(env, id, headers);
+  // The URL and its headers are written together, so that two changes at once cannot mix them.
+  const retargeted = address !== before.address || headers !== undefined;
   const change = {
-    ...(url !== undefined && { address }),
-    ...((headers || format) && { config }),
+    ...(retargeted && { address }),
     ...(events && { types: noticeTypesFor(events) }),
     ...(enabled === true && before.disabledAt !== null && healthy),
     ...(enabled === false && { disabledAt: before.disabledAt ?? Date.now() }),
   };
-  const after = { ...before, ...change };
+  const after = { ...before, ...change, config };
   const webhook = await describe(context, after);
   const was = viewWebhook(before, null);
   const changes = changesTo(was, {
@@ -177,11 +179,10 @@ export async function changeWebhook(
   if (after.address !== before.address)
     changes.url = { from: `${hostOf(before)}/…`, to: `${hostOf(after)}/…` };
   const data = { host: hostOf(after), events: webhook.events, enabled: webhook.enabled, changes };
-  await administer(
-    context,
-    { type: "webhook.changed", subject: id, agentId: after.agentId, data },
-    Object.keys(change).length > 0 ? [changeDestination(db, id, change)] : [],
-  );
+  await administer(context, { type: "webhook.changed", subject: id, agentId: after.agentId, data }, [
+    patchDestinationConfig(db, id, { format, ...(retargeted && { headers: config.headers ?? null }) }),
+    ...(Object.keys(change).length > 0 ? [changeDestination(db, id, change)] : []),
+  ]);
   if (enabled === false) await dismissCouriers(env, [after]);
   return webhook;
 }
@@ -209,7 +210,12 @@ export async function rotateWebhookSecret(
   await administer(
     context,
     { type: "webhook.rotated", subject: id, agentId: destination.agentId, data: input },
-    [changeDestination(recordsOf(context.env), id, { config })],
+    [
+      patchDestinationConfig(recordsOf(context.env), id, {
+        current: sealed,
+        previous: config.previous ?? null,
+      }),
+    ],
   );
   return { webhook: await describe(context, { ...destination, config }), secret };
 }

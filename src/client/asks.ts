@@ -3,7 +3,6 @@ import type { AskInput } from "../contract/ask-request.ts";
 import type { Decision, ReleasedSecret, ResultInput } from "../contract/decision.ts";
 import type { DecisionResult } from "../contract/decisions.ts";
 import type { Page } from "../contract/values.ts";
-import { HoldpointError } from "./errors.ts";
 import { type CallOptions, type KeyedOptions, randomKey } from "./options.ts";
 import { type AskResult, type KindOf, resultOf } from "./result.ts";
 import { over } from "./socket.ts";
@@ -76,15 +75,7 @@ export class Asks {
   resultOf(ask: Ask, given?: string): AskResult {
     const claim = ask.status === "approved" ? (given ?? randomKey()) : undefined;
     return resultOf(ask, async (options) => {
-      const taken = await this.confirm(ask, { ...options, claim });
-      // The server lets a claim repeat, but a call that has a result must not run again.
-      if (taken.kind === "approval" && taken.result) {
-        const went = taken.result.ok ? "succeeded" : "failed";
-        throw new HoldpointError(
-          "already_consumed",
-          `This call has already run, and ${went}. It did not run again.`,
-        );
-      }
+      await this.confirm(ask, { ...options, claim });
     });
   }
 

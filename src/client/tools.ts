@@ -172,8 +172,10 @@ export class Tools {
         return { allowed: false, reason: "revoked", message, ask };
       }
       if (!hasCode(error, "already_consumed")) throw error;
-      const used = "This approval was already used, so the call may have run. It did not run again.";
-      const message = error.problem ? used : error.message;
+      const went = ask.result
+        ? `has already run, and ${ask.result.ok ? "succeeded" : "failed"}`
+        : "may have run";
+      const message = `This approval was already used, so the call ${went}. It did not run again.`;
       return { allowed: false, reason: "claimed", message, ask };
     }
     const edited = outcome.edited === true;

@@ -1,4 +1,4 @@
-import { and, eq, inArray, isNotNull, isNull } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, isNull, sql } from "drizzle-orm";
 import type { Page, PageQuery } from "../contract/values.ts";
 import type { Records, Write } from "./database.ts";
 import { newestFirst, olderThan, paged } from "./paging.ts";
@@ -62,6 +62,12 @@ export function addDestination(db: Records, destination: Destination): Write {
 
 export function changeDestination(db: Records, id: string, change: Partial<Destination>): Write {
   return db.update(destinations).set(change).where(eq(destinations.id, id));
+}
+
+/** Sets these keys of its `config`, or with null removes them, and undoes no other request's change to the rest. */
+export function patchDestinationConfig(db: Records, id: string, patch: object): Write {
+  const config = sql`json_patch(${destinations.config}, ${JSON.stringify(patch)})`;
+  return db.update(destinations).set({ config }).where(eq(destinations.id, id));
 }
 
 export function deleteDestination(db: Records, id: string): Write {

@@ -1,6 +1,5 @@
 import type { Ask } from "../contract/ask.ts";
 import type { Receipt, ResultInput } from "../contract/decision.ts";
-import { Problem } from "../contract/errors.ts";
 import type { NewsItem } from "../contract/news.ts";
 import type {
   ActivityInput,
@@ -31,7 +30,6 @@ import { nextDueAt } from "../rules/session/clock.ts";
 import type { SessionCommand } from "../rules/session/commands.ts";
 import type { SessionIdentity, Start } from "../rules/session/lifecycle.ts";
 import { type SessionRecord, sessionRecordOf } from "../rules/session/state.ts";
-import { SECOND } from "../rules/time.ts";
 import { ObjectDatabase } from "../storage/database.ts";
 import { hangUp, watchOf } from "../storage/park.ts";
 import { RemoteObject } from "../storage/remote.ts";
@@ -61,10 +59,9 @@ import { detailOf, endRun, recordCall, takeActivity, takeSecret, visible } from 
 import { type Peer, type SocketDoor, Sockets } from "./sockets.ts";
 import { startRun } from "./starting.ts";
 import { SessionStore } from "./store.ts";
+import { registerWithTask, tellOfStop, tellOtherObjects } from "./telling.ts";
 import { changeSession, restoredAt, type SessionParts } from "./transaction.ts";
 import { Waiters, type Watch } from "./waiters.ts";
-
-const REGISTRATION_TIMEOUT = 10 * SECOND;
 
 /** One agent session, and the only authority on its asks. Each call is one transaction of pure rules. */
 export abstract class SessionObject extends RemoteObject {
@@ -144,14 +141,8 @@ export abstract class SessionObject extends RemoteObject {
         replayed: !!first,
       };
     });
-    // From the moment that a blocker is acknowledged, the gate must know of it.
-    if (ask.task !== null && !(await this.outbox.flushBriefly([{ to: "task" }], REGISTRATION_TIMEOUT))) {
-      throw new Problem(
-        "unavailable",
-        `The task has not yet registered ${ask.id}. Retry with the same Idempotency-Key.`,
-      );
-    }
-    await this.tellOtherObjects();
+    if (ask.task !== null) await registerWithTask(this.parts, ask.id);
+    await tellOtherObjects(this.parts);
     return { value: viewAsk(ask, caller), replayed };
   }
 
@@ -160,7 +151,7 @@ export abstract class SessionObject extends RemoteObject {
       sentTo(change, readable(change, id, caller), caller),
     );
     // This read may be what found the deadline passed, and its reader may go straight to the gate.
-    if (ask.settlement?.status === "expired") await this.tellOtherObjects();
+    if (ask.settlement?.status === "expired") await tellOtherObjects(this.parts);
     return viewAsk(ask, caller);
   }
 
@@ -271,7 +262,7 @@ export abstract class SessionObject extends RemoteObject {
   start(identity: SessionIdentity, start: Start, caller: Caller): Promise<Replayable<StartedSession>> {
     const started = this.starting.then(async () => {
       const { value: brief, replayed } = await startRun(this.parts, identity, start, caller);
-      await this.tellOtherObjects();
+      await tellOtherObjects(this.parts);
       return { value: { ...this.describe(caller), brief }, replayed };
     });
     this.starting = started.catch(() => {});
@@ -311,12 +302,12 @@ export abstract class SessionObject extends RemoteObject {
   async confirmNews(through: number, caller: Caller): Promise<void> {
     if (this.store.session)
       this.change(caller, (change) => confirmNews(change, through, restoredAt(this.env)));
-    await this.tellOtherObjects();
+    await tellOtherObjects(this.parts);
   }
 
   async message(input: MessageInput, attempt: Attempt, caller: Caller): Promise<Replayable<MessageEvent>> {
     const sent = this.change(caller, (change) => sendMessage(change, input, attempt, caller));
-    await (input.steer ? this.tellOfStop() : this.tellOtherObjects());
+    await (input.steer ? tellOfStop(this.parts) : tellOtherObjects(this.parts));
     return sent;
   }
 
@@ -334,7 +325,7 @@ export abstract class SessionObject extends RemoteObject {
 
   async end(input: EndInput, caller: Caller): Promise<SessionDetail> {
     this.change(caller, (change) => endRun(change, input, caller));
-    await (caller.actor.type === "member" ? this.tellOfStop() : this.tellOtherObjects());
+    await (caller.actor.type === "member" ? tellOfStop(this.parts) : tellOtherObjects(this.parts));
     return this.describe(caller);
   }
 
@@ -347,7 +338,7 @@ export abstract class SessionObject extends RemoteObject {
     this.change(null, (change) => {
       for (const command of commands) applyCommand(change, command);
     });
-    void this.tellOtherObjects();
+    void tellOtherObjects(this.parts);
   }
 
   /** Retention: erases these asks if they have no task and settled before the cutoff. */
@@ -392,32 +383,7 @@ export abstract class SessionObject extends RemoteObject {
 
   private async changeAsk(caller: Caller, step: (change: SessionChange) => AskState): Promise<Ask> {
     const ask = changeSession(this.parts, caller, "ask", (change) => change.save(step(change)));
-    await this.tellOtherObjects();
+    await tellOtherObjects(this.parts);
     return viewAsk(ask, caller);
-  }
-
-  /**
-   * The task revokes the approvals that earlier runs left for this one. A run that took up a resume may be
-   * about to claim one, so its stop is acknowledged only once that is done.
-   */
-  private async tellOfStop(): Promise<void> {
-    const { task, resume } = this.store.session ?? {};
-    const reported = await this.tellOtherObjects();
-    if (!task) return;
-    const revoked =
-      reported &&
-      (await taskOf(this.env, task)
-        .tellSessions()
-        .catch(() => false));
-    if (revoked || !resume?.asks.length) return;
-    throw new Problem(
-      "unavailable",
-      "The run has been told, but it may still claim an approval that an earlier run left. Send this again to confirm.",
-    );
-  }
-
-  /** The task learns of a change before its reply goes out, so that answering and then starting a run works. */
-  private tellOtherObjects(): Promise<boolean> {
-    return this.outbox.flushBriefly([{ to: "task" }, { to: "notes" }]);
   }
 }

@@ -3,7 +3,7 @@ import { type Act, nobody } from "../rules/access.ts";
 import { sessionIdOfAsk } from "../rules/ids.ts";
 import type { SessionCommand } from "../rules/session/commands.ts";
 import { type NewTaskEvent, statusEvent } from "../rules/task/events.ts";
-import { close } from "../rules/task/lifecycle.ts";
+import { close, needsNoRun } from "../rules/task/lifecycle.ts";
 import { offerResumes } from "../rules/task/resumes.ts";
 import { type TaskRecord, viewResume } from "../rules/task/state.ts";
 import type { TaskStore } from "./store.ts";
@@ -57,7 +57,9 @@ export class TaskChange {
   }
 
   close(status: NonNullable<TaskRecord["closed"]>, act: Act): void {
-    this.move(close(this.task, status), act);
+    const closed = close(this.task, status);
+    const owed = closed.owed.filter(({ askId }) => askId === null || !needsNoRun(this.store.ask(askId)));
+    this.move({ ...closed, owed }, act);
     const stopping = status === "cancelled";
     const asks = [...this.store.pendingAsks(), ...(stopping ? this.store.unclaimedApprovals() : [])];
     for (const id of new Set(asks.map((ask) => ask.id))) this.dismiss(id, act);

@@ -4,7 +4,7 @@ import { type AskRecord, isBlocker, isPending, isUnclaimedApproval } from "../ru
 import { sessionIdOfAsk } from "../rules/ids.ts";
 import type { SessionRecord } from "../rules/session/state.ts";
 import { registerFailure } from "../rules/task/failures.ts";
-import { cancelsTask, registerAsk, registerSession } from "../rules/task/lifecycle.ts";
+import { cancelsTask, needsNoRun, registerAsk, registerSession } from "../rules/task/lifecycle.ts";
 import { takeBack } from "../rules/task/resumes.ts";
 import type { TaskChange } from "./change.ts";
 
@@ -40,7 +40,7 @@ export function settleClaim(change: TaskChange, sessionId: string, ending: EndRe
   if (!claim) return;
   change.store.dropClaim(sessionId);
   const unconsumed = claim.resume.owed.filter(
-    ({ askId }) => askId === null || change.store.ask(askId)?.delivery !== "consumed",
+    ({ askId }) => askId === null || !needsNoRun(change.store.ask(askId)),
   );
   change.task = takeBack(change.task, unconsumed, ending);
 }

@@ -326,6 +326,20 @@ describe("a webhook's own headers", () => {
     expect(other.requests[0].headers).not.toHaveProperty("x-key");
   });
 
+  it.for([
+    ["a rotation", (ada, path) => ada.post(`${path}/rotate`, {})],
+    ["a change of format", (ada, path) => ada.patch(path, { format: "github" })],
+    ["new headers", (ada, path) => ada.patch(path, { headers: { "X-Key": "second" } })],
+  ])("do not reach another URL through %s that is saved at the same moment", async ([, change]) => {
+    const { ada, path } = await hooked();
+    const other = receiver();
+    ok(await ada.patch(path, { headers: { "X-Key": "first" } }));
+    const replies = await Promise.all([ada.patch(path, { url: other.url, headers: {} }), change(ada, path)]);
+    for (const reply of replies) ok(reply);
+    const { url, headerNames } = ok(await ada.get(path));
+    expect(url === other.url ? headerNames : []).toEqual([]);
+  });
+
   it("are refused if they would change the request itself, in words that quote no value", async () => {
     const { ada, path } = await hooked();
     const reserved = [

@@ -162,6 +162,15 @@ describe("the settings, without script", () => {
       ["Bearer a:b:c", "webhook.test"],
       [undefined, "webhook.test"],
     ]);
+    // Someone moves it while the form is open, and the headers go only to the URL that the form showed.
+    const route = made.path.replace("/settings", "/v1").split(/[?#]/)[0];
+    ok(await ada.patch(route, { url: "https://elsewhere.example.com/" }));
+    const opened = JSON.stringify({ url: hook.url });
+    const stale = await page.post(made.path, { ...fields, opened, enabled: "on", headers: "X-Key: new" });
+    expect([stale.text.includes("Reload it before"), ok(await ada.get(route)).headerNames]).toEqual([
+      true,
+      [],
+    ]);
     await submit(page, `${made.path}/delete`);
   });
 

@@ -143,18 +143,17 @@ class Approvals(Asks):
             )
         claim = claim or random_key()
         try:
-            claimed = await self._send_receipt(ask, claim)
+            await self._send_receipt(ask, claim)
         except HoldpointError as error:
             if error.code == "approval_revoked":
                 return Refused(reason="revoked", message=f"{error} The call did not run.", ask=ask)
             if error.code == "already_consumed":
-                message = "This approval was already used, so the call may have run. It did not run again."
+                went = "may have run"
+                if "result" in ask:
+                    went = "has already run, and " + ("succeeded" if ask["result"]["ok"] else "failed")
+                message = f"This approval was already used, so the call {went}. It did not run again."
                 return Refused(reason="claimed", message=message, ask=ask)
             raise
-        if "result" in claimed:
-            went = "succeeded" if claimed["result"]["ok"] else "failed"
-            message = f"This call has already run, and {went}. It did not run again."
-            return Refused(reason="claimed", message=message, ask=claimed)
         edited = outcome.get("edited", False)
         return Allowed(
             name=ask["tool"]["name"],

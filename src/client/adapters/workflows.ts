@@ -15,6 +15,7 @@ import {
   type RunOptions,
   summaryOf,
 } from "../tools.ts";
+import { keyOf } from "./shared/keys.ts";
 import { sessionNameOf, type WorkflowEvent } from "./workflows/wake.ts";
 
 export { type WakeOptions, wake } from "./workflows/wake.ts";
@@ -26,7 +27,11 @@ export interface StepConfig {
 
 /** What is used of Cloudflare's `WorkflowStep`. */
 export interface WorkflowStep {
-  do(name: string, config: StepConfig, callback: () => Promise<never>): Promise<unknown>;
+  do(
+    name: string,
+    config: StepConfig,
+    callback: (context: { attempt: number }) => Promise<never>,
+  ): Promise<unknown>;
   waitForEvent(name: string, options: { type: string; timeout?: number }): Promise<unknown>;
 }
 
@@ -51,6 +56,8 @@ export interface WorkflowGuardOptions<Output>
     Pick<AuthorizeOptions, "alwaysAsk">,
     ToolDetails,
     RunOptions<Output> {
+  /** Tells this call from others of its tool, where a replay may make them in another order. Default: the tool. */
+  name?: string;
   /** For the step that runs the call. Without `retries` it runs at most once. */
   step?: StepConfig;
 }
@@ -74,8 +81,13 @@ const REQUEST_MS = 30_000;
 const PATIENT: StepConfig = { retries: { limit: 17, delay: 1000, backoff: "exponential" } };
 const BRIEF: StepConfig = { retries: { limit: 6, delay: 1000, backoff: "exponential" } };
 const ONCE: StepConfig = { retries: { limit: 0, delay: 1000 } };
+const INTERRUPTED =
+  "The Workflow was interrupted during this call, so it may have run. It did not run again.";
 /** Refusals that no retry would change. */
 const FINAL_STATUSES = [403, 404, 409, 413, 422];
+
+/** Such an error has no class of its own outside the engine. */
+const isEngineTimeout = (error: unknown) => /Execution timed out|WorkflowTimeoutError/.test(String(error));
 
 const opened = ({ id, status }: Ask): Opened => ({
   id,
@@ -108,8 +120,11 @@ export function holdpoint(event: WorkflowEvent, step: WorkflowStep, options: Wor
     return `${name} #${count}`;
   }
 
-  const stored = <Value>(name: string, config: StepConfig, work: () => Promise<Value>) =>
-    step.do(name, config, work as () => Promise<never>) as Promise<Value>;
+  const stored = <Value>(
+    name: string,
+    config: StepConfig,
+    work: (context: { attempt: number }) => Promise<Value>,
+  ) => step.do(name, config, work as () => Promise<never>) as Promise<Value>;
 
   /** A step that calls Holdpoint. A refusal is stored as its result, since an error would be retried and lose its code. */
   async function call<Value>(name: string, send: (signal: AbortSignal) => Promise<Value>, config = PATIENT) {
@@ -141,8 +156,7 @@ export function holdpoint(event: WorkflowEvent, step: WorkflowStep, options: Wor
       await step
         .waitForEvent(`${name}: wait ${round + 1}`, { type: ask.id, timeout: seconds * 1000 })
         .catch((error) => {
-          // A timeout has no class of its own outside the engine.
-          if (!/timed out|WorkflowTimeoutError/i.test(String(error))) throw error;
+          if (!isEngineTimeout(error)) throw error;
         });
       pending = await call(
         `${name}: check ${round + 1}`,
@@ -175,30 +189,38 @@ export function holdpoint(event: WorkflowEvent, step: WorkflowStep, options: Wor
 
     /**
      * Runs a call as a step of its own, if the policy or a person allows it, and reports how it went. `run` also
-     * gets a key that is the same in every retry of this call, for a service that takes an idempotency key.
+     * gets a key that is the same in every retry or restart of this call, for a service that takes an idempotency key.
      */
     async guard<Arguments, Output>(
       tool: string,
       args: Arguments,
       run: (args: Arguments, context: { idempotencyKey: string }) => Output | Promise<Output>,
-      { title, schema, summarize, step: config, ...card }: WorkflowGuardOptions<Output> = {},
+      {
+        name: stepName = tool,
+        title,
+        schema,
+        summarize,
+        step: config,
+        ...card
+      }: WorkflowGuardOptions<Output> = {},
     ): Promise<WorkflowGuardResult<Output>> {
-      const name = unique(tool);
+      const name = unique(stepName);
       const ask = await call(`${name}: ask`, async (signal) => {
         const asking = { sessionTitle, ...card, key: name, signal };
         const requested = await client.tools.request({ name: tool, arguments: args, title, schema }, asking);
-        return "allowed" in requested
-          ? { id: null, claim: randomKey(), ruled: withoutAsk(requested) }
-          : opened(requested);
+        return "allowed" in requested ? { id: null, ruled: withoutAsk(requested) } : opened(requested);
       });
-      const { id: askId, claim } = ask;
+      const askId = ask.id;
       if (ask.id !== null) await sleepUntilSettled(name, ask);
       const verdict =
         ask.id === null
           ? ask.ruled
           : await call(`${name}: claim`, async (signal) =>
               withoutAsk(
-                await client.tools.claim(await client.asks.get(ask.id, { signal }), { claim, signal }),
+                await client.tools.claim(await client.asks.get(ask.id, { signal }), {
+                  claim: ask.claim,
+                  signal,
+                }),
               ),
             );
 
@@ -213,15 +235,24 @@ export function holdpoint(event: WorkflowEvent, step: WorkflowStep, options: Wor
       }
 
       const report = async (ok: boolean, summary: string | undefined) => {
-        if (askId)
+        if (ask.id !== null)
           await tell(`${name}: result`, (signal) =>
-            client.asks.report(askId, { claim, ok, summary }, { signal }),
+            client.asks.report(ask.id, { claim: ask.claim, ok, summary }, { signal }),
           );
       };
-      const output = await stored(name, { ...ONCE, ...config }, async () =>
-        run(verdict.arguments as Arguments, { idempotencyKey: claim }),
-      ).catch(async (error) => {
-        await report(false, messageOf(error));
+      const idempotencyKey = await keyOf([session, name]);
+      let returned = false;
+      const output = await stored(name, { ...ONCE, ...config }, async ({ attempt }) => {
+        // Workflows starts a step again if it died during it, whatever the limit of retries.
+        if (attempt > (config?.retries?.limit ?? 0) + 1) throw new Error(INTERRUPTED);
+        const value = await run(verdict.arguments as Arguments, { idempotencyKey });
+        returned = true;
+        return value;
+      }).catch(async (error) => {
+        // A step can fail though its call did not, as when the output is too large to store.
+        if (returned) await report(true, undefined);
+        else if (!isEngineTimeout(error) && !String(error).includes(INTERRUPTED))
+          await report(false, messageOf(error));
         throw error;
       });
       await report(true, summaryOf(output, summarize));

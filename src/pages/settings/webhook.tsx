@@ -9,6 +9,7 @@ import {
   rotateWebhookSecret,
   testWebhook,
 } from "../../actions/webhooks.ts";
+import { invalid } from "../../contract/errors.ts";
 import { RotationInput, WebhookChange, type WebhookDetail } from "../../contract/webhook.ts";
 import { requireConfirmation } from "../manage/confirmation.tsx";
 import { FoldedForm, Irreversible } from "../manage/controls.tsx";
@@ -150,7 +151,13 @@ webhookRoutes.post(
       { ...readTarget(form), enabled: form.has("enabled") },
       webhook,
     );
-    const change = parseFields(WebhookChange, { ...edits, headers: readHeaders(form) }, FIELD_LABELS);
+    const headers = readHeaders(form);
+    if (Object.keys(headers ?? {}).length > 0 && !edits.url && field(form, "url") !== webhook.url)
+      throw invalid(
+        "headers",
+        `The URL was changed to ${webhook.url} after you opened this page. Reload it before you give headers.`,
+      );
+    const change = parseFields(WebhookChange, { ...edits, headers }, FIELD_LABELS);
     const drops = change.enabled === false && webhook.waiting > 0;
     const text = `Turning it off drops the ${counted(webhook.waiting, "event")} still waiting to be delivered.`;
     requireConfirmation(form, drops ? [...conflicts, { about: "drop", text }] : conflicts);

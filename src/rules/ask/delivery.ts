@@ -53,6 +53,7 @@ export function consume(ask: AskState, receipt: Receipt, restoredAt: number): As
     if (internal.claim !== null && internal.claim !== receipt.claim) {
       throw new Problem("already_consumed", "Another run has claimed this approval. Do not run the call.");
     }
+    if (ask.result) throw new Problem("already_consumed", "This call has already run. Do not run it again.");
     if (internal.claim === null && settlement.at < restoredAt) {
       throw new Problem(
         "already_consumed",

@@ -134,6 +134,10 @@ export function cancelsTask(before: AskRecord | undefined, after: AskRecord): bo
 const isOwed = (ask: AskRecord): boolean =>
   isBlocker(ask) && carriesAnswer(ask) && ask.delivery === "interrupted";
 
+/** Its outcome has a receipt, or its approval was taken back. */
+export const needsNoRun = (ask: AskRecord | undefined): boolean =>
+  ask?.delivery === "consumed" || ask?.revokedAt !== undefined;
+
 /** Takes in a newer state of one of the task's asks. */
 export function registerAsk(
   task: TaskRecord,
@@ -149,7 +153,7 @@ export function registerAsk(
   if (isOwed(after) && !(before && isOwed(before))) {
     const { stage, branch } = session;
     owed = [...owed, { askId: after.id, agent: after.agent, stage, branch, offers: 0, stalled: false }];
-  } else if (after.delivery === "consumed" && owed.some(({ askId }) => askId === after.id)) {
+  } else if (needsNoRun(after) && owed.some(({ askId }) => askId === after.id)) {
     owed = owed.filter(({ askId }) => askId !== after.id);
   }
   return blockedBy === task.blockedBy && owed === task.owed ? task : { ...task, blockedBy, owed };

@@ -2,6 +2,7 @@ import { exports } from "cloudflare:workers";
 import { describe, expect, it, vi } from "vitest";
 import { Holdpoint } from "../../../src/client/index.ts";
 import { cardOf } from "../../../src/rules/card/card.ts";
+import { modelOf } from "../../mcp/client.ts";
 import { drain, everythingStored, sessionObject } from "../../support/objects.ts";
 import { visitorFor } from "../../support/visitor.ts";
 import {
@@ -41,6 +42,14 @@ describe("the result of an approved call", () => {
     const { items } = ok(await ada.get(`/v1/audit?agentId=${agent.id}&type=ask.executed`));
     expect(items.map(({ data }) => data)).toEqual([{ kind: "approval", ok: false, tool: "deploy" }]);
     expect((await agent.events(ask.session))[0].data.result).toBeUndefined();
+  });
+
+  it("ends its claim, at every door", async () => {
+    const { agent, ask, report } = await claimed();
+    ok(await agent.consume(ask, "run-1"));
+    ok(await report({ ok: true }));
+    expect(verdict(await agent.consume(ask, "run-1"))).toBe("409 already_consumed");
+    expect((await modelOf(agent).call("wait", { id: ask.id, claim: "run-1" })).status).toBe("already_used");
   });
 
   it("is refused for whatever no run has claimed", async () => {

@@ -1,4 +1,4 @@
-// A Workflow that does what its parameters say, one call after another, and returns what each gave.
+// A Workflow that does what its parameters say, in turn or all together, and returns what each gave.
 import { WorkflowEntrypoint } from "cloudflare:workers";
 import { holdpoint, wake } from "holdpoint/workflows";
 
@@ -11,15 +11,17 @@ async function pay(args, { idempotencyKey }) {
 
 export class Refund extends WorkflowEntrypoint {
   async run(event, step) {
-    const { connection, calls } = event.payload;
+    const { connection, calls, together } = event.payload;
     const human = holdpoint(event, step, connection);
-    const results = [];
-    for (const { ask, refund, options } of calls) {
-      const called = ask
+    const make = ({ ask, refund, options }) =>
+      (ask
         ? human.ask("question", ask)
-        : human.guard("refund", refund, pay, { summarize: (id) => `Made ${id}`, ...options });
-      results.push(await called.catch(({ code, message }) => ({ thrown: message, code })));
-    }
+        : human.guard("refund", refund, pay, { summarize: (id) => `Made ${id}`, ...options })
+      ).catch(({ code, message }) => ({ thrown: message, code }));
+    const results = [];
+    const ordered = (list) => (this.env.REVERSED ? list.toReversed() : list);
+    if (together) results.push(...ordered(await Promise.all(ordered(calls).map(make))));
+    else for (const call of calls) results.push(await make(call));
     await human.end();
     return results;
   }

@@ -17,8 +17,10 @@ async function outboundService(request) {
   const body = method === "GET" ? undefined : await request.text();
   if (url.startsWith("https://payments.")) {
     const { scene, ...payment } = JSON.parse(body);
-    const { paid, declines } = scenes.get(scene);
-    return new Response(null, { status: paid.push(payment) > declines ? 200 : 402 });
+    const { paid, declines, paying } = scenes.get(scene);
+    const status = paid.push(payment) > declines ? 200 : 402;
+    await paying?.();
+    return new Response(null, { status });
   }
   const headers = Object.fromEntries(
     ["authorization", "idempotency-key"].flatMap((name) =>
@@ -58,9 +60,10 @@ async function setUp({ copies = 1, settings, ...more } = {}) {
     ada: phoneOf(server, agent),
     refund: (options) => ({ refund: { scene: agent.key, cents: 500 }, options }),
     count: (route) => scene.requests.filter((each) => each === route).length,
-    async start(calls, connection) {
+    async start(calls, connection, together) {
       scene.id = await worker.create({
         calls,
+        together,
         connection: { url: server.url, key: agent.key, ...connection },
       });
     },
@@ -149,6 +152,55 @@ describe("a Cloudflare Workflow", () => {
       { result: { ok: false, summary: expect.stringContaining("Card declined") } },
       { result: { ok: true } },
     ]);
+  });
+
+  it("does not run a call again after dying in the middle of it, or say that it failed", async () => {
+    const payment = Promise.withResolvers();
+    const scene = await setUp({ paying: () => scene.paid.length === 1 && payment.promise });
+    await scene.start([scene.refund()]);
+    const card = await scene.ada.approve(await scene.ada.nextCard());
+    await expect.poll(() => scene.paid).toHaveLength(1);
+    await worker.restart();
+    payment.resolve();
+    // The local engine takes an instance up again only when something is sent to it.
+    await scene.deliver();
+    expect(await scene.output()).toMatchObject([{ thrown: expect.stringContaining("may have run") }]);
+    expect(scene.paid).toHaveLength(1);
+    expect((await scene.ada.read(card)).result).toBeUndefined();
+  });
+
+  it("reports no failure of a call that outlasts its step", async () => {
+    const payment = Promise.withResolvers();
+    const scene = await setUp({ paying: () => payment.promise });
+    await scene.start([scene.refund({ step: { timeout: 1000 } })]);
+    const card = await scene.ada.approve(await scene.ada.nextCard());
+    expect(await scene.output()).toMatchObject([{ thrown: expect.stringContaining("timed out") }]);
+    payment.resolve();
+    expect((await scene.ada.read(card)).result).toBeUndefined();
+  });
+
+  it("gives a call that the policy allows the same idempotency key after a restart from the beginning", async () => {
+    const scene = await setUp({ settings: { toolPolicy: [{ tool: "refund", verdict: "allow" }] } });
+    await scene.start([scene.refund(), scene.refund()]);
+    await scene.output();
+    await (await worker.instance(scene.id)).restart();
+    await expect.poll(() => scene.paid).toHaveLength(4);
+    const keys = scene.paid.map(({ idempotencyKey }) => idempotencyKey);
+    expect(keys.map((key) => keys.indexOf(key))).toEqual([0, 1, 0, 1]);
+  });
+
+  it("tells calls apart by their names, in whichever order a replay makes them", async () => {
+    const scene = await setUp();
+    const calls = [100, 200].map((cents) => ({
+      refund: { ...scene.refund().refund, cents },
+      options: { name: `refund of ${cents}` },
+    }));
+    await scene.start(calls, {}, true);
+    const cards = [await scene.ada.nextCard(), await scene.ada.nextCard()];
+    await worker.restart({ REVERSED: true });
+    for (const card of cards) await scene.ada.approve(card);
+    const centsOf = ({ askId }) => cards.find(({ id }) => id === askId).tool.arguments.cents;
+    expect((await scene.output()).map(centsOf)).toEqual([100, 200]);
   });
 
   it("does not run a call again when its instance is restarted from the beginning", async () => {

@@ -133,6 +133,41 @@ describe("an approval with blocksTask", () => {
     await drain(sessionObject(ask.session.id));
     expect(await brief()).toContain("revoked. Do not run the call.");
     expect(await due()).toEqual([]);
+    expect((await ada.task(task)).stalled).toEqual([]);
+  });
+
+  it.for([
+    [
+      "its task is reopened",
+      async ({ ada, task, approve }) => {
+        await approve();
+        for (const status of ["cancelled", "open"]) ok(await ada.put(taskPath(task), { status }));
+      },
+    ],
+    [
+      "the task's other blocker is called off",
+      async ({ ada, agent, task, ask, approve }) => {
+        const other = await agent.ask({ ...deployCall, session: unique(), task, blocksTask: true });
+        await approve();
+        ok(await ada.post(`/v1/asks/${ask.id}/revoke`));
+        ok(await ada.cancel(other));
+      },
+    ],
+    [
+      "the run that it resumed has failed",
+      async ({ ada, agent, task, ask, approve }) => {
+        await approve();
+        const run = await agent.start({ task });
+        ok(await ada.post(`/v1/asks/${ask.id}/revoke`));
+        ok(await agent.end(run, "failed"));
+      },
+    ],
+  ])("is owed to no run once it is revoked, though %s", async ([, play]) => {
+    const scene = await left();
+    const { ada, task, ask } = scene;
+    await play({ ...scene, approve: async () => ok(await ada.decide(ask, approve)) });
+    await drain(sessionObject(ask.session.id));
+    expect(await ada.task(task)).toMatchObject({ status: "open", resumes: [], stalled: [] });
   });
 
   it.for([
