@@ -11,6 +11,7 @@ import { problemOf } from "../http/app.ts";
 import { tooLarge } from "../http/body.ts";
 import { newId } from "../rules/ids.ts";
 import { decode, parseJsonText } from "../rules/json.ts";
+import { refuseManyValues } from "../rules/many-values.ts";
 import { unstringified } from "../rules/repair/coerce.ts";
 import { isObject } from "../rules/repair/fields.ts";
 import type { Connection, SocketDoor } from "../session/sockets.ts";
@@ -20,6 +21,13 @@ import { log } from "../storage/log.ts";
 function textOf(data: string | ArrayBuffer): string {
   if (Buffer.byteLength(data) > limits.bodyBytes) throw tooLarge(limits.bodyBytes);
   return typeof data === "string" ? data : decode(new Uint8Array(data));
+}
+
+function messageIn(text: string): SocketMessage {
+  const message = parseJsonText(text, { bodyAt: ["ask"] });
+  // An ask's own values are counted as it is repaired, as they are over HTTP.
+  refuseManyValues(isObject(message) ? { ...message, ask: null } : message);
+  return parse(SocketMessage, message);
 }
 
 /** The id of a message that was refused, so that its sender knows which. */
@@ -97,12 +105,13 @@ async function handle(env: Env, connection: Connection, message: SocketMessage):
 
 export const socketDoor: SocketDoor = {
   async receive(env, connection, data) {
+    if (connection.isDismissed) return;
     const release = requests.hold();
     let text = "";
     try {
       text = textOf(data);
       requireRoom(env, "any");
-      await handle(env, connection, parse(SocketMessage, parseJsonText(text, { bodyAt: ["ask"] })));
+      await handle(env, connection, messageIn(text));
     } catch (error) {
       await refuse(env, connection, idIn(text), error);
     }

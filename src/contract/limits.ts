@@ -37,6 +37,8 @@ export const limits = {
   /** Agents' sockets to one session, and the waits on one of them: one for each pending ask, and some to spare. */
   sessionSockets: 20,
   socketWaits: 120,
+  /** In all of one socket's replies. */
+  socketReplyBytes: 32 * 1024 * KiB,
   /** A session forgets its oldest events past this many. The audit log keeps them. */
   sessionEvents: 10_000,
   /** How long a start's idempotency key stays tied to its session's name. */

@@ -6,7 +6,7 @@ import { describeError, log } from "../storage/log.ts";
 import { within } from "../storage/timing.ts";
 import { workspaceOf } from "../stubs.ts";
 import type { Batch, Destination, DestinationKind, OutboxMessage } from "./messages.ts";
-import { addressOf, nextBatch, type Queue } from "./queue.ts";
+import { addressOf, type NewMessage, nextBatch, type Queue } from "./queue.ts";
 
 const DELIVERY_TIMEOUT = 20 * SECOND;
 /** Each is a call to another object, and one invocation may make only so many. */
@@ -63,11 +63,7 @@ export class Outbox<Kind extends DestinationKind> {
 
   /** Commits the writes, the messages that they send and the alarm that will deliver those, all or none. */
   commit<Result>(write: (send: (messages: OutboxMessage<Kind>[]) => void) => Result): Result {
-    const result = this.queue.transaction(() =>
-      write((messages) => {
-        for (const message of messages) this.add(message);
-      }),
-    );
+    const result = this.transaction(write);
     this.rearm();
     return result;
   }
@@ -139,11 +135,23 @@ export class Outbox<Kind extends DestinationKind> {
       this.lanes.set(address, { dueAt, running: null, failures: 0, delivered: 0 });
   }
 
-  private add(message: OutboxMessage<Kind>): void {
+  /** Lanes are in memory, which no rollback reaches, so they open only once their messages are stored. */
+  private transaction<Result>(write: (send: (messages: OutboxMessage<Kind>[]) => void) => Result): Result {
+    const sent: NewMessage[] = [];
+    const result = this.queue.transaction(() =>
+      write((messages) => {
+        for (const message of messages) sent.push(this.append(message));
+      }),
+    );
+    for (const { destination, dueAt } of sent) this.openLane(destination, dueAt);
+    return result;
+  }
+
+  private append(message: OutboxMessage<Kind>): NewMessage {
     const { body, weight = 0, dueAt = this.soonest(message) } = message;
-    const address = addressOf(message);
-    this.queue.append({ destination: address, message: body, weight, dueAt });
-    this.openLane(address, dueAt);
+    const row = { destination: addressOf(message), message: body, weight, dueAt };
+    this.queue.append(row);
+    return row;
   }
 
   private soonest({ to }: Destination): number {
@@ -181,9 +189,9 @@ export class Outbox<Kind extends DestinationKind> {
       try {
         const further = await within(DELIVERY_TIMEOUT, this.sender.deliver(head.batch), null);
         if (!further) throw new Error("The destination did not answer in time.");
-        this.queue.transaction(() => {
+        this.transaction((send) => {
           this.queue.removeThrough(address, head.lastId);
-          for (const message of further) this.add(message);
+          send(further);
         });
       } catch (error) {
         this.backOff(address, lane, head.dueAt, error);

@@ -27,6 +27,8 @@ const EMPTY: Buffered = { session: null, asks: [], events: [], messages: [] };
 export class SessionBuffer implements Queue {
   /** A change is stored when its transaction ends. One made outside any waits for the next. */
   content: Buffered;
+  /** The content as it is on disk. */
+  stored: Buffered;
   private readonly kv: SyncKvStorage;
   private readonly table: TableQueue;
   private usesTable: boolean;
@@ -39,6 +41,7 @@ export class SessionBuffer implements Queue {
     const stored = this.kv.get<Buffered>(KEY);
     const row = !stored && database.exists ? database.db.select().from(session).get() : undefined;
     this.content = stored ?? { ...EMPTY, session: row?.state ?? null };
+    this.stored = this.content;
     this.stateIsInTable = row !== undefined;
     this.table = new TableQueue(database);
     const lastInTable = this.table.lastId();
@@ -53,11 +56,16 @@ export class SessionBuffer implements Queue {
   transaction<Result>(write: () => Result): Result {
     const before = this.content;
     try {
-      return this.database.transactionWithoutTables(() => {
+      const committed = this.database.transactionWithoutTables(() => {
         const result = write();
         if (this.content !== before) this.save();
         return result;
       });
+      if (this.content !== before) {
+        this.stored = this.content;
+        this.stateIsInTable = false;
+      }
+      return committed;
     } catch (error) {
       this.content = before;
       throw error;
@@ -97,6 +105,7 @@ export class SessionBuffer implements Queue {
 
   erase(): Promise<void> {
     this.content = EMPTY;
+    this.stored = EMPTY;
     this.usesTable = false;
     this.stateIsInTable = false;
     return this.database.erase();
@@ -114,6 +123,5 @@ export class SessionBuffer implements Queue {
   private save(): void {
     this.kv.put(KEY, this.content);
     if (this.stateIsInTable) this.database.db.delete(session).run();
-    this.stateIsInTable = false;
   }
 }

@@ -24,6 +24,8 @@ export interface Peer {
 interface Attachment extends Peer {
   heardAt: number;
   waits: SocketWait[];
+  sentBytes?: number;
+  dismissed?: true;
 }
 
 /** One agent's socket. All that it knows is in the socket's attachment, and so outlasts the object's sleep. */
@@ -57,6 +59,11 @@ export class Connection {
     return Date.now() - this.heardAt < limits.waitSeconds * SECOND;
   }
 
+  /** The server has closed it. Its agent can go on sending until it reads that, but gets no reply. */
+  get isDismissed(): boolean {
+    return this.attachment.dismissed === true;
+  }
+
   /** Takes the place of any wait with the same id. */
   hold(wait: SocketWait): void {
     const others = this.waits.filter(({ id }) => id !== wait.id);
@@ -72,21 +79,31 @@ export class Connection {
     return true;
   }
 
+  /** Replies that an agent does not read pile up in memory, and workerd cannot say how many. So all count. */
   send(text: string): void {
     trySend(this.socket, text);
+    const sentBytes = (this.attachment.sentBytes ?? 0) + Buffer.byteLength(text);
+    if (sentBytes < limits.socketReplyBytes) this.update({ sentBytes });
+    else this.dismiss(TRY_AGAIN, "This socket has carried all that one may. Open another.");
   }
 
   closeAsRevoked(): void {
-    hangUp(this.socket, POLICY_VIOLATION, "This key was revoked.");
+    this.dismiss(POLICY_VIOLATION, "This key was revoked.");
   }
 
   closeAsSurplus(): void {
-    hangUp(this.socket, TRY_AGAIN, `A session holds at most ${limits.sessionSockets} sockets.`);
+    this.dismiss(TRY_AGAIN, `A session holds at most ${limits.sessionSockets} sockets.`);
+  }
+
+  private dismiss(code: number, reason: string): void {
+    this.update({ waits: [], dismissed: true });
+    hangUp(this.socket, code, reason);
   }
 
   private update(change: Partial<Attachment>): void {
-    this.attachment = { ...this.attachment, ...change };
-    if (this.socket.readyState === WebSocket.OPEN) this.socket.serializeAttachment(this.attachment);
+    const next = { ...this.attachment, ...change };
+    if (this.socket.readyState === WebSocket.OPEN) this.socket.serializeAttachment(next);
+    this.attachment = next;
   }
 }
 
@@ -107,6 +124,8 @@ export class Sockets {
   constructor(state: DurableObjectState, env: Env) {
     this.state = state;
     this.env = env;
+    // An object that is reset loses its sockets, and is told of none.
+    this.count();
   }
 
   get open(): Connection[] {
@@ -160,13 +179,16 @@ export class Sockets {
     for (const connection of this.open) if (connection.peer.key.id === keyId) connection.closeAsRevoked();
   }
 
+  private count(): void {
+    agentSockets.set(this.state.id.toString(), openSockets(this.state, TAG).length);
+  }
+
   /** Tells the workspace whether this key has a socket here. Calls take turns, so the last is the truth. */
   private register({ session, key, reader }: Peer): Promise<void> {
     const registered = this.registering.then(() => {
-      const { open } = this;
-      agentSockets.set(session.id, open.length);
+      this.count();
       const holder = { agentId: reader.actor.id, keyId: key.id, sessionId: session.id };
-      const isOpen = open.some(({ peer }) => peer.key.id === key.id);
+      const isOpen = this.open.some(({ peer }) => peer.key.id === key.id);
       return workspaceOf(this.env).noteSocket(holder, isOpen);
     });
     this.registering = registered.catch(() => {});

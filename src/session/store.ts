@@ -71,14 +71,16 @@ const addEvents = prepared((db) =>
 /** A session's state, asks and events: the newest in its buffer, and the rest in its tables. */
 export class SessionStore {
   readonly buffer: SessionBuffer;
-  /** The `lastSeenAt` that is on disk. The one in memory may be newer. */
-  seenWrittenAt: number;
   private readonly database: ObjectDatabase;
 
   constructor(database: ObjectDatabase) {
     this.database = database;
     this.buffer = new SessionBuffer(database);
-    this.seenWrittenAt = this.session?.lastSeenAt ?? 0;
+  }
+
+  /** The `lastSeenAt` that is on disk. The one in memory may be newer. */
+  get seenWrittenAt(): number {
+    return this.buffer.stored.session?.lastSeenAt ?? 0;
   }
 
   get session(): SessionState | null {
@@ -161,7 +163,6 @@ export class SessionStore {
     if (writes.events.some(({ event }) => event.seq % STRIDE === 0))
       this.forgetOldEvents(next, writes.events);
     this.session = next;
-    this.seenWrittenAt = next.lastSeenAt;
   }
 
   private mayBeInTable(seq: number): boolean {

@@ -1,6 +1,6 @@
 import { evictDurableObject, runInDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { limits } from "../../../src/contract/limits.ts";
 import { sessionOf } from "../../../src/stubs.ts";
 import { failD1 } from "../../support/faults.ts";
@@ -63,6 +63,31 @@ describe("a session's buffer", () => {
     await drain(sessionObject(ask.session.id));
     await evictDurableObject(sessionObject(ask.session.id));
     expect([await ada.read(ask), await tablesOf(ask.session)]).toEqual([ask, []]);
+  });
+
+  it("keeps nothing in memory of a change that could not be stored", async () => {
+    const { ada, agent } = await workspace();
+    const ask = await agent.ask({ ...shipIt, session: "run" });
+    const object = sessionObject(ask.session.id);
+    const memory = () =>
+      runInDurableObject(object, ({ store, outbox }) => ({
+        content: JSON.stringify(store.buffer.content),
+        seenWrittenAt: store.seenWrittenAt,
+        destinations: outbox.destinations,
+      }));
+    await drain(object);
+    const before = await memory();
+    const save = await runInDurableObject(object, ({ store }) =>
+      vi.spyOn(store.buffer, "save").mockImplementation(() => {
+        throw new Error("string or blob too big: SQLITE_TOOBIG");
+      }),
+    );
+    expect(verdict(await ada.answer(ask, "Yes"))).toBe("503 unavailable");
+    advanceClock(2 * 3_600_000);
+    expect(verdict(await agent.get(`/v1/asks/${ask.id}`))).toBe("503 unavailable");
+    expect(await memory()).toEqual(before);
+    save.mockRestore();
+    expect(ok(await ada.answer(ask, "No")).status).toBe("answered");
   });
 
   it("overflows into tables, and loses, repeats and reorders nothing, while D1 is down", async () => {

@@ -3,6 +3,7 @@ import { env } from "cloudflare:workers";
 import { describe, expect, it } from "vitest";
 import { limits } from "../../../src/contract/limits.ts";
 import { sessionIdOf } from "../../../src/rules/ids.ts";
+import { agentSockets } from "../../../src/storage/capacity.ts";
 import { failCalls, failD1 } from "../../support/faults.ts";
 import { advanceClock, drain, sessionObject, silence, workspaceObject } from "../../support/objects.ts";
 import { openSocket } from "../../support/socket.ts";
@@ -149,6 +150,8 @@ describe("the agent socket", () => {
       socket.raw(data);
       expect(verdict(await socket.replyTo(id)), String(data).slice(0, 60)).toBe(expected);
     }
+    const unknown = Object.fromEntries(Array.from({ length: limits.fields }, (_, index) => [index, 0]));
+    expect((await socket.send({ ...waiting, ...unknown })).body.detail).toContain("Too many fields");
     for (let count = 0; count < limits.socketWaits; count++) socket.post(waiting);
     expect((await socket.send(waiting)).body.detail).toContain(`at most ${limits.socketWaits} waits`);
   });
@@ -175,6 +178,44 @@ describe("the agent socket", () => {
     expect(verdict(await openSocket(agent, ""))).toBe("422 invalid");
     expect(verdict(await agent.get("/v1/socket?session=run"))).toBe("426 upgrade_required");
     expect((await openSocket(agent, "run", { Origin: "https://app.example.com" })).status).toBe(101);
+  });
+
+  it("closes once its replies reach their limit, since nothing shows that they were read", async () => {
+    const tool = { name: "write", arguments: { text: "a ".repeat(250_000) } };
+    const { ada, socket, ask, waiting } = await asked({ kind: "approval", tool });
+    ok(await ada.decide(ask, { action: "reject" }));
+    const first = await socket.send(waiting);
+    const size = JSON.stringify(first).length;
+    await drain(sessionObject(ask.session.id));
+    await evictDurableObject(sessionObject(ask.session.id));
+    const most = Math.ceil(limits.socketReplyBytes / size);
+    for (let count = 0; count < most + 10; count++) socket.post(waiting);
+    await expect.poll(() => socket.closed, { timeout: 15_000 }).toBe(1013);
+    const sent = JSON.stringify([ask, first, socket.received]).length;
+    expect(Math.abs(sent - limits.socketReplyBytes)).toBeLessThan(size);
+  });
+
+  it("takes no message after the server has closed it, so counts no outcome as sent", async () => {
+    const { ada, agent, ask, waiting } = await asked({ ...shipIt, task: unique() });
+    ok(await ada.answer(ask, "Yes"));
+    await runInDurableObject(sessionObject(ask.session.id), (session, state) => {
+      const [socket] = state.getWebSockets();
+      session.sockets.of(socket).closeAsSurplus();
+      return session.webSocketMessage(socket, JSON.stringify({ id: 9, ...waiting }));
+    });
+    ok(await agent.end(ask.session, "completed"));
+    expect((await ada.read(ask)).delivery).toBe("interrupted");
+  });
+
+  it("no longer counts towards the server's load once its session has been reset", async () => {
+    const { agent, ask } = await asked();
+    const object = () => sessionObject(ask.session.id);
+    const counted = () => agentSockets.held.get(object().id.toString());
+    await drain(object());
+    expect(counted()).toBe(1);
+    await expect(runInDurableObject(object(), (_, state) => state.abort("reset"))).rejects.toThrow("reset");
+    await agent.read(ask);
+    expect(counted()).toBeUndefined();
   });
 
   it("closes the quietest when a session has too many", async () => {
