@@ -8,6 +8,7 @@ import type { Http } from "../http/app.ts";
 import { readBody } from "../http/body.ts";
 import type { Replayable } from "../rules/idempotency.ts";
 import { parseJson } from "../rules/json.ts";
+import { printJson } from "../rules/large-calls.ts";
 import { refuseManyValues } from "../rules/many-values.ts";
 import { shownKey } from "../rules/repair/spellings.ts";
 
@@ -60,7 +61,8 @@ type Reply<Route extends Description> =
   Response | (Route["reply"] extends z.ZodType ? z.output<Route["reply"]> : never);
 
 export function json(value: unknown, status: number): Response {
-  return Response.json(value, { status, headers: { "Cache-Control": "no-store" } });
+  const headers = { "Content-Type": "application/json", "Cache-Control": "no-store" };
+  return new Response(printJson(value), { status, headers });
 }
 
 /** 201, or 200 for a replay. */

@@ -1,4 +1,5 @@
 // The agent socket's door. It runs inside the session's object, and calls the same actions as the routes.
+
 import { type Context, keyContext } from "../actions/context.ts";
 import { createAsk } from "../actions/create-ask.ts";
 import { consumeAsk } from "../actions/receipts.ts";
@@ -11,6 +12,7 @@ import { problemOf } from "../http/app.ts";
 import { tooLarge } from "../http/body.ts";
 import { newId } from "../rules/ids.ts";
 import { decode, parseJsonText } from "../rules/json.ts";
+import { printJson } from "../rules/large-calls.ts";
 import { refuseManyValues } from "../rules/many-values.ts";
 import { unstringified } from "../rules/repair/coerce.ts";
 import { isObject } from "../rules/repair/fields.ts";
@@ -45,7 +47,7 @@ function contextOf(env: Env, { peer }: Connection): Promise<Context> {
 }
 
 function reply(connection: Connection, message: SocketReply): void {
-  connection.send(JSON.stringify(message));
+  connection.send(printJson(message));
 }
 
 async function refuse(env: Env, connection: Connection, id: number | null, error: unknown): Promise<void> {
@@ -69,7 +71,7 @@ async function answerWait(
     const read = wait.type === "events" && context.silent ? { ...wait, peek: true } : wait;
     const awaited = outcome ?? (await readAwaited(context, connection.peer.session.id, read));
     if (awaited === null || !connection.release(wait)) return;
-    connection.send(`{"id":${wait.id},"status":200,"body":${outcome ?? JSON.stringify(awaited)}}`);
+    connection.send(`{"id":${wait.id},"status":200,"body":${outcome ?? printJson(awaited)}}`);
   } catch (error) {
     if (connection.release(wait)) await refuse(env, connection, wait.id, error);
   }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { isBlank } from "./blank.ts";
+import { compactJson } from "./compact-json.ts";
 import { limits } from "./limits.ts";
 
 export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
@@ -43,7 +44,7 @@ export function bytes(max: number) {
 
 export function jsonWithin(max: number) {
   return AnyJson.refine((value) => value !== undefined, "Required.").refine(
-    (value) => byteLength(JSON.stringify(value) ?? "") <= max,
+    (value) => byteLength(compactJson(value) ?? "") <= max,
     tooBig(max),
   );
 }

@@ -3,6 +3,7 @@ import type { BatchItem } from "drizzle-orm/batch";
 import { type DrizzleD1Database, drizzle } from "drizzle-orm/d1";
 import type { SQLiteTable } from "drizzle-orm/sqlite-core";
 import type { Env } from "../env.ts";
+import { printJson } from "../rules/large-calls.ts";
 
 export type Records = DrizzleD1Database;
 export type Write = BatchItem<"sqlite">;
@@ -40,7 +41,7 @@ export function rowsFor<Table extends SQLiteTable>(
   const chunks: string[][] = [];
   let chars = Number.POSITIVE_INFINITY;
   for (const row of rows) {
-    const text = JSON.stringify(columns.map(([name]) => row[name]));
+    const text = printJson(columns.map(([name]) => row[name]));
     if (chars + text.length > MOST_CHARS) {
       chunks.push([]);
       chars = 0;

@@ -4,6 +4,7 @@ import type { AuditEvent } from "../contract/audit.ts";
 import type { Env } from "../env.ts";
 import { type AskRecord, holdsUpSession, isAnswerHeld, isBlocker, statusOf } from "../rules/ask/state.ts";
 import { audienceOfAsk, guestOf, membersRouteOf } from "../rules/audience.ts";
+import { printJson } from "../rules/large-calls.ts";
 import type { SessionRecord } from "../rules/session/state.ts";
 import type { Subscription } from "../rules/subscription.ts";
 import { type TaskRecord, taskStatusOf } from "../rules/task/state.ts";
@@ -65,7 +66,7 @@ function writeAsks(db: Records, records: AskRecord[]): Write[] {
     urgency: urgencyOf(record),
     route: routeOf(record),
     guest: guestOf(record) ?? null,
-    size: JSON.stringify(record).length,
+    size: printJson(record).length,
     record,
   }));
   const update = ifNewer(asks, ["status", "withheld", "route", "guest", "settledAt", "size", "record"]);

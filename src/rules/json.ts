@@ -1,8 +1,10 @@
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { type ParseErrorCode, printParseErrorCode, visit } from "jsonc-parser";
 import { stringify } from "safe-stable-stringify";
+import { compactJson } from "../contract/compact-json.ts";
 import { invalid, Problem } from "../contract/errors.ts";
 import { limits } from "../contract/limits.ts";
+import type { Json } from "../contract/values.ts";
 import { refuseChangedNumbers } from "./json-numbers.ts";
 import { survey } from "./json-survey.ts";
 
@@ -42,6 +44,14 @@ export function parseJsonText(source: string, place: JsonPlace = {}): unknown {
  * libraries throw on half a surrogate pair, which text that a model has cut short may hold.
  */
 export const canonicalJson = (value: unknown): string => stringify(value) ?? "null";
+
+/** Whatever the order of their keys. That cannot change a text's length, so most edits need no sorting. */
+export function isSameJson(one: Json, other: Json): boolean {
+  const [text, otherText] = [compactJson(one), compactJson(other)];
+  return (
+    text.length === otherText.length && (text === otherText || canonicalJson(one) === canonicalJson(other))
+  );
+}
 
 /** UTF-8, unless a byte order mark says UTF-16, which Windows PowerShell writes when it redirects to a file. */
 export function decode(bytes: Uint8Array): string {

@@ -1,9 +1,11 @@
 // A session's asks, for a front end that follows them.
+
 import type { Cards } from "../contract/cards.ts";
 import type { Caller } from "../rules/access.ts";
 import { viewAsk } from "../rules/ask/view.ts";
 import { audienceOfSession, mayRead } from "../rules/audience.ts";
 import { denialOf, effects } from "../rules/authority.ts";
+import { printJson } from "../rules/large-calls.ts";
 import type { SessionChange } from "./change.ts";
 
 const EVENTS_SEARCHED = 200;
@@ -33,7 +35,7 @@ export function readCards(change: SessionChange, caller: Caller): SessionCards {
     if (size > SETTLED_CHARS) break;
     const asks = view(id);
     items.push(...asks);
-    size += JSON.stringify(asks).length;
+    size += printJson(asks).length;
   }
   const audience = audienceOfSession(session);
   return {

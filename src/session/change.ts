@@ -2,6 +2,7 @@ import type { OutboxMessage, Report } from "../outbox/messages.ts";
 import { type Act, actOf, type Caller, isAdmin, nobody } from "../rules/access.ts";
 import { isForParent } from "../rules/ask/decide.ts";
 import type { AskState } from "../rules/ask/state.ts";
+import { printJson } from "../rules/large-calls.ts";
 import { withLatestCall } from "../rules/session/activity.ts";
 import { askEvents, type NewSessionEvent, type StoredSessionEvent } from "../rules/session/events.ts";
 import { isSessionNote, type SessionState, sessionRecordOf, trackAsk } from "../rules/session/state.ts";
@@ -115,7 +116,7 @@ export class SessionChange {
     const reports = new Map<string | undefined, { body: Report; weight: number }>();
     for (const ask of this.asks.values()) {
       if (ask.version === this.loaded.get(ask.id)?.version) continue;
-      reports.set(ask.id, { body: { askId: ask.id, events: [] }, weight: JSON.stringify(ask).length });
+      reports.set(ask.id, { body: { askId: ask.id, events: [] }, weight: printJson(ask).length });
     }
     for (const { event } of this.events) {
       const askId = "facts" in event && "askId" in event ? event.askId : undefined;

@@ -7,6 +7,7 @@ import { recordsOf } from "../records/database.ts";
 import { nobody } from "../rules/access.ts";
 import { withoutContent } from "../rules/ask/redact.ts";
 import { type AskRecord, recordOf } from "../rules/ask/state.ts";
+import { printJson } from "../rules/large-calls.ts";
 import type { StoredSessionEvent } from "../rules/session/events.ts";
 import { type SessionRecord, type SessionState, sessionRecordOf } from "../rules/session/state.ts";
 import { sessionOf, taskOf, workspaceOf } from "../stubs.ts";
@@ -46,7 +47,7 @@ async function toRecords(
   const agentId = session.agent.id;
   const announcements = events.flatMap((event) => {
     const notice = noticeOf(event, session, findAsk);
-    return notice ? { notice, seq: event.seq, weight: JSON.stringify(notice).length } : [];
+    return notice ? { notice, seq: event.seq, weight: printJson(notice).length } : [];
   });
   const audit = events.flatMap((event) => auditEventOf(event, session, findAsk) ?? []);
   const changes = { asks, events: audit, agentId, ...(sessionChanged && { session }) };

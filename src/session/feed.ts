@@ -1,10 +1,12 @@
 // A session's events are its one feed, read from a cursor. The timeline and the news are two views of it.
+
 import type { NewsItem } from "../contract/news.ts";
 import type { EventsQuery, SessionEvent } from "../contract/session.ts";
 import type { Caller } from "../rules/access.ts";
 import { consume } from "../rules/ask/delivery.ts";
 import { asCreated, viewAsk } from "../rules/ask/view.ts";
 import { mayRead } from "../rules/audience.ts";
+import { printJson } from "../rules/large-calls.ts";
 import type { StoredSessionEvent } from "../rules/session/events.ts";
 import { messageNews, outcomeNews, remarkNews } from "../rules/session/news.ts";
 import { isFinished, sessionRecordOf, viewSession } from "../rules/session/state.ts";
@@ -64,7 +66,7 @@ function readFeed<Item>(
         : view(event);
     if (entry === null) continue;
     entries.push(entry);
-    size += JSON.stringify(entry).length;
+    size += printJson(entry).length;
   }
   return { entries, cursor, ended: isFinished(session) && cursor >= session.lastSeq };
 }

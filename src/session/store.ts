@@ -3,6 +3,7 @@ import type { Delivery } from "../contract/ask.ts";
 import { limits } from "../contract/limits.ts";
 import { oldestEventQueued } from "../outbox/queue.ts";
 import type { AskState } from "../rules/ask/state.ts";
+import { LARGE_CHARS, printJson } from "../rules/large-calls.ts";
 import type { StoredSessionEvent } from "../rules/session/events.ts";
 import type { SessionState } from "../rules/session/state.ts";
 import type { ObjectDatabase } from "../storage/database.ts";
@@ -37,12 +38,17 @@ const UNCONFIRMED: Delivery[] = ["unconfirmed", "interrupted"];
 const { placeholder } = sql;
 const withId = eq(asks.id, placeholder("id"));
 
-const findAsk = prepared((db) => db.select({ state: asks.state }).from(asks).where(withId));
+const findAsk = prepared((db) =>
+  db
+    .select({ text: sql<string>`${asks.state}` })
+    .from(asks)
+    .where(withId),
+);
 const findAskId = prepared((db) => db.select({ id: asks.id }).from(asks).where(withId));
 const saveAsk = prepared((db) =>
   db
     .insert(asks)
-    .values({ id: placeholder("id"), delivery: placeholder("delivery"), state: placeholder("state") })
+    .values({ id: placeholder("id"), delivery: placeholder("delivery"), state: sql`${placeholder("text")}` })
     .onConflictDoUpdate({
       target: asks.id,
       set: { delivery: sql`excluded.delivery`, state: sql`excluded.state` },
@@ -67,6 +73,16 @@ const nextEvents = prepared((db) =>
 const addEvents = prepared((db) =>
   db.insert(events).values({ seq: placeholder("seq"), key: placeholder("key"), event: placeholder("event") }),
 );
+
+/**
+ * One decision reads its ask several times, and a large one is slow to parse. This is used only while the
+ * row has the same text, and there is one for all sessions, so that it takes little memory.
+ */
+let lastLarge: { text: string; state: StoredAsk } | undefined;
+
+function keepIfLarge(text: string, state: StoredAsk): void {
+  if (text.length > LARGE_CHARS) lastLarge = { text, state };
+}
 
 /** A session's state, asks and events: the newest in its buffer, and the rest in its tables. */
 export class SessionStore {
@@ -96,9 +112,7 @@ export class SessionStore {
   }
 
   ask(id: string): AskState | undefined {
-    const stored =
-      this.buffer.content.asks.find((ask) => ask.id === id) ??
-      (this.database.exists ? findAsk(this.database).get({ id })?.state : undefined);
+    const stored = this.buffer.content.asks.find((ask) => ask.id === id) ?? this.askInTable(id);
     if (!stored) return undefined;
     const { custody: internal, ...record } = stored;
     return { ...record, internal };
@@ -155,7 +169,7 @@ export class SessionStore {
     for (const message of writes.erasedMessages) this.eraseMessage(message);
     const { content } = this.buffer;
     const grew = writes.asks.size + writes.events.length > 0;
-    if (grew && JSON.stringify([content.asks, content.events]).length > MOST_BUFFERED) {
+    if (grew && printJson([content.asks, content.events]).length > MOST_BUFFERED) {
       this.moveAsksToTable();
       this.moveEventsToTable();
     }
@@ -169,13 +183,26 @@ export class SessionStore {
     return this.database.exists && seq < (this.buffer.content.events[0]?.seq ?? Number.POSITIVE_INFINITY);
   }
 
+  private askInTable(id: string): StoredAsk | undefined {
+    const row = this.database.exists ? findAsk(this.database).get({ id }) : undefined;
+    if (!row) return undefined;
+    const state: StoredAsk = row.text === lastLarge?.text ? lastLarge.state : JSON.parse(row.text);
+    keepIfLarge(row.text, state);
+    return state;
+  }
+
+  private saveInTable(state: StoredAsk): void {
+    const text = printJson(state);
+    saveAsk(this.database).run({ id: state.id, delivery: state.delivery, text });
+    keepIfLarge(text, state);
+  }
+
   private writeAsk(state: StoredAsk): void {
-    const { id, delivery } = state;
+    const { id } = state;
     const buffered = this.buffer.content.asks;
     const index = buffered.findIndex((ask) => ask.id === id);
     if (index >= 0) this.buffer.update({ asks: buffered.with(index, state) });
-    else if (this.database.exists && findAskId(this.database).get({ id }))
-      saveAsk(this.database).run({ id, delivery, state });
+    else if (this.database.exists && findAskId(this.database).get({ id })) this.saveInTable(state);
     else this.buffer.update({ asks: [...buffered, state] });
   }
 
@@ -206,8 +233,7 @@ export class SessionStore {
 
   private moveAsksToTable(): void {
     this.database.makeTables();
-    for (const state of this.buffer.content.asks)
-      saveAsk(this.database).run({ id: state.id, delivery: state.delivery, state });
+    for (const state of this.buffer.content.asks) this.saveInTable(state);
     this.buffer.update({ asks: [] });
   }
 

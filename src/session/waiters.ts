@@ -4,6 +4,7 @@ import { markSent } from "../rules/ask/delivery.ts";
 import { type AskState, isPending } from "../rules/ask/state.ts";
 import { type Reader, viewAsk } from "../rules/ask/view.ts";
 import { mayRead, maySeeSession } from "../rules/audience.ts";
+import { printJson } from "../rules/large-calls.ts";
 import { renew } from "../rules/session/clock.ts";
 import { isFinished, revisionOf } from "../rules/session/state.ts";
 import { acceptSocket, hangUp, openSockets, trySend } from "../storage/park.ts";
@@ -34,7 +35,7 @@ type WakeSocket = (connection: Connection, wait: SocketWait, outcome?: string) =
  * write. Undefined if the outcome is too large for that.
  */
 function push(change: SessionChange, ask: AskState, agent: Reader): string | undefined {
-  const outcome = JSON.stringify(viewAsk(ask, agent));
+  const outcome = printJson(viewAsk(ask, agent));
   if (outcome.length > LARGEST_PUSH) return undefined;
   change.save(markSent(ask, true));
   // The agent was here until now, and makes no second call to say so.
@@ -95,7 +96,7 @@ export class Waiters {
       for (const { connection, wait } of held) {
         if (wait.type !== "wait" || wait.askId !== ask.id) continue;
         const { reader } = connection.peer;
-        const outcome = connection.isLive ? push(change, ask, reader) : JSON.stringify(viewAsk(ask, reader));
+        const outcome = connection.isLive ? push(change, ask, reader) : printJson(viewAsk(ask, reader));
         socketWakes.push([connection, wait, outcome]);
       }
     }

@@ -1,6 +1,7 @@
 import { DurableObject } from "cloudflare:workers";
 import { Problem, type ProblemBody } from "../contract/errors.ts";
 import type { Env } from "../env.ts";
+import { type Packed, pack, unpack } from "../rules/large-calls.ts";
 import { awakeObjects } from "./capacity.ts";
 
 type Reply = { value: unknown } | { problem: ProblemBody };
@@ -15,6 +16,10 @@ export abstract class RemoteObject extends DurableObject<Env> {
       if (error instanceof Problem) return { problem: error.body };
       throw error;
     }
+  }
+
+  async callPacked(method: string, args: Packed): Promise<Packed> {
+    return pack(await this.call(method, unpack(args) as unknown[]));
   }
 }
 
@@ -64,9 +69,13 @@ function methodsOf<Target>(call: RemoteObject["call"]): Remote<Target> {
 
 /** The object's methods, as calls. They may be retried, so each must be safe to repeat. */
 export function remote<Target>(namespace: DurableObjectNamespace, name: string): Remote<Target> {
-  return methodsOf((method, args) =>
-    withStub(namespace, name, (stub) => (stub as unknown as RemoteObject).call(method, args)),
-  );
+  return methodsOf(async (method, args) => {
+    const packed = pack(args);
+    const reply = await withStub(namespace, name, (stub) =>
+      (stub as unknown as RemoteObject).callPacked(method, packed),
+    );
+    return unpack(reply) as Reply;
+  });
 }
 
 /**

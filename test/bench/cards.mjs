@@ -39,7 +39,7 @@ async function repeated(run) {
   return { ms: Math.round(median(runs.map(({ ms }) => ms))), bytes: runs[0].bytes, runs };
 }
 
-const page = (path) => repeated(() => measure("GET", path, { headers: { cookie } }));
+const page = (pathOf) => repeated((round) => measure("GET", pathOf(round), { headers: { cookie } }));
 
 /** Wording a notification is no request, so it is timed here, in Node. */
 const here = (work) =>
@@ -52,13 +52,16 @@ const here = (work) =>
 
 async function costsOf(name, request) {
   const body = { ...request, ...(request.kind !== "assist" && { session: name }) };
-  const ask = await repeated(() => measure("POST", "/v1/asks", { token: key, body }));
+  // The server remembers the last large call, so each round has its own.
+  const bodyOf = (round) =>
+    body.tool ? { ...body, tool: { ...body.tool, arguments: { ...body.tool.arguments, round } } } : body;
+  const ask = await repeated((round) => measure("POST", "/v1/asks", { token: key, body: bodyOf(round) }));
   const asks = ask.runs.map((run) => run.body);
   const costs = {
     ask,
-    card: await page(`/asks/${asks[0].id}`),
-    inbox: await page("/"),
-    session: await page(`/sessions/${asks[0].session.id}`),
+    card: await page((round) => `/asks/${asks[round].id}`),
+    inbox: await page(() => "/"),
+    session: await page(() => `/sessions/${asks[0].session.id}`),
     chat: await here(() => openMessages(asks[0], BLANK)),
     mail: await here(() =>
       wordingOf({ type: "ask.created", ask: { agent: asks[0].agent, content: asks[0] } }),
@@ -69,7 +72,7 @@ async function costsOf(name, request) {
     costs.edit = await repeated((round) =>
       measure("POST", `/v1/asks/${asks[round].id}/answer`, { token, body: edit }),
     );
-    costs.edited = await page(`/asks/${asks[0].id}`);
+    costs.edited = await page((round) => `/asks/${asks[round].id}`);
   }
   for (const { id } of asks) await call(url, "POST", `/v1/asks/${id}/redact`, { token });
   await quiet();

@@ -1,7 +1,8 @@
 import canonicalize from "canonicalize";
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { canonicalJson, parseJson, parseJsonText } from "../../src/rules/json.ts";
+import { canonicalJson, isSameJson, parseJson, parseJsonText } from "../../src/rules/json.ts";
+import { pack, printJson, unpack } from "../../src/rules/large-calls.ts";
 import { refusalOf } from "./refusal.ts";
 
 const read = (text) => parseJson(Buffer.from(text));
@@ -159,4 +160,45 @@ describe("canonicalJson", () => {
     const text = '{"__proto__":{"a":1},"toJSON":2}';
     expect(canonicalJson(read(text))).toBe(text);
   });
+});
+
+describe("large calls", () => {
+  const large = (more) => ({ text: '$& \ud800"'.repeat(4000), more });
+  const holding = (one, other, rest) => ({
+    rest,
+    asks: [{ tool: { arguments: large(one), title: undefined } }, { arguments: one }],
+    ["__proto__"]: { editedArguments: [large(other)] },
+  });
+  const json = fc.json().map((text) => JSON.parse(text));
+  const forAll = (check) => fc.assert(fc.property(json, json, json, check), { seed: 1, numRuns: 50 });
+
+  it("are printed as JSON.stringify prints them", () => {
+    forAll((...values) => printJson(holding(...values)) === JSON.stringify(holding(...values)));
+  });
+
+  it("cross to an object as text and arrive the same, whether or not it has just seen them", () => {
+    forAll((...values) => {
+      const value = holding(...values);
+      const packed = pack(value);
+      expect(packed.calls).toHaveLength(2);
+      const seen = unpack(structuredClone(packed));
+      expect(seen.asks[0].tool.arguments).toBe(value.asks[0].tool.arguments);
+      pack(holding(["one"], ["other"]));
+      const unseen = unpack(structuredClone(packed));
+      expect(unseen.asks[0].tool.arguments).not.toBe(value.asks[0].tool.arguments);
+      for (const copy of [value, seen, unseen])
+        expect(JSON.stringify(copy) === JSON.stringify(holding(...values))).toBe(true);
+    });
+  });
+
+  it("leave a value that holds none as it is", () => {
+    const value = [{ tool: { arguments: { a: 1 } } }, new Uint8Array(1), new Map()];
+    expect(pack(value).value).toBe(value);
+  });
+});
+
+it("tells an edit from the same call with its keys in another order", () => {
+  const call = { a: 1, b: { c: 2, d: 3 } };
+  const others = [{ ...call }, { b: { d: 3, c: 2 }, a: 1 }, { ...call, a: 2 }, { ...call, e: 1 }];
+  expect(others.map((other) => isSameJson(call, other))).toEqual([true, true, false, false]);
 });

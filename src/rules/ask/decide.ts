@@ -13,6 +13,7 @@ import {
   requireAllowed,
 } from "../authority.ts";
 import { type Attempt, requireSameBody } from "../idempotency.ts";
+import { printJson } from "../large-calls.ts";
 import type { SessionRecord } from "../session/state.ts";
 import { revokeApproval } from "./delivery.ts";
 import { askForGuest } from "./guest-view.ts";
@@ -145,7 +146,7 @@ export function takeDecision(
     ask: { ...ask, internal: { ...ask.internal, decisions } },
     given: { resolution, sealed, ...actOf(caller) },
   };
-  const stored = JSON.stringify(taken);
+  const stored = printJson(taken);
   if (stored.length * 3 > STORED_BYTES && byteLength(stored) > STORED_BYTES)
     throw invalid(
       "answers",

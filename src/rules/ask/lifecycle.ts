@@ -3,6 +3,7 @@ import type { AskRequest } from "../../contract/ask-request.ts";
 import type { Door } from "../../contract/values.ts";
 import { type Act, nobody } from "../access.ts";
 import { fingerprint } from "../ids.ts";
+import { printJson } from "../large-calls.ts";
 import type { SessionState } from "../session/state.ts";
 import { SECOND } from "../time.ts";
 import { type AskState, isPending, type Resolution, type StoredRoute } from "./state.ts";
@@ -58,7 +59,7 @@ export function openAsk(input: NewAsk, session: SessionState, now: number): AskS
 export function settle(ask: AskState, resolution: Resolution, act: Act, now: number): AskState {
   if (!isPending(ask)) return ask;
   const outcome = { ...resolution, ...act, at: now };
-  const digest = fingerprint(JSON.stringify([ask.id, ask.internal.requestBody, outcome]));
+  const digest = fingerprint(printJson([ask.id, ask.internal.requestBody, outcome]));
   const held = ask.heldDecision;
   return {
     ...ask,

@@ -2,7 +2,7 @@ import type { Question } from "../../contract/ask-request.ts";
 import type { AnswerInput, Decision } from "../../contract/decision.ts";
 import { type FieldError, invalid, invalidFields } from "../../contract/errors.ts";
 import { isBlank } from "../../contract/values.ts";
-import { canonicalJson } from "../json.ts";
+import { isSameJson } from "../json.ts";
 import { schemaFaults } from "../schema/check.ts";
 import type { AskContent, GivenAnswer, Resolution } from "./state.ts";
 
@@ -92,7 +92,7 @@ function resolveAnswer(content: AskContent, decision: Extract<Decision, { action
 function resolveApproval(content: AskContent, edit: Extract<Decision, { action: "approve" }>): Resolution {
   if (content.kind !== "approval" || edit.arguments === undefined) return { status: "approved" };
   const original = content.tool.arguments;
-  if (canonicalJson(edit.arguments) === canonicalJson(original)) return { status: "approved" };
+  if (isSameJson(edit.arguments, original)) return { status: "approved" };
   if (!content.allowEdit)
     throw invalid("arguments", "This call cannot be edited. Approve it as it is, or reject it.");
   const shape = (value: unknown) => (value === null ? "null" : Array.isArray(value) ? "array" : typeof value);

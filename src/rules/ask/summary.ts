@@ -1,5 +1,6 @@
 import type { CancelReason } from "../../contract/ask.ts";
 import type { Question } from "../../contract/ask-request.ts";
+import { compactJson } from "../../contract/compact-json.ts";
 import type { Author, Json } from "../../contract/values.ts";
 import type { AskRecord, GivenAnswer, Settlement } from "./state.ts";
 
@@ -23,7 +24,7 @@ export function inQuotes(text: string): string {
 
 /** JSON on one line, with the same value: it leaves these line breaks as they are. */
 const onOneLine = (value: Json): string =>
-  JSON.stringify(value).replace(
+  compactJson(value).replace(
     /[\u0085\u2028\u2029]/g,
     (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );

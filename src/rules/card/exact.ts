@@ -1,4 +1,5 @@
 // Text in which every character counts.
+import { compactJson } from "../../contract/compact-json.ts";
 import type { Json } from "../../contract/values.ts";
 
 /** Whatever draws nothing, passes for a space or turns the text around. Plain spaces, tabs and newlines pass. */
@@ -9,15 +10,7 @@ const hex = (unit = 0) => unit.toString(16).toUpperCase().padStart(4, "0");
 
 export const hasInvisible = (text: string): boolean => text.search(INVISIBLE) >= 0;
 
-const compacted = new WeakMap<object, string>();
-
-/** A card needs its call's JSON several times, and that of a large one is slow to make. */
-export function compactJson(value: unknown): string {
-  if (typeof value !== "object" || value === null) return JSON.stringify(value);
-  const json = compacted.get(value) ?? JSON.stringify(value);
-  compacted.set(value, json);
-  return json;
-}
+export { compactJson };
 
 /** Whether any key or string in it does. JSON has already escaped the controls and the halves of pairs. */
 export function holdsInvisible(value: Json): boolean {

@@ -1,0 +1,12 @@
+// Apart from `values.ts`, so that a browser's bundle can have it without the schema library.
+
+/** The JSON of objects that have been printed, or that were parsed from it. None is changed afterwards. */
+export const printed = new WeakMap<object, string>();
+
+/** A call's JSON is needed many times on its way to a card, and that of a large one is slow to make. */
+export function compactJson(value: unknown): string {
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  const json = printed.get(value) ?? JSON.stringify(value);
+  printed.set(value, json);
+  return json;
+}
