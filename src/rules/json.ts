@@ -7,6 +7,7 @@ import { limits } from "../contract/limits.ts";
 import type { Json } from "../contract/values.ts";
 import { refuseChangedNumbers } from "./json-numbers.ts";
 import { survey } from "./json-survey.ts";
+import { printReusing } from "./large-calls.ts";
 
 /** Where a document stands relative to a request body, which decides whose numbers must be exact. */
 export interface JsonPlace {
@@ -39,11 +40,18 @@ export function parseJsonText(source: string, place: JsonPlace = {}): unknown {
   return value;
 }
 
+const canonicalCalls = new WeakMap<object, string>();
+const printSorted = (value: unknown): string => stringify(value) ?? "null";
+
 /**
  * The same text for the same value, whatever the order of its keys: RFC 8785's form. That RFC's own
  * libraries throw on half a surrogate pair, which text that a model has cut short may hold.
  */
-export const canonicalJson = (value: unknown): string => stringify(value) ?? "null";
+export const canonicalJson = (value: unknown): string =>
+  canonicalCalls.get(value as object) ?? printSorted(value);
+
+/** The same, for a request. If it holds a large call, `canonicalJson` then has that call's text at once. */
+export const canonicalRequest = (body: unknown): string => printReusing(canonicalCalls, printSorted, body);
 
 /** Whatever the order of their keys. That cannot change a text's length, so most edits need no sorting. */
 export function isSameJson(one: Json, other: Json): boolean {

@@ -23,10 +23,10 @@ function replaceCalls(value: unknown, replace: Replace, path: string[] = []): un
     return compactJson(value).length > LARGE_CHARS ? replace(value, [...path]) : value;
   if (path.length === DEPTH) return value;
   let copy: Holder | undefined;
-  for (const key of Object.keys(value)) {
+  for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
     const member = value[key];
     if (typeof member !== "object") continue;
-    path.push(key);
+    path.push(String(key));
     const replaced = replaceCalls(member, replace, path);
     path.pop();
     if (replaced === member) continue;
@@ -36,19 +36,27 @@ function replaceCalls(value: unknown, replace: Replace, path: string[] = []): un
   return copy ?? value;
 }
 
-/** The same as `JSON.stringify`, for a value that may hold calls. */
-export function printJson(value: unknown): string {
+/** The same as `print(value)`, but the text of each large call is taken from `known`, or else left there. */
+export function printReusing(
+  known: WeakMap<object, string>,
+  print: (value: unknown) => string,
+  value: unknown,
+): string {
   const texts: string[] = [];
   let mark = "";
   const marked = replaceCalls(value, (call) => {
-    texts.push(compactJson(call));
+    const text = known.get(call) ?? print(call);
+    known.set(call, text);
     // Random, so that nothing which an agent wrote can pass for it.
     mark ||= crypto.randomUUID();
-    return mark;
+    return `${mark}:${texts.push(text) - 1}`;
   });
-  const json = JSON.stringify(marked);
-  return mark ? json.replaceAll(`"${mark}"`, () => texts.shift() ?? "") : json;
+  const json = print(marked);
+  return mark ? json.replace(new RegExp(`"${mark}:(\\d+)"`, "g"), (_, index) => texts[index] ?? "") : json;
 }
+
+/** The same as `JSON.stringify`, for a value that may hold calls. */
+export const printJson = (value: unknown): string => printReusing(printed, JSON.stringify, value);
 
 /** A value on its way to or from an object, with its large calls as text, which is far quicker to copy. */
 export interface Packed {

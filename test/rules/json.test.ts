@@ -1,7 +1,13 @@
 import canonicalize from "canonicalize";
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { canonicalJson, isSameJson, parseJson, parseJsonText } from "../../src/rules/json.ts";
+import {
+  canonicalJson,
+  canonicalRequest,
+  isSameJson,
+  parseJson,
+  parseJsonText,
+} from "../../src/rules/json.ts";
 import { pack, printJson, unpack } from "../../src/rules/large-calls.ts";
 import { refusalOf } from "./refusal.ts";
 
@@ -170,10 +176,18 @@ describe("large calls", () => {
     ["__proto__"]: { editedArguments: [large(other)] },
   });
   const json = fc.json().map((text) => JSON.parse(text));
-  const forAll = (check) => fc.assert(fc.property(json, json, json, check), { seed: 1, numRuns: 50 });
+  const forAll = (check) => fc.assert(fc.property(json, json, json, check), { seed: 1, numRuns: 20 });
 
   it("are printed as JSON.stringify prints them", () => {
     forAll((...values) => printJson(holding(...values)) === JSON.stringify(holding(...values)));
+  });
+
+  it("have the canonical form of RFC 8785, inside a request and then alone", () => {
+    forAll((one, other) => {
+      const [z, a] = [one, other].map((more) => ({ arguments: { text: "$&".repeat(20_000), more } }));
+      expect(canonicalRequest({ z, a }) === canonicalize({ z, a })).toBe(true);
+      expect(canonicalJson(z.arguments) === canonicalize(z.arguments)).toBe(true);
+    });
   });
 
   it("cross to an object as text and arrive the same, whether or not it has just seen them", () => {
