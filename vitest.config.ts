@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { availableParallelism } from "node:os";
+import { resolve } from "node:path";
 import { cloudflareTest, readD1Migrations } from "@cloudflare/vitest-pool-workers";
 import { defineConfig } from "vitest/config";
 import { PROJECT_FILES } from "./test/projects.ts";
@@ -12,6 +13,8 @@ Object.assign(process.env, {
   WRANGLER_SEND_METRICS: "false",
   WRANGLER_SEND_ERROR_REPORTS: "false",
   CLOUDFLARE_CF_FETCH_ENABLED: "false",
+  // The tests start Node some thousand times, mostly to load the same few large libraries.
+  NODE_COMPILE_CACHE: resolve("node_modules/.cache/node"),
 });
 
 const workerd = cloudflareTest(async () => ({

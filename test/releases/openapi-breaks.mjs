@@ -29,10 +29,19 @@ class Comparison {
   constructor(released, current) {
     this.released = released;
     this.current = current;
+    this.faultsOfNamed = new Map();
   }
 
   /** `sent` is true for what a client sends, and false for what it reads. */
   schema(was, is, sent, at) {
+    if (!was.$ref || !is.$ref) return this.alternatives(was, is, sent, at);
+    // Nearly every route holds the same few named schemas.
+    const pair = `${was.$ref} ${is.$ref} ${sent}`;
+    if (!this.faultsOfNamed.has(pair)) this.faultsOfNamed.set(pair, this.alternatives(was, is, sent, ""));
+    return this.faultsOfNamed.get(pair).map((fault) => at + fault);
+  }
+
+  alternatives(was, is, sent, at) {
     const [before, after] = [branches(was, this.released), branches(is, this.current)];
     const nearest = (branch) =>
       after

@@ -46,6 +46,13 @@ export function bundledWorker() {
   return {
     name: "bundled-worker",
     enforce: "pre",
+    // The pool has Vite rewrite every module, which makes each slow to load and to run. The bundle needs none of it.
+    config: {
+      order: "post",
+      handler({ test }) {
+        test.server.deps = { inline: [/^(?!.*\.cache.worker-)/], external: [/\.cache.worker-/] };
+      },
+    },
     async resolveId(id, importer) {
       const file = importer && id.startsWith(".") ? resolve(dirname(importer), id) : "";
       if (!file.startsWith(SOURCE)) return null;
