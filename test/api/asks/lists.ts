@@ -6,8 +6,9 @@ describe("a list", () => {
   it("names each query parameter that it does not take, and is otherwise silent", async () => {
     const { ada, agent } = await workspace();
     const { id, name } = await agent.start();
+    // The cards of a link are one state to follow, and no list to filter.
     const lists = endpoints.filter(
-      ({ method, path, reply }) => method === "get" && reply.shape?.items && !path.includes("{"),
+      ({ method, path, reply }) => method === "get" && reply.shape?.items && !/\{|^\/v1\/cards$/.test(path),
     );
     const paths = [...lists.map(({ path }) => `${path}?`), `/v1/sessions/${id}/events?`];
     expect(paths.length).toBeGreaterThan(8);
