@@ -3,6 +3,7 @@ import { spawn, spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { isNewEnough } from "./node-version.js";
 
 const windows = process.platform === "win32";
 export const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "holdpoint");
@@ -11,8 +12,7 @@ const nodeIn = (prefix) => join(prefix, windows ? "node.exe" : "bin/node");
 
 /** The path of Node 22.19 or later: this one, the cached one, or a new one from conda-forge. */
 export function findNode() {
-  const [major, minor] = process.versions.node.split(".").map(Number);
-  if (major > 22 || (major === 22 && minor >= 19)) return process.execPath;
+  if (isNewEnough) return process.execPath;
   if (!existsSync(nodeIn(home))) downloadNode();
   return nodeIn(home);
 }

@@ -1,6 +1,7 @@
 // Builds dist/: the Worker, the CLI, the SDK and the React components. `node scripts/build.mjs worker cli` builds only those.
 import { execFile } from "node:child_process";
 import { globSync, rmSync } from "node:fs";
+import { basename } from "node:path";
 import { promisify } from "node:util";
 import { build } from "esbuild";
 import manifest from "../package.json" with { type: "json" };
@@ -8,6 +9,17 @@ import { prebuiltOpenApi } from "./build-openapi.mjs";
 import { defineRequire, shared, workerOptions } from "./worker-options.mjs";
 
 process.chdir(`${import.meta.dirname}/..`);
+
+/** These two are most of the hook's code, and few of its runs need them. It loads the CLI's own copies. */
+const largeRulesApart = {
+  name: "large-rules-apart",
+  setup(build) {
+    build.onResolve({ filter: /rules\/(json|credentials\/mask)\.ts$/ }, ({ path }) => ({
+      path: `./${basename(path, ".ts")}.js`,
+      external: true,
+    }));
+  },
+};
 
 const parts = {
   // Wrangler uploads this file as it is, and `holdpoint serve` runs it.
@@ -28,7 +40,8 @@ const parts = {
       // Split, so that a command loads only what it imports with `import()`.
       build({
         ...options,
-        entryPoints: ["src/cli/main.ts"],
+        entryPoints: ["src/cli/main.ts", "src/rules/json.ts", "src/rules/credentials/mask.ts"],
+        entryNames: "[name]",
         outdir: "dist/cli",
         splitting: true,
         banner: { js: defineRequire("import.meta.url") },
@@ -39,6 +52,7 @@ const parts = {
         entryPoints: ["src/cli/hook/main.ts"],
         outfile: "dist/cli/hook.cjs",
         format: "cjs",
+        plugins: [largeRulesApart],
         define: { "import.meta.url": "__moduleUrl" },
         banner: { js: '"use strict"; const __moduleUrl = require("node:url").pathToFileURL(__filename);' },
       }),
