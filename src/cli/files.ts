@@ -12,7 +12,7 @@ const REASONS: Record<string, string> = {
 export const nameOfFile = (file: string): string => (file === "-" ? "standard input" : file);
 
 /** A file's bytes, or for `-` those of standard input. */
-export async function readBytes(file: string): Promise<Uint8Array> {
+async function readBytes(file: string): Promise<Uint8Array> {
   try {
     return file === "-" ? await buffer(process.stdin) : readFileSync(file);
   } catch (error) {

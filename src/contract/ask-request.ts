@@ -144,7 +144,7 @@ const { questions: _questions, kind, ...questionSettings } = kindFields.question
 const questionFields = { kind: kind.optional(), ...questionSettings, ...requestFields };
 
 /** What each kind of ask looks like as a caller writes it. The server also repairs near misses. */
-export const askInputs = {
+const askInputs = {
   question: z.object({ ...QuestionInput.omit({ id: true }).shape, ...questionFields }),
   questions: z.object({ questions: z.array(QuestionInput).min(1).max(limits.questions), ...questionFields }),
   approval: AskRequest.options[1],

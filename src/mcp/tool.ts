@@ -29,7 +29,7 @@ export interface Tool {
 export const described = <Schema extends z.ZodType>(schema: Schema, description: string) =>
   schema.meta({ ...schema.meta(), id: undefined, description });
 
-export const sessionField = described(
+const sessionField = described(
   Name,
   "Leave this out, unless you were given a session name. News reaches you through it.",
 ).optional();

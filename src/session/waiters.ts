@@ -21,7 +21,7 @@ export type Watch = { caller: Caller } & (
 );
 
 /** Sent in place of an ask: the waiter reads for itself. */
-export const READ_AGAIN = "";
+const READ_AGAIN = "";
 
 const TIMELINE = "timeline";
 const ANY_CHANGE = "any";

@@ -14,7 +14,7 @@ export const link = (text: string): Span => ({ text, style: "link" });
 export const folded = (text: string): Span => ({ text, style: "folded" });
 
 /** In UTF-16 units, which is the strictest way that any service counts. */
-export const lengthOf = (spans: Span[]): number => spans.reduce((sum, { text }) => sum + text.length, 0);
+const lengthOf = (spans: Span[]): number => spans.reduce((sum, { text }) => sum + text.length, 0);
 
 /** The parts that have anything in them, with a separator between each two. */
 export function joined(separator: string, parts: Span[][]): Span[] {

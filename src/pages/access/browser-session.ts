@@ -11,7 +11,7 @@ const SIGNED_IN_FOR = 180 * DAY;
 const RETURN_KEPT_FOR = DAY;
 
 /** The path, if it can only lead to a page of this site. */
-export function localPath(path: string | null | undefined): string | undefined {
+function localPath(path: string | null | undefined): string | undefined {
   return path && /^\/(?![/\\])[\x21-\x7e]*$/.test(path) ? path : undefined;
 }
 

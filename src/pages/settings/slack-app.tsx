@@ -8,7 +8,7 @@ import { Notice } from "../ui/notice.tsx";
 import { Disclosure, Panel, Row, Rows, Section } from "../ui/panel.tsx";
 import { SLACK_PATH } from "./slack-pairings.tsx";
 
-export const MODES: Record<SlackMode, string> = { http: "HTTP", socket: "Socket Mode" };
+const MODES: Record<SlackMode, string> = { http: "HTTP", socket: "Socket Mode" };
 export const FIELDS = { botToken: "Bot token", signingSecret: "Signing secret", appToken: "App-level token" };
 
 const HINTS = {

@@ -98,7 +98,7 @@ function isReplayedDecision(ask: AskState, attempt: Attempt, caller: Caller): bo
 }
 
 /** Refuses a second answer while a first waits for review, or for its time to be undone to pass. */
-export function requireNoAnswerHeld(ask: AskRecord, { actor }: Caller): void {
+function requireNoAnswerHeld(ask: AskRecord, { actor }: Caller): void {
   if (isAnswerHeld(ask))
     throw new Problem(
       "answer_held",

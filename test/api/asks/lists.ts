@@ -6,7 +6,7 @@ describe("a list", () => {
   it("names each query parameter that it does not take, and is otherwise silent", async () => {
     const { ada, agent } = await workspace();
     const { id, name } = await agent.start();
-    // The cards of a link are one state to follow, and no list to filter.
+    // Only the token of a link may read its cards.
     const lists = endpoints.filter(
       ({ method, path, reply }) => method === "get" && reply.shape?.items && !/\{|^\/v1\/cards$/.test(path),
     );
