@@ -318,6 +318,8 @@ describeInBrowser("managing a workspace in a browser", () => {
       { endpoint: `${service.url}/push`, keys },
     );
     await phone.reload();
+    await button(phone, "Turn on notifications").waitFor();
+    expect(await audit(phone)).toEqual([]);
     await button(phone, "Turn on notifications").click();
     await button(phone, "Turn on notifications").waitFor({ state: "hidden" });
     const { publicKey } = (await server.request("GET", "/v1/push/key")).body;

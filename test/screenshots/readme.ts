@@ -4,7 +4,7 @@ import { stageMorning } from "../support/scene.ts";
 import { startServer } from "../support/server.ts";
 
 it("draws docs/images/phone.png and docs/images/desktop.png", async () => {
-  const [server, browser] = await Promise.all([startServer(), launchBrowser()]);
+  const [server, browser] = await Promise.all([startServer(), launchBrowser({ whole: true })]);
   onTestFinished(() => browser.close());
   const { approval } = await stageMorning(server);
 
