@@ -86,4 +86,36 @@ describe.each(releases.map((folder) => [basename(folder), folder]))("the release
     await agent("POST", "/v1/asks", { kind: "note", text: "Done." });
     expect((await agent("GET", `/v1/asks/${ids.note}?wait=30`)).body.outcome.reason).toBe("replaced");
   });
+
+  // The first release had none of these.
+  if (!ids.shop) return;
+
+  it("carries on with its votes, standing approvals, guests and blocking calls", async () => {
+    const post = server.request.bind(null, "POST");
+    const shop = server.requestAs((await post(`/v1/agents/${ids.shop}/keys`)).body.key);
+    const lookup = { kind: "approval", session: "orders", tool: { name: "lookup", arguments: { order: 3 } } };
+    expect((await shop("POST", "/v1/asks", lookup)).body.status).toBe("approved");
+
+    const { signInUrl } = (await post(`/v1/members/${ids.ben}/sign-in-links`)).body;
+    const signedIn = await post("/v1/sign-in", { code: signInUrl.split("/").at(-1), scope: "approve" });
+    const ben = server.requestAs(signedIn.body.token);
+    const { outcome } = (await ben("POST", `/v1/asks/${ids.voted}/answer`, { action: "approve" })).body;
+    expect(outcome.approvers.map(({ id }) => id)).toEqual([
+      replies[`/v1/asks/${ids.voted}`].votes[0].by.id,
+      ids.ben,
+    ]);
+
+    const link = await server.requestAs(ids.guestKey)("POST", "/v1/guest-links", { guest: "cust_42" });
+    const answer = { action: "answer", answers: { q1: { text: "The same one" } } };
+    const answered = await server.requestAs(link.body.token)(
+      "POST",
+      `/v1/asks/${ids.guestPending}/answer`,
+      answer,
+    );
+    expect(answered.body.status).toBe("answered");
+
+    expect((await shop("POST", "/v1/sessions", { task: "PROJ-3" })).body.code).toBe("task_blocked");
+    await post(`/v1/asks/${ids.blocker}/answer`, { action: "approve" });
+    expect((await shop("POST", "/v1/sessions", { task: "PROJ-3" })).body.brief).toContain("publish");
+  });
 });

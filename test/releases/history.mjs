@@ -4,6 +4,64 @@ export const PUBLIC_URL = "https://holdpoint.example.com";
 export const SECRET_KEY = "recorded-release-".repeat(2);
 export const SECRET_VALUE = "a value for the recorded run";
 
+/** Routes, standing approvals, guests and results, on an agent and a task of their own. */
+async function writeTeamHistory(as, ada, ben) {
+  const { member: owner } = await ada("/me", undefined, "GET");
+  const group = await ada("/groups", { name: "finance", members: [owner.id, ben.id] });
+  const { agent, key } = await ada("/agents", { name: "shop" });
+  const shop = as(key);
+  const rules = [{ tool: "refund", verdict: "ask", route: { to: ["group:finance"], quorum: 2 } }];
+  await ada(`/policies/${agent.id}`, { rules }, "PATCH");
+  await ada("/policies/workspace", { rules: [{ tool: "drop_*", verdict: "deny" }] }, "PATCH");
+  const quietHours = { from: "22:00", to: "07:00", timeZone: "Europe/Berlin" };
+  await ada("/me/notifications", { channels: { telegram: false }, quietHours }, "PATCH");
+
+  const run = await shop("/sessions", { name: "orders" });
+  const ask = (body) => shop("/asks", { session: "orders", ...body });
+  const approval = (name, args, rest) => ask({ kind: "approval", tool: { name, arguments: args }, ...rest });
+  const approve = (one, rest) => ada(`/asks/${one.id}/answer`, { action: "approve", ...rest });
+
+  await shop("/tools/classify", { session: "orders", name: "drop_table", arguments: {}, record: true });
+  const remembered = await approve(await approval("lookup", { order: 1 }), {
+    remember: { offer: "tool", for: "always" },
+  });
+  const covered = await approval("lookup", { order: 2 });
+  await shop(`/asks/${covered.id}/consumed`, { digest: covered.outcome.digest, claim: "first" });
+  await shop(`/asks/${covered.id}/result`, { claim: "first", ok: true, summary: "Shipped" });
+  const revoked = await approve(await approval("cancel_order", { order: 2 }));
+  await ada(`/asks/${revoked.id}/revoke`);
+  const askedBack = await ask({ question: "Close the shop?" });
+  await ada(`/asks/${askedBack.id}/ask-back`, { text: "Why?" });
+  const voted = await approve(await approval("refund", { cents: 90_000 }), { comment: "Fair" });
+
+  const { key: guestKey } = await ada(`/agents/${agent.id}/guest-keys`, {});
+  const { token } = await as(guestKey)("/guest-links", { guest: "cust_42", name: "Ana" });
+  const choice = { question: "Refund or replacement?", options: ["Refund", "Replacement"], guest: "cust_42" };
+  const guestAnswered = await as(token)(`/asks/${(await ask(choice)).id}/answer`, {
+    action: "answer",
+    answers: { q1: { selected: ["o1"] } },
+  });
+  const guestPending = await ask({ question: "To which card?", guest: "cust_42" });
+
+  await shop("/sessions", { name: "release", task: "PROJ-3" });
+  const blocker = await approval("publish", { version: 2 }, { session: "release", blocksTask: true });
+  await shop(`/sessions/${blocker.session.id}/end`, { reason: "inconclusive" });
+
+  return {
+    asks: { remembered, covered, revoked, askedBack, voted, guestAnswered, guestPending, blocker },
+    ids: { shop: agent.id, ben: ben.id, guestKey },
+    paths: [
+      `/groups/${group.id}`,
+      `/policies/${agent.id}`,
+      "/policies/workspace",
+      "/me/notifications",
+      "/standing-approvals",
+      `/sessions/${run.id}/events?peek=true`,
+      "/tasks/PROJ-3",
+    ],
+  };
+}
+
 /**
  * Puts something of every kind in every store. It is opened years later, so it leaves nothing that time
  * would change: each session has either ended or has an ask pending, and no deadline is open.
@@ -94,14 +152,20 @@ export async function writeHistory({ url, token, key, agent }, receiverUrl) {
 
   // Its agent never does anything, so opening the folder sends no request.
   const quiet = await ada("/agents", { name: "quiet" });
-  const { webhook } = await ada("/webhooks", { url: receiverUrl, agentId: quiet.agent.id });
+  const { webhook } = await ada("/webhooks", {
+    url: receiverUrl,
+    agentId: quiet.agent.id,
+    headers: { "X-Team": "billing" },
+  });
   await ada(`/webhooks/${webhook.id}/test`);
 
-  const asks = { answered, edited, steered, secret, note, pending, assist, held };
+  const team = await writeTeamHistory(as, ada, ben);
+  const asks = { answered, edited, steered, secret, note, pending, assist, held, ...team.asks };
   const ids = {
     ...Object.fromEntries(Object.entries(asks).map(([name, { id }]) => [name, id])),
     run: run.id,
     agent: agent.id,
+    ...team.ids,
   };
   const tasks = ["PROJ-1", "PROJ-2"].flatMap((task) =>
     ["", "/activity"].map((part) => `/tasks/${task}${part}`),
@@ -121,5 +185,5 @@ export async function writeHistory({ url, token, key, agent }, receiverUrl) {
     `/sessions/${run.id}`,
     `/sessions/${run.id}/events`,
   ];
-  return { ids, paths: [...ones, ...tasks, ...lists].map((path) => `/v1${path}`) };
+  return { ids, paths: [...ones, ...tasks, ...lists, ...team.paths].map((path) => `/v1${path}`) };
 }
