@@ -42,6 +42,7 @@ function tracked(binding, name) {
       touched: true,
       lives: 0,
       parks: 0,
+      messageAt: 0,
     });
   return world.objects.get(name);
 }
@@ -72,6 +73,15 @@ export function controlled(Base, binding) {
       if (!watchOf(request).peer) this.tracked.parks++;
       this.tracked.touched = true;
       return super.fetch(request);
+    }
+
+    /** A wait outlasts its step, so the clock may jump before its message has been taken. */
+    webSocketMessage(socket, data) {
+      const note = () => {
+        this.tracked.messageAt = clock.now;
+      };
+      note();
+      return super.webSocketMessage(socket, data).finally(note);
     }
 
     async call(method, args) {

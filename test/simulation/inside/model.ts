@@ -1,4 +1,4 @@
-import { clock } from "./faults.ts";
+import { clock, world } from "./faults.ts";
 import {
   AUTHORITY,
   CONSENT,
@@ -159,16 +159,21 @@ export class Model {
   }
 
   async listening(sessionId, onSocket, wait) {
-    const listener = { sessionId, until: onSocket ? clock.now + POLL : Number.POSITIVE_INFINITY };
+    const listener = { sessionId, onSocket, sentAt: clock.now, until: Number.POSITIVE_INFINITY };
     this.listeners.push(listener);
     const reply = await wait();
-    listener.until = Math.min(listener.until, clock.now);
+    listener.until = clock.now;
     return reply;
   }
 
   /** The latest that a session's agent can have been heard from. */
   lastHeard(id) {
-    const waits = this.listeners.filter(({ sessionId }) => sessionId === id).map(({ until }) => until);
+    const messageAt = world.objects.get(id)?.messageAt ?? 0;
+    const waits = this.listeners
+      .filter(({ sessionId }) => sessionId === id)
+      .map(({ onSocket, sentAt, until }) =>
+        onSocket ? Math.min(until, Math.max(sentAt, messageAt) + POLL) : until,
+      );
     return Math.min(Math.max(this.heardAt.get(id) ?? 0, ...waits), clock.now);
   }
 

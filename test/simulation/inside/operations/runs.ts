@@ -44,6 +44,7 @@ export const runOperations = {
   stop: onSession(async (run, session) => {
     const { id } = session;
     const approved = beatenBy(run, session);
+    run.model.cause(`stopped ${id}`);
     const { status, body } = await run.call("stop", run.ben, "POST", `/sessions/${id}/end`, {
       reason: "cancelled",
     });

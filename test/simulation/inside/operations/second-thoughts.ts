@@ -4,6 +4,8 @@ import { isRefund } from "../model.ts";
 import { decisionOn } from "./asks.ts";
 import { among, onAsk, recent } from "./choosing.ts";
 
+const LONGEST_UNDO = 30_000;
+
 export const secondThoughts = {
   answerWithUndo: onAsk(async (run, entry, { b, c }) => {
     const { sent, made } = decisionOn(entry, run.fresh("say"), b);
@@ -63,12 +65,22 @@ export const secondThoughts = {
   },
 };
 
+/** A person's stop drops an approval that can still be undone. A blocker outlives the run, so it stays open. */
+const wasStopped = (model, { blocksTask, session }, delayedAt) =>
+  blocksTask &&
+  model.causes.get(`stopped ${session.id}`)?.some((at) => at >= delayedAt && at <= delayedAt + LONGEST_UNDO);
+
 /** Once all is quiet, a decision that nobody undid has taken effect, unless the ask was closed first. */
 export function checkSecondThoughts({ model }, { asks }) {
-  for (const { id, status, delivery, revokedAt } of asks.filter((ask) => !isRefund(ask))) {
+  for (const ask of asks.filter((ask) => !isRefund(ask))) {
+    const { id, status, delivery, revokedAt } = ask;
     const { decisions, undoTried } = model.asks.find((entry) => entry.id === id);
     must(!(revokedAt && delivery === "consumed"), WHAT_RUNS, id, "is revoked and claimed");
-    const owed = !undoTried && decisions.some(({ delayedAt }) => delayedAt);
+    const owed =
+      !undoTried &&
+      decisions.some(
+        ({ delayedAt, status }) => delayedAt && !(status === "approved" && wasStopped(model, ask, delayedAt)),
+      );
     must(!owed || !["pending", "expired"].includes(status), NOTHING_LOST, id, "lost a decision");
   }
 }
