@@ -35,8 +35,9 @@ export function rowsFor<Table extends SQLiteTable>(
   rows: Required<Table["$inferInsert"]>[],
 ): SQL[] {
   const columns = Object.entries(getTableColumns(table));
-  const values = columns.map(([, { dataType }], index) =>
-    dataType === "json" ? `nullif(value -> ${index}, 'null')` : `value ->> ${index}`,
+  const values = columns.map(
+    ([, { dataType, name }], index) =>
+      `${dataType === "json" ? `nullif(value -> ${index}, 'null')` : `value ->> ${index}`} as "${name}"`,
   );
   const chunks: string[][] = [];
   let chars = Number.POSITIVE_INFINITY;

@@ -109,6 +109,9 @@ export function markRevoked(db: Records, id: string, now: number): Write {
     .where(and(eq(standing.id, id), isNull(standing.revokedAt)));
 }
 
+const isWrittenAsApproved = (askId: SQL): SQL =>
+  sql`exists (select 1 from asks where asks.id = ${askId} and +asks.status = 'approved')`;
+
 /** The standing approvals that these asks made or used. It must run before the asks' own rows are written. */
 export function writeStanding(db: Records, asks: AskRecord[]): Write[] {
   const made = asks.flatMap(({ id: askId, agent, settlement, revokedAt = null }) =>
@@ -126,8 +129,14 @@ export function writeStanding(db: Records, asks: AskRecord[]): Write[] {
   );
   // Taking an approval back takes back what was remembered with it.
   const set = { revokedAt: sql`coalesce(${standing.revokedAt}, excluded.revoked_at)` };
+  // An ask is written again when it is claimed. That must not bring back one that retention has erased.
+  const notErased = sql`exists (select 1 from standing_approvals where id = made.id)
+    or not ${isWrittenAsApproved(sql`made.ask_id`)}`;
   const inserts = rowsFor(standing, made).map((rows) =>
-    db.insert(standing).select(rows).onConflictDoUpdate({ target: standing.id, set }),
+    db
+      .insert(standing)
+      .select(sql`select * from (${rows}) as made where ${notErased}`)
+      .onConflictDoUpdate({ target: standing.id, set }),
   );
   // What a standing approval covers repeats part of the call, so it goes when that is redacted.
   const redacted = asks
@@ -141,8 +150,7 @@ export function writeStanding(db: Records, asks: AskRecord[]): Write[] {
   if (used.length === 0) return [...inserts, ...erasures];
   // An ask whose row is already approved has been counted, so a batch that is sent again adds nothing.
   const uses = sql`${standing.uses} + (select count(*) from json_each(${JSON.stringify(used)})
-    where value ->> 0 = standing_approvals.id
-    and not exists (select 1 from asks where asks.id = value ->> 1 and +asks.status = 'approved'))`;
+    where value ->> 0 = standing_approvals.id and not ${isWrittenAsApproved(sql`value ->> 1`)})`;
   return [
     ...inserts,
     ...erasures,

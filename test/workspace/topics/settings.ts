@@ -134,6 +134,25 @@ describe("the settings", () => {
       (await ring(workspaceObject()).then(records)).standing_approvals.map(({ id }) => id);
     await expect.poll(kept).toEqual([made[2].outcome.remembered]);
   });
+
+  it("keep a revoked standing approval erased when the call that made it is claimed later", async () => {
+    const { ada, agent } = await workspace();
+    const call = { ...bash("npm test"), task: unique(), session: "run" };
+    const { id, session, outcome } = ok(
+      await ada.decide(await agent.ask(call), remembering("command", "always")),
+    );
+    ok(await ada.delete(`/v1/standing-approvals/${outcome.remembered}`));
+    advanceClock(2 * DAY);
+    await withSettings(ada, { retentionDays: 1 });
+    const kept = async () =>
+      (await ring(workspaceObject()).then(records)).standing_approvals.map(({ id }) => id);
+    await expect.poll(kept).not.toContain(outcome.remembered);
+
+    ok(await agent.post(`/v1/asks/${id}/consumed`, { digest: outcome.digest, claim: "first" }));
+    await drain(sessionObject(session.id));
+    expect(await kept()).not.toContain(outcome.remembered);
+    expect((await agent.ask(call)).status).toBe("pending");
+  });
 });
 
 describe("redaction", () => {
