@@ -7,7 +7,7 @@ type Sized = typeof asks | typeof tasks;
 
 const SMALL = 16_384;
 /** In characters of large records: for the API, and for a web page, which shows only the headline of each. */
-export const READ_BUDGET = { api: 4_000_000, page: 1_100_000 };
+export const READ_BUDGET = { api: 4_000_000, page: 600_000 };
 
 /**
  * A row may be nearly 2 MB, and 200 of those would not fit in a Worker. So a list selects these

@@ -81,12 +81,16 @@ export async function countWaiting(
 }
 
 /** These sessions' open asks, the most pressing first, whoever may read them. */
-export async function pendingAsksOf(db: Records, sessionIds: string[]): Promise<AskRecord[]> {
+export async function pendingAsksOf(
+  db: Records,
+  sessionIds: string[],
+  budget?: number,
+): Promise<AskRecord[]> {
   const rows = await db
     .select(listedColumns(asks))
     .from(asks)
     .where(and(eq(asks.status, "pending"), inArray(unindexed(asks.sessionId), listOf(sessionIds))))
     .orderBy(asks.urgency, asks.createdAt)
     .limit(ASKS_READ);
-  return (await withRecords(db, asks, rows)).map(({ record }) => record);
+  return (await withRecords(db, asks, rows, budget)).map(({ record }) => record);
 }

@@ -1,3 +1,4 @@
+import { keysOf } from "../../contract/compact-json.ts";
 import type { Json } from "../../contract/values.ts";
 
 type Fields = Record<string, Json>;
@@ -45,7 +46,7 @@ export function subjectOf(args: Json): string | undefined {
 /** The files that a call is about. Codex names them only inside its patch, which it sends as `command`. */
 export function filesOf(args: Json): string[] {
   if (!isFields(args) || COMMAND_KEYS.some((key) => args[key] && !isPatch(args[key]))) return [];
-  const patched = Object.keys(args)
+  const patched = keysOf(args)
     .slice(0, MOST_LAID_OUT)
     .map((key) => args[key])
     .filter(isPatch)
@@ -86,7 +87,7 @@ function diffIn(fields: Fields): Extract<Argument, { type: "diff" }> | undefined
 
 /** Each argument exactly once, in the agent's order. Null if they can only be shown whole, as JSON. */
 export function argumentsOf(args: Json): Argument[] | null {
-  if (!isFields(args) || Object.keys(args).length > MOST_LAID_OUT) return null;
+  if (!isFields(args) || keysOf(args).length > MOST_LAID_OUT) return null;
   const diff = diffIn(args);
   return Object.entries(args)
     .filter(([name]) => name !== diff?.afterName)

@@ -162,7 +162,8 @@ export class Model {
     const listener = { sessionId, onSocket, sentAt: clock.now, until: Number.POSITIVE_INFINITY };
     this.listeners.push(listener);
     const reply = await wait();
-    listener.until = clock.now;
+    // The server may not notice a cut at once.
+    if (!reply?.dropped) listener.until = clock.now;
     return reply;
   }
 
