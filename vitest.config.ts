@@ -35,8 +35,8 @@ export default defineConfig({
     // The pool loads the Worker anew for each alarm, so one that rings as a finished file is torn down fails to.
     onUnhandledError: ({ name, message }) =>
       !(name === "EnvironmentTeardownError" && message.includes("Closing rpc")),
-    // The default leaves a core free, but these tests mostly wait on the processes that they start.
-    maxWorkers: availableParallelism() + 1,
+    // The default leaves a core free, but many of these tests wait for a lease or an alarm.
+    maxWorkers: availableParallelism() + 2,
     projects: [
       {
         // Every other folder: plain Node, with no server and no build.

@@ -10,12 +10,3 @@ export function compactJson(value: unknown): string {
   printed.set(value, json);
   return json;
 }
-
-const listed = new WeakMap<object, string[]>();
-
-/** Listing the keys of a large call is slow too. */
-export function keysOf(call: object): string[] {
-  const keys = listed.get(call) ?? Object.keys(call);
-  listed.set(call, keys);
-  return keys;
-}

@@ -36,7 +36,10 @@ export function filled(max: number) {
     .meta({ maxLength: max, minLength: 1 });
 }
 
-const tooBig = (max: number) => `Too large: the limit is ${max / 1024} KiB (${count(max)} bytes). Send less.`;
+/** Worded only when it is needed, since the first number that a process formats takes 25 ms. */
+const tooBig = (max: number) => ({
+  error: () => `Too large: the limit is ${max / 1024} KiB (${count(max)} bytes). Send less.`,
+});
 
 export function bytes(max: number) {
   return z.string().refine((text) => text.length * 3 <= max || byteLength(text) <= max, tooBig(max));

@@ -310,6 +310,8 @@ describe("when things fail", () => {
 
   it("loses no card and no acknowledged press to an outage and kill -9, and reconnects unasked", async () => {
     const [first, card] = await scene.asked(shipIt);
+    // Cards go one at a time, so the server has stored Slack's reply to the first once another arrives.
+    await scene.asked(shipIt);
     await slack.down();
     const second = await scene.ask(shipIt);
     await scene.user.press(card, "No");

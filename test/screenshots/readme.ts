@@ -10,6 +10,7 @@ it("draws docs/images/phone.png and docs/images/desktop.png", async () => {
 
   const phone = await signedInPage(browser, server.owner, {
     ...PHONE,
+    deviceScaleFactor: 2,
     viewport: { width: 360, height: 672 },
     colorScheme: "dark",
   });

@@ -18,7 +18,6 @@ const shellPath = process.env.HOLDPOINT_CHROMIUM || find(["chromium-headless-she
 /** Options for `browser.newContext`. */
 export const PHONE = {
   viewport: { width: 360, height: 740 },
-  deviceScaleFactor: 2,
   isMobile: true,
   hasTouch: true,
 };
@@ -40,7 +39,8 @@ export function launchBrowser({ args = [], whole = false, ...options } = {}) {
   if (!executablePath) throw new Error(MISSING);
   return chromium.launch({
     executablePath: whole ? executablePath : shellPath,
-    args: ["--disable-gpu", "--disable-quic", ...args],
+    // A test's page is gone before optimised code could pay for its compiling.
+    args: ["--disable-gpu", "--disable-quic", "--js-flags=--no-turbofan --no-maglev", ...args],
     ...options,
   });
 }

@@ -3,6 +3,7 @@ import { env } from "cloudflare:workers";
 import { afterAll, afterEach, expect } from "vitest";
 import * as exported from "../../src/index.ts";
 import { breaches, holdToProductionLimits, scansIn, statements } from "./d1.ts";
+import "./pool-prototypes.ts";
 
 await applyD1Migrations(env.DB, env.TEST_MIGRATIONS);
 

@@ -1,4 +1,3 @@
-import { keysOf } from "../../contract/compact-json.ts";
 import type { Json } from "../../contract/values.ts";
 
 type Fields = Record<string, Json>;
@@ -24,6 +23,15 @@ export type Argument = { name: string } & (
 
 const isFields = (value: Json): value is Fields =>
   typeof value === "object" && value !== null && !Array.isArray(value);
+
+const listed = new WeakMap<object, string[]>();
+
+/** A card needs them several times, and listing tens of thousands is slow. */
+function keysOf(call: object): string[] {
+  const keys = listed.get(call) ?? Object.keys(call);
+  listed.set(call, keys);
+  return keys;
+}
 
 const shellWord = (word: string) =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
