@@ -12,7 +12,7 @@ import { appendEvents, eraseCommentText, eraseToolNames } from "./audit.ts";
 import { listOf, type Records, recordsOf, rowsFor, type Write } from "./database.ts";
 import { agents } from "./schema/access.ts";
 import { asks, sessions, tasks } from "./schema/records.ts";
-import { writeStanding } from "./standing-approvals.ts";
+import { endSessionStanding, writeStanding } from "./standing-approvals.ts";
 import { type SubscriptionRow, subscriptionOf, subscriptionsQuery } from "./subscriptions.ts";
 
 export interface Changes {
@@ -128,6 +128,7 @@ export async function project(
       .where(eq(agents.id, changes.agentId ?? "")),
     ...deleteErasedAsks(db, changes.events),
     ...writeStanding(db, changes.asks ?? []),
+    ...endSessionStanding(db, changes.events),
     ...writeAsks(db, changes.asks ?? []),
     ...(changes.session ? writeSession(db, changes.session) : []),
     ...(changes.task ? [writeTask(db, changes.task)] : []),

@@ -1,4 +1,5 @@
-import { and, eq, getTableColumns, gt, gte, inArray, isNull, lt, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, getTableColumns, gt, gte, inArray, isNull, lt, lte, or, type SQL, sql } from "drizzle-orm";
+import type { AuditEvent } from "../contract/audit.ts";
 import type { StandingApproval, StandingApprovalQuery } from "../contract/standing-approval.ts";
 import type { Page } from "../contract/values.ts";
 import type { AskRecord } from "../rules/ask/state.ts";
@@ -158,6 +159,20 @@ export function writeStanding(db: Records, asks: AskRecord[]): Write[] {
       .update(standing)
       .set({ uses })
       .where(inArray(standing.id, listOf(used.map(([id]) => id)))),
+  ];
+}
+
+/** A session that ended idle can open again, and what was remembered for it must not. */
+export function endSessionStanding(db: Records, events: AuditEvent[]): Write[] {
+  const ended = events.findLast(({ type }) => type === "session.ended");
+  if (!ended?.agentId) return [];
+  const at = Date.parse(ended.at);
+  const ofSession = and(eq(standing.agentId, ended.agentId), eq(standing.sessionId, ended.subject));
+  return [
+    db
+      .update(standing)
+      .set({ revokedAt: at })
+      .where(and(ofSession, isNull(standing.revokedAt), lte(sql`+${standing.createdAt}`, at))),
   ];
 }
 

@@ -65,6 +65,8 @@ export class SessionChange {
     };
     this.asks.set(ask.id, ask);
     this.session = trackAsk(this.session, ask);
+    if (before?.settlement?.remembered && (ask.redacted || ask.revokedAt !== before.revokedAt))
+      this.session = { ...this.session, rememberedAt: this.now };
     for (const event of askEvents(before, ask, act)) this.record(event);
     if (ask.redacted && before) this.eraseCopiesOfMessage(before);
     return ask;

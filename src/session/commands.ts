@@ -20,6 +20,8 @@ export function applyCommand(change: SessionChange, command: SessionCommand): vo
     case "cancel": {
       const { askId, reason, act } = command;
       const ask = change.ask(askId);
+      // Retention may have erased the note, and its key may since have been used for another ask.
+      if (reason === "replaced" && ask?.content.kind !== "note") return;
       // It may have been approved since its task last heard of it.
       const current = ask && reason === "task_cancelled" ? revokeApproval(ask, change.now) : ask;
       if (current) change.save(cancel(current, reason, act, change.now), act);

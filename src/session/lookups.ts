@@ -18,10 +18,10 @@ const JUST_REMEMBERED = 5 * SECOND;
 
 const voterIds = ({ votes = [] }: AskRecord): string[] => votes.map(({ by }) => by.id);
 
-/** A standing approval is looked for in the records, so one that is new must get there first. */
-export async function publishRemembered({ store, outbox }: SessionParts): Promise<void> {
-  if (Date.now() - (store.session?.rememberedAt ?? 0) < JUST_REMEMBERED)
-    await outbox.flushBriefly([{ to: "records" }]);
+/** A standing approval is looked for in the records, so they must first learn that it was made or taken back. */
+export async function publishRemembered({ store, outbox }: SessionParts): Promise<boolean> {
+  const isRecent = Date.now() - (store.session?.rememberedAt ?? 0) < JUST_REMEMBERED;
+  return !isRecent || outbox.flushBriefly([{ to: "records" }]);
 }
 
 export function mayBeCovered({ store }: SessionParts, { policy }: Creation): boolean {
@@ -30,7 +30,7 @@ export function mayBeCovered({ store }: SessionParts, { policy }: Creation): boo
 
 /** Without the records nothing is covered, and so a person is asked. */
 export async function standingOf(parts: SessionParts, agentId: string): Promise<Standing[]> {
-  await publishRemembered(parts);
+  if (!(await publishRemembered(parts))) return [];
   return liveStanding(recordsOf(parts.env), agentId, restoredAt(parts.env)).catch(() => []);
 }
 

@@ -174,11 +174,9 @@ export abstract class SessionObject extends RemoteObject {
       decision.action === "approve"
         ? await approvalFacts(this.env, this.peek(id), workspacePolicy, decision.remember !== undefined)
         : null;
-    const ask = await this.changeAsk(caller, (change) =>
+    return this.changeAsk(caller, (change) =>
       decideAsk(change, existing(change, id), request, facts, caller),
     );
-    if (ask.outcome?.remembered) await publishRemembered(this.parts);
-    return ask;
   }
 
   async undo(id: string, caller: Caller): Promise<Ask> {
@@ -342,7 +340,10 @@ export abstract class SessionObject extends RemoteObject {
   }
 
   /** Retention: erases these asks if they have no task and settled before the cutoff. */
-  eraseAsks(ids: string[], cutoff: number): void {
+  async eraseAsks(ids: string[], cutoff: number): Promise<void> {
+    // A message names its ask and holds no copy, so a revocation that is still queued would be lost.
+    if (!(await this.outbox.flushBriefly([{ to: "records" }])))
+      throw new Error("The session's records are behind.");
     if (!this.store.session) return;
     this.change(null, (change) => {
       for (const ask of ids.flatMap((id) => change.ask(id) ?? [])) {
@@ -382,8 +383,10 @@ export abstract class SessionObject extends RemoteObject {
   }
 
   private async changeAsk(caller: Caller, step: (change: SessionChange) => AskState): Promise<Ask> {
+    const { rememberedAt } = this.store.session ?? {};
     const ask = changeSession(this.parts, caller, "ask", (change) => change.save(step(change)));
-    await tellOtherObjects(this.parts);
+    const changedStanding = ask.settlement?.remembered || this.store.session?.rememberedAt !== rememberedAt;
+    await Promise.all([tellOtherObjects(this.parts), changedStanding && publishRemembered(this.parts)]);
     return viewAsk(ask, caller);
   }
 }

@@ -34,8 +34,10 @@ export function noticeOf(event: StoredSessionEvent, session: SessionRecord, find
   if (event.type === "session.ended") return { ...stamp, type: event.type, session };
   if (event.type === "ask.redacted" || event.type === "ask.erased")
     return { ...stamp, type: "ask.erased", askId: event.askId, task: session.task };
-  const ask = "askId" in event ? findAsk(event.askId) : undefined;
-  if (!ask || ask.unasked) return null;
+  const found = "askId" in event ? findAsk(event.askId) : undefined;
+  if (!found || found.unasked) return null;
+  // What was asked back belongs to the earlier ask, whose redaction would not reach this copy.
+  const ask = found.follows ? { ...found, follows: { id: found.follows.id } } : found;
   switch (event.type) {
     case "ask.created":
       return { ...stamp, type: event.facts.held ? "ask.held" : event.type, ask };

@@ -2,6 +2,7 @@
 import { Problem } from "../contract/errors.ts";
 import { SECOND } from "../rules/time.ts";
 import { taskOf } from "../stubs.ts";
+import { publishRemembered } from "./lookups.ts";
 import type { SessionParts } from "./transaction.ts";
 
 const REGISTRATION_TIMEOUT = 10 * SECOND;
@@ -26,7 +27,7 @@ export async function registerWithTask({ outbox }: SessionParts, askId: string):
  */
 export async function tellOfStop(parts: SessionParts): Promise<void> {
   const { task, resume } = parts.store.session ?? {};
-  const reported = await tellOtherObjects(parts);
+  const [reported] = await Promise.all([tellOtherObjects(parts), publishRemembered(parts)]);
   if (!task) return;
   const revoked =
     reported &&

@@ -249,6 +249,21 @@ describe("a courier", () => {
     expect(waiting.hook.types()).toContain("task.resume");
   });
 
+  it("keeps nothing of what was asked back on a redacted ask, though a later ask follows it", async () => {
+    const { ada, agent, courier } = await hooked();
+    const first = await agent.ask({ ...shipIt, session: "run" });
+    ok(await ada.post(`/v1/asks/${first.id}/ask-back`, { text: "Confidential words" }));
+    const second = await agent.ask({ ...shipIt, session: "run" });
+    const held = async () => JSON.stringify(await rowsOf(courier));
+    await expect.poll(held).toContain(second.id);
+    expect([second.askedBack.text, await held()]).toEqual([
+      "Confidential words",
+      expect.stringContaining("Confidential"),
+    ]);
+    ok(await ada.post(`/v1/asks/${first.id}/redact`));
+    await expect.poll(held).not.toContain("Confidential");
+  });
+
   it("keeps nothing a week after its last delivery", async () => {
     const { ada, courier, path, attempts } = await hooked();
     await ada.post(`${path}/test`);

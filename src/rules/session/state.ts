@@ -87,7 +87,7 @@ export interface SessionState extends SessionRecord {
   lastSeq: number;
   /** The last event that its agent has confirmed reading as news. */
   heard?: number;
-  /** When a person last made a standing approval on one of its asks. */
+  /** When a person last made a standing approval on one of its asks, or took one back. */
   rememberedAt?: number;
   /** By kind, the ask on which a person asked back, until the next of that kind follows it. */
   askedBack?: Partial<Record<AskKind, string>>;

@@ -2,7 +2,7 @@ import { evictDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { describe, expect, it } from "vitest";
 import { failD1 } from "../../support/faults.ts";
-import { advanceClock, drain, sessionObject } from "../../support/objects.ts";
+import { advanceClock, drain, sessionObject, silence } from "../../support/objects.ts";
 import { bash, remembering, runs } from "../../support/policy.ts";
 import { ok, verdict, workspace } from "../../support/workspace.ts";
 
@@ -101,12 +101,23 @@ describe("a standing approval", () => {
       "a rule asks about the call",
       ({ ada, agent }) => ada.patch(`/v1/agents/${agent.id}`, { toolPolicy: [runs("npm *", "ask")] }),
     ],
-    ["the approval that made it is taken back", ({ ada, ask }) => ada.steer(ask.session, "Stop.")],
+    ["the run that made it is steered", ({ ada, ask }) => ada.steer(ask.session, "Stop.")],
+    ["the approval that made it is taken back", ({ ada, ask }) => ada.post(`/v1/asks/${ask.id}/revoke`)],
+    ["the approval that made it is redacted", ({ ada, ask }) => ada.post(`/v1/asks/${ask.id}/redact`)],
   ])("stops once %s", async (_, stop) => {
     const world = await remembered(3600);
+    advanceClock(60_000);
     ok(await stop(world));
-    await drain(sessionObject(world.ask.session.id));
-    expect(await statusOf(world.agent, "npm test")).toBe("pending");
+    expect(await statusOf(world.agent, "npm test", { session: "other" })).toBe("pending");
+  });
+
+  it("stays over when its session ends idle and then opens again", async () => {
+    const { ada, agent, ask } = await remembered();
+    await silence(ask.session, 8 * 86_400_000);
+    expect(ok(await ada.get(`/v1/sessions/${ask.session.id}`)).endReason).toBe("idle");
+    await agent.ask(bash("make"));
+    await drain(sessionObject(ask.session.id));
+    expect([await statusOf(agent, "npm test"), await listed(ada, agent)]).toEqual(["pending", []]);
   });
 
   it("stays revoked when its approval is written to the records again", async () => {

@@ -1,7 +1,7 @@
 import { runInDurableObject } from "cloudflare:test";
 import { describe, expect, it } from "vitest";
 import { asManyInvocations } from "../../support/d1.ts";
-import { failCalls } from "../../support/faults.ts";
+import { failCalls, failD1 } from "../../support/faults.ts";
 import {
   advanceClock,
   drain,
@@ -133,6 +133,42 @@ describe("the settings", () => {
     const kept = async () =>
       (await ring(workspaceObject()).then(records)).standing_approvals.map(({ id }) => id);
     await expect.poll(kept).toEqual([made[2].outcome.remembered]);
+  });
+
+  it("erase an approval only once the records know that it was taken back", async () => {
+    const { ada, agent } = await workspace();
+    const ask = ok(await ada.decide(await agent.ask(bash("npm test")), remembering("command", "always")));
+    advanceClock(2 * DAY);
+    const fault = failD1(/insert into "standing_approvals"/);
+    ok(await ada.post(`/v1/asks/${ask.id}/revoke`));
+    const tried = failCalls(ask.session.id, "eraseAsks", { when: "after", times: 1 });
+    await withSettings(ada, { retentionDays: 1 });
+    await expect.poll(() => ring(workspaceObject()).then(() => tried.strikes)).toBe(1);
+    fault.mend();
+    await drain(sessionObject(ask.session.id));
+    expect((await agent.ask({ ...bash("npm test"), session: "other" })).status).toBe("pending");
+  });
+
+  it("leave open a question that has taken the key of an erased note", async () => {
+    const { ada, agent } = await workspace();
+    const ask = async (body) => ok(await agent.post("/v1/asks", { ...body, session: "nightly" }, "same key"));
+    const note = ok(
+      await ada.decide(await ask({ kind: "note", text: "Halfway" }), { action: "acknowledge" }),
+    );
+    await drain(sessionObject(note.session.id));
+    advanceClock(2 * DAY);
+    await withSettings(ada, { retentionDays: 1 });
+    await expect
+      .poll(() =>
+        ring(workspaceObject())
+          .then(() => ada.get(`/v1/asks/${note.id}`))
+          .then(verdict),
+      )
+      .toMatch(/^404/);
+    const question = await ask(shipIt);
+    await agent.ask({ kind: "note", text: "Done", session: "other" });
+    await drain(workspaceObject());
+    expect(await ada.read(question)).toMatchObject({ id: note.id, status: "pending" });
   });
 
   it("keep a revoked standing approval erased when the call that made it is claimed later", async () => {

@@ -44,10 +44,10 @@ export const runOperations = {
   stop: onSession(async (run, session) => {
     const { id } = session;
     const approved = beatenBy(run, session);
-    run.model.cause(`stopped ${id}`);
     const { status, body } = await run.call("stop", run.ben, "POST", `/sessions/${id}/end`, {
       reason: "cancelled",
     });
+    if (status === 200 || run.disturbed) run.model.cause(`stopped ${id}`);
     if (status !== 200) return;
     run.model.ended(id);
     if (body.endedBy) run.model.stoppedRuns.add(id);

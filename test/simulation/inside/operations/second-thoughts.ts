@@ -4,14 +4,12 @@ import { isRefund } from "../model.ts";
 import { decisionOn } from "./asks.ts";
 import { among, onAsk, recent } from "./choosing.ts";
 
-const LONGEST_UNDO = 30_000;
-
 export const secondThoughts = {
   answerWithUndo: onAsk(async (run, entry, { b, c }) => {
     const { sent, made } = decisionOn(entry, run.fresh("say"), b);
-    const decision = { ...made, by: run.ada.id };
+    const decision = { ...made, by: run.ada.id, undoSeconds: among([5, 30], c) };
     entry.decisions.push(decision);
-    const body = { ...sent, undoSeconds: among([5, 30], c) };
+    const body = { ...sent, undoSeconds: decision.undoSeconds };
     const reply = await run.call(
       "answerWithUndo",
       run.ada,
@@ -66,9 +64,12 @@ export const secondThoughts = {
 };
 
 /** A person's stop drops an approval that can still be undone. A blocker outlives the run, so it stays open. */
-const wasStopped = (model, { blocksTask, session }, delayedAt) =>
+const wasStopped = (model, { blocksTask, session }, { status, delayedAt, undoSeconds }) =>
   blocksTask &&
-  model.causes.get(`stopped ${session.id}`)?.some((at) => at >= delayedAt && at <= delayedAt + LONGEST_UNDO);
+  status === "approved" &&
+  model.causes
+    .get(`stopped ${session.id}`)
+    ?.some((at) => at >= delayedAt && at <= delayedAt + undoSeconds * 1000);
 
 /** Once all is quiet, a decision that nobody undid has taken effect, unless the ask was closed first. */
 export function checkSecondThoughts({ model }, { asks }) {
@@ -76,11 +77,7 @@ export function checkSecondThoughts({ model }, { asks }) {
     const { id, status, delivery, revokedAt } = ask;
     const { decisions, undoTried } = model.asks.find((entry) => entry.id === id);
     must(!(revokedAt && delivery === "consumed"), WHAT_RUNS, id, "is revoked and claimed");
-    const owed =
-      !undoTried &&
-      decisions.some(
-        ({ delayedAt, status }) => delayedAt && !(status === "approved" && wasStopped(model, ask, delayedAt)),
-      );
+    const owed = !undoTried && decisions.some((made) => made.delayedAt && !wasStopped(model, ask, made));
     must(!owed || !["pending", "expired"].includes(status), NOTHING_LOST, id, "lost a decision");
   }
 }
