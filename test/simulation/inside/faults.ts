@@ -75,7 +75,7 @@ export function controlled(Base, binding) {
       return super.fetch(request);
     }
 
-    /** A wait outlasts its step, so the clock may jump before its message has been taken. */
+    /** A wait, or a message on a socket that is cut, may be taken only after the clock has jumped. */
     webSocketMessage(socket, data) {
       const note = () => {
         this.tracked.messageAt = clock.now;

@@ -175,7 +175,7 @@ export class Model {
       .map(({ onSocket, sentAt, until }) =>
         onSocket ? Math.min(until, Math.max(sentAt, messageAt) + POLL) : until,
       );
-    return Math.min(Math.max(this.heardAt.get(id) ?? 0, ...waits), clock.now);
+    return Math.min(Math.max(this.heardAt.get(id) ?? 0, messageAt, ...waits), clock.now);
   }
 
   /** Retention frees the name of a session, which may then run again. */
