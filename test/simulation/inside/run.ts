@@ -9,8 +9,8 @@ import { refundRule } from "./operations/routes.ts";
 import { UNWANTED } from "./operations/trespass.ts";
 import { Setting } from "./setting.ts";
 
-/** The values of the secrets and credentials that people send. */
-export const SECRET = /s3cret|ghp_/;
+/** The values of the secrets and credentials that people send. No random id can match it. */
+export const SECRET = /s3cret |ghp_aB3/;
 
 /** Ada is the owner, Ben and Cy respond for every agent, and the rest for none. */
 export async function signInPeople(env) {
