@@ -198,7 +198,10 @@ describe.each(versions)("the release %s, against this server", (version) => {
         behavior: "deny",
         message: expect.stringContaining("Not again"),
       });
-      expect(await fire("Stop", { stop_hook_active: false, last_assistant_message: "Done." })).toEqual({});
+      const stopped = fire("Stop", { stop_hook_active: false, last_assistant_message: "Done." });
+      if (hooks.Stop[0].hooks[0].command.includes("--follow-up"))
+        await ada.decide(await ada.nextCard(), { action: "skip" });
+      expect(await stopped).toEqual({});
     });
 
     it("start a bridge through which an MCP client asks and is answered", async () => {
