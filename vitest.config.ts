@@ -36,7 +36,7 @@ export default defineConfig({
     onUnhandledError: ({ name, message }) =>
       !(name === "EnvironmentTeardownError" && message.includes("Closing rpc")),
     // The default leaves a core free, but many of these tests wait for a lease or an alarm.
-    maxWorkers: availableParallelism() + 2,
+    maxWorkers: availableParallelism() + 1,
     projects: [
       {
         // Every other folder: plain Node, with no server and no build.

@@ -337,20 +337,24 @@ describeInBrowser("managing a workspace in a browser", () => {
       silent: true,
       open: 1,
     };
-    await worker.evaluate((data) => dispatchEvent(new PushEvent("push", { data })), JSON.stringify(payload));
+    // Listing notifications can drop one that is still on its way to the screen, so each try pushes again.
     const shown = () =>
-      worker.evaluate(async () =>
-        (await registration.getNotifications()).map(({ body, tag, silent }) => ({ body, tag, silent })),
-      );
+      worker.evaluate(async (data) => {
+        await new Promise((waitUntil) =>
+          dispatchEvent(Object.assign(new PushEvent("push", { data }), { waitUntil })),
+        );
+        self.shown = await registration.getNotifications();
+        return self.shown.map(({ body, tag, silent }) => ({ body, tag, silent }));
+      }, JSON.stringify(payload));
     await expect.poll(shown).toEqual([{ body: "Deploy now?", tag: ask.id, silent: true }]);
     // Only a real tap may open a window, so the address that it would open is caught.
-    const opened = await worker.evaluate(async () => {
-      const [notification] = await registration.getNotifications();
-      return new Promise((resolve) => {
-        clients.openWindow = resolve;
-        dispatchEvent(new NotificationEvent("notificationclick", { notification }));
-      });
-    });
+    const opened = await worker.evaluate(
+      () =>
+        new Promise((resolve) => {
+          clients.openWindow = resolve;
+          dispatchEvent(new NotificationEvent("notificationclick", { notification: self.shown[0] }));
+        }),
+    );
     expect(opened).toBe(ask.url);
 
     await phone.goto(`${server.url}/settings/notifications`);
