@@ -199,7 +199,7 @@ describe.each(versions)("the release %s, against this server", (version) => {
         message: expect.stringContaining("Not again"),
       });
       const stopped = fire("Stop", { stop_hook_active: false, last_assistant_message: "Done." });
-      if (hooks.Stop[0].hooks[0].command.includes("--follow-up"))
+      if (host === "claude" && hooks.Stop[0].hooks[0].command.includes("--follow-up"))
         await ada.decide(await ada.nextCard(), { action: "skip" });
       expect(await stopped).toEqual({});
     });
