@@ -1,6 +1,6 @@
 import { OpenAPIHono, type RouteConfig } from "@hono/zod-openapi";
 import { z } from "zod";
-import { ProblemBody } from "../contract/errors.ts";
+import { ProblemBody } from "../contract/problem-body.ts";
 import { Name } from "../contract/values.ts";
 import { WebhookEvent } from "../contract/webhook.ts";
 import type { Endpoint } from "./endpoint.ts";

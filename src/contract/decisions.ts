@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { Ask } from "./ask.ts";
 import { Decision } from "./decision.ts";
-import { ProblemBody } from "./errors.ts";
 import { limits } from "./limits.ts";
+import { ProblemBody } from "./problem-body.ts";
 
 export const DecisionsInput = z.strictObject({
   items: z

@@ -1,6 +1,8 @@
-import { z } from "zod";
-import { Ask } from "./ask.ts";
+import type { z } from "zod";
 import { plainWords } from "./plain-words.ts";
+import type { FieldError, ProblemBody } from "./problem-body.ts";
+
+export type { FieldError, ProblemBody };
 
 export const errorTable = {
   malformed_json: { status: 400, title: "The body is not valid JSON" },
@@ -36,23 +38,6 @@ export const errorTable = {
 } as const satisfies Record<string, { status: number; title: string; retryAfter?: number }>;
 
 export type ErrorCode = keyof typeof errorTable;
-
-export const FieldError = z.object({ path: z.string(), message: z.string() });
-export type FieldError = z.infer<typeof FieldError>;
-
-export const ProblemBody = z
-  .object({
-    status: z.number().int(),
-    code: z.enum(Object.keys(errorTable) as [ErrorCode, ...ErrorCode[]]),
-    title: z.string(),
-    detail: z.string().meta({ description: "What to do next." }),
-    reason: z.string().optional().meta({ description: "For programs, where one code has several causes." }),
-    errors: z.array(FieldError).optional(),
-    ask: Ask.optional().meta({ description: "With `already_settled`: the ask as it was settled." }),
-    asks: z.array(Ask).optional().meta({ description: "With `task_blocked`: the open blockers." }),
-  })
-  .meta({ id: "Problem" });
-export type ProblemBody = z.infer<typeof ProblemBody>;
 
 /** A refusal. Any layer may throw one, and each door renders it in its own way. */
 export class Problem extends Error {
