@@ -132,10 +132,10 @@ describe.each(versions)("the release %s, against this server", (version) => {
       expect((await asAgent(["run", "--task", `RUN-${version}`, "--no-wait", ...command])).code).toBe(75);
       const card = await ada.nextCard();
       await ada.answer(card, { text: "Postgres" });
-      expect(await asAgent(["worker", "--once", ...command])).toMatchObject({
-        code: 0,
-        stdout: expect.stringContaining("Using Postgres"),
-      });
+      // The list of resumes is a moment behind the answer.
+      await expect
+        .poll(() => asAgent(["worker", "--once", ...command]))
+        .toMatchObject({ code: 0, stdout: expect.stringContaining("Using Postgres") });
       expect((await ada.read(card)).delivery).toBe("consumed");
     });
 
