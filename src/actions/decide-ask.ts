@@ -9,7 +9,7 @@ import { entitledNames } from "../records/members.ts";
 import { isEntitled } from "../rules/access.ts";
 import type { DecisionRequest } from "../rules/ask/decide.ts";
 import { textsOf } from "../rules/ask/resolution.ts";
-import { addedText, refuseCredentials } from "../rules/credentials/check.ts";
+import { refuseCredentials, textOfEdit } from "../rules/credentials/check.ts";
 import { isSessionId } from "../rules/ids.ts";
 import { sessionOf, sessionOfAsk } from "../stubs.ts";
 import { attemptOf } from "./attempts.ts";
@@ -39,7 +39,7 @@ async function refuseCredentialsIn(context: Context, id: string, decision: Decis
   const texts = textsOf(decision);
   if (decision.action === "approve" && decision.arguments !== undefined) {
     const ask = await readAsk(context, id);
-    if (ask.kind === "approval") texts.arguments = addedText(ask.tool.arguments, decision.arguments);
+    if (ask.kind === "approval") texts.arguments = await textOfEdit(ask.tool.arguments, decision.arguments);
   }
   await refuseCredentials(texts);
 }

@@ -10,3 +10,12 @@ export function compactJson(value: unknown): string {
   printed.set(value, json);
   return json;
 }
+
+const listed = new WeakMap<object, readonly string[]>();
+
+/** The same goes for its keys, if it has tens of thousands. */
+export function keysOf(call: object): readonly string[] {
+  const keys = listed.get(call) ?? Object.keys(call);
+  if (keys.length > 100) listed.set(call, keys);
+  return keys;
+}

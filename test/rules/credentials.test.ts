@@ -1,6 +1,7 @@
 import { lintSource } from "@secretlint/core";
 import { describe, expect, it, vi } from "vitest";
-import { addedText, findCredential, refuseCredentials } from "../../src/rules/credentials/check.ts";
+import { changedParts } from "../../src/rules/credentials/added-text.ts";
+import { findCredential, refuseCredentials, textOfEdit } from "../../src/rules/credentials/check.ts";
 import { maskCredentials } from "../../src/rules/credentials/mask.ts";
 import configPasswords from "./fixtures/config-passwords.json";
 import { alnum, knownToSecretlintAlone, namedValues, tokens } from "./fixtures/credentials.ts";
@@ -83,7 +84,7 @@ describe("refuseCredentials", () => {
 
 describe("editing a call's arguments", () => {
   const password = ["hunter", "2x"].join("");
-  const check = (before, after) => findCredential(addedText(before, after));
+  const check = async (before, after) => findCredential(await textOfEdit(before, after));
 
   it.each([
     [{}, { password }],
@@ -95,7 +96,9 @@ describe("editing a call's arguments", () => {
       { command: `PRODUCTION_DATABASE_PASSWORD= ${password}` },
     ],
     [{ env: [] }, { env: [{ name: "DB_PASSWORD", value: password }] }],
+    [{ env: [{ name: "USER", value: password }] }, { env: [{ name: "DB_PASSWORD", value: password }] }],
     [{ argv: ["login"] }, { argv: ["login", "--password", password] }],
+    [{ argv: ["--user", password] }, { argv: ["--password", password] }],
     [
       { url: "redis://cache.production.example.com" },
       { url: `redis://:${password}@cache.production.example.com` },
@@ -127,7 +130,51 @@ describe("editing a call's arguments", () => {
     expect(await check(before, after)).toBeNull();
   });
 
-  it("finds nothing added when only the order changes", () => {
-    expect(addedText({ a: 1, b: ["x", "y"] }, { b: ["y", "x"], a: 1 })).toBe("");
+  it("finds nothing added when only the order changes", async () => {
+    expect(await textOfEdit({ a: 1, b: [github, "y"] }, { b: ["y", github], a: 1 })).toBe("");
+  });
+
+  describe("in a long file", () => {
+    const lines = (count, make) => Array.from({ length: count }, (_, at) => make(at));
+    const prose = (word) => lines(300, (at) => `The ${word} line of ${at}.`);
+    const marker = (edge) => `-----${edge} RSA PRIVATE KEY-----`;
+    const key = (seed) => [
+      marker("BEGIN"),
+      ...lines(60, (at) => `MII${seed}${at}`.padEnd(64, "Ab9")),
+      marker("END"),
+    ];
+    const file = [
+      ...prose("first"),
+      "- name: DB_PASSWORD",
+      "  value: $PW",
+      ...key("a"),
+      `A=${github}`,
+      ...prose("last"),
+    ];
+    const edit = (edited) => check({ content: file.join("\n") }, { content: edited.join("\n") });
+    const outsideKey = [0, 150, 250, 270, 300, 302, 364, 365, 400, 420, file.length];
+
+    it("passes the agent's credentials, wherever lines are added", async () => {
+      for (const first of outsideKey) {
+        for (const second of outsideKey.filter((at) => at >= first)) {
+          const edited = file.toSpliced(second, 0, "One more.").toSpliced(first, 0, "And another.");
+          expect([first, second, await edit(edited)]).toEqual([first, second, null]);
+        }
+      }
+    });
+
+    it.each(outsideKey)("catches one that is added at line %i", async (at) => {
+      expect(await edit(file.toSpliced(at, 0, `B=ghp_${alnum(36)}`))).toBe("a GitHub token");
+      expect(await edit(file.toSpliced(at, 0, ...key("b")))).toBe("a private key");
+    });
+
+    it("catches a value whose name is on a line that did not change", async () => {
+      expect(await edit(file.with(301, `  value: ${password}`))).toBe("a password or key");
+    });
+
+    it("reads only what is near a change", () => {
+      const changed = changedParts(file.join("\n"), file.with(150, "Changed.").join("\n")).join();
+      expect([changed.includes("Changed."), changed.length < 2500]).toEqual([true, true]);
+    });
   });
 });

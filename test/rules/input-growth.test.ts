@@ -1,7 +1,8 @@
 // No test here reads a clock. Each input is so long that a quadratic rule would outlast the test's timeout.
 import { describe, expect, it } from "vitest";
 import { limits } from "../../src/contract/limits.ts";
-import { addedText, findCredential } from "../../src/rules/credentials/check.ts";
+import { changedParts } from "../../src/rules/credentials/added-text.ts";
+import { findCredential } from "../../src/rules/credentials/check.ts";
 import { maskCredentials, maskedTail } from "../../src/rules/credentials/mask.ts";
 import { secretlintFinding } from "../../src/rules/credentials/secretlint.ts";
 import { parseJsonText } from "../../src/rules/json.ts";
@@ -49,7 +50,7 @@ describe("our own credential rules stay linear", () => {
 
   it("when comparing arguments that have one long key and many values", () => {
     const after = { [filledWith("k", 200_000)]: Array.from({ length: 40_000 }, (_, at) => at) };
-    expect(addedText({}, after).length).toBeLessThan(5 * JSON.stringify(after).length);
+    expect(changedParts({}, after).join().length).toBeLessThan(5 * JSON.stringify(after).length);
   });
 });
 

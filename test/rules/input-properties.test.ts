@@ -2,7 +2,8 @@ import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { AskRequest } from "../../src/contract/ask-request.ts";
 import { Problem } from "../../src/contract/errors.ts";
-import { addedText, findCredential } from "../../src/rules/credentials/check.ts";
+import { changedParts } from "../../src/rules/credentials/added-text.ts";
+import { findCredential } from "../../src/rules/credentials/check.ts";
 import { maskCredentials, maskedTail } from "../../src/rules/credentials/mask.ts";
 import { canonicalJson, parseJson, parseJsonText } from "../../src/rules/json.ts";
 import { repairAsk } from "../../src/rules/repair/ask.ts";
@@ -138,7 +139,7 @@ describe("the credential check", () => {
 
   it("finds nothing added to arguments that were not edited", async () => {
     await fc.assert(
-      fc.property(fc.jsonValue(), (value) => addedText(value, structuredClone(value)) === ""),
+      fc.property(fc.jsonValue(), (value) => changedParts(value, structuredClone(value)).length === 0),
       seeded,
     );
   });

@@ -1,43 +1,38 @@
+// What a person changed in a call's arguments, as text for the credential check.
+import { keysOf } from "../../contract/compact-json.ts";
 import type { Json } from "../../contract/values.ts";
 import { own } from "../schema/refs.ts";
 import { MASK, maskFindings } from "./mask.ts";
-import { credentialsIn } from "./scan.ts";
+import type { Finding } from "./rule.ts";
+import { credentialsIn, SHORTEST_TEXT, SHORTEST_VALUE } from "./scan.ts";
 
 /** Enough of a key to tell `DB_PASSWORD` from `PASSWORD_HINT`. */
 const NAME_CHARS = 32;
+/** Further than any rule looks from a value for its name. */
+const CONTEXT_CHARS = 1024;
+const LEFT_OUT = "…";
 const LONG_WORD = /[\w+.-]{20,}/g;
 
-/** A key, which has no name, or a string or a number beside its name. */
-type Visit = (part: string, name?: string) => void;
-
-const lineOf = (part: string, name?: string): string =>
-  name === undefined ? JSON.stringify(part) : `"${name.slice(-NAME_CHARS)}": "${part}"`;
-
-/**
- * What a person changed in a call's arguments, for the credential check: each new key, and each new value
- * beside its name. A changed string is given whole, less the credentials that the agent itself had written.
- */
-export function addedText(before: Json, after: Json): string {
-  const added = new Set<string>();
+/** Each key, and each value beside its name, that `before` does not have in the same place. */
+export function changedParts(before: Json | undefined, after: Json): string[] {
   const parts = new Set<string>();
-  const add: Visit = (part, name) => {
-    parts.add(part);
-    added.add(lineOf(part, name));
-  };
-  eachPart(after, add, "", before);
-  // Making a line for every member of a large call would be slow, and only these can be among the added.
-  if (added.size > 0) eachPart(before, (part, name) => parts.has(part) && added.delete(lineOf(part, name)));
-  const text = [...added].join("\n");
-  const found = [...credentialsIn(text)];
-  if (found.length === 0 && text.search(LONG_WORD) < 0) return text;
+  collect(parts, after, before, "");
+  return [...parts];
+}
 
-  const original = new Set<string>();
-  eachPart(before, (part, name) => original.add(lineOf(part, name)));
+/** The changed parts, less what was only moved and the credentials that the agent itself had written. */
+export function addedText(before: Json, changed: string[]): string {
+  const original = new Set(changedParts(undefined, before));
+  const text = changed.filter((part) => !original.has(part)).join("\n");
+  if (text === "") return text;
   const agentsText = [...original].join("\n");
-  const agents = new Set(
-    [...credentialsIn(agentsText)].map(({ start, end }) => agentsText.slice(start, end)),
+  // Line by line, since only a part of a private key may be near a change.
+  const linesIn = (whole: string, { start, end }: Finding) => whole.slice(start, end).split("\n");
+  const agents = new Set([...credentialsIn(agentsText)].flatMap((finding) => linesIn(agentsText, finding)));
+  const found = [...credentialsIn(text)];
+  const kept = found.filter((finding) =>
+    linesIn(text, finding).every((line) => line === LEFT_OUT || agents.has(line)),
   );
-  const kept = found.filter(({ start, end }) => agents.has(text.slice(start, end)));
   const masked = maskFindings(text, kept);
   if (kept.length < found.length) return masked;
   // Secretlint knows tokens that our own rules do not, so any long word left as it was is the agent's too.
@@ -45,28 +40,51 @@ export function addedText(before: Json, after: Json): string {
   return masked.replace(LONG_WORD, (word) => (longWords.has(word) ? MASK : word));
 }
 
-/**
- * Values are known by their name and not their place, so moving one adds nothing. A member that `known` has
- * in the same place is passed over, which is most of a large call.
- */
-function eachPart(value: Json, visit: Visit, name = "", known?: Json): void {
+const isFlag = (value: unknown): value is string => typeof value === "string" && value.startsWith("--");
+
+/** Lists of variables and headers are often written as {name, value}. */
+const labelOf = (holder: Json | undefined) =>
+  [own(holder, "name"), own(holder, "key")].find((member) => typeof member === "string");
+
+/** `known` is what stood in the same place, under the same name. */
+function collect(parts: Set<string>, value: Json, known: Json | undefined, name: string): void {
+  if (value === known) return;
   if (Array.isArray(value)) {
+    const knownItems = Array.isArray(known) ? known : [];
+    const nameAt = (items: Json[], at: number) => (at > 0 && isFlag(items[at - 1]) ? items[at - 1] : name);
     value.forEach((item, at) => {
-      const previous = value[at - 1];
-      const itemName = typeof previous === "string" && previous.startsWith("--") ? previous : name;
-      eachPart(item, visit, itemName, Array.isArray(known) ? known[at] : undefined);
+      const itemName = nameAt(value, at) as string;
+      collect(parts, item, itemName === nameAt(knownItems, at) ? knownItems[at] : undefined, itemName);
     });
   } else if (typeof value === "object" && value !== null) {
-    // Lists of variables and headers are often written as {name, value}.
-    const label = [value.name, value.key].find((member) => typeof member === "string");
-    for (const key of Object.keys(value)) {
-      const member = value[key] ?? null;
-      const knownMember = own(known, key);
-      if (member === knownMember && key !== "value") continue;
-      visit(key);
-      eachPart(member, visit, key === "value" ? (label ?? name) : key, knownMember);
+    for (const key of keysOf(value)) {
+      const [member = null, knownMember] = [value[key], own(known, key)];
+      if (key.length >= SHORTEST_TEXT && knownMember === undefined) parts.add(JSON.stringify(key));
+      if (key !== "value") collect(parts, member, knownMember, key);
+      else {
+        const label = labelOf(value);
+        collect(parts, member, label === labelOf(known) ? knownMember : undefined, label ?? name);
+      }
     }
   } else if (typeof value === "string" || typeof value === "number") {
-    visit(String(value), name);
+    const isLong = typeof value === "string" && typeof known === "string" && value.length > CONTEXT_CHARS;
+    const text = isLong ? aroundNewLines(value, known) : String(value);
+    if (text.length >= SHORTEST_VALUE) parts.add(`"${name.slice(-NAME_CHARS)}": "${text}"`);
   }
+}
+
+/** The lines that `old` lacks, and the whole lines around them. Checking all of a large file would be slow. */
+function aroundNewLines(text: string, old: string): string {
+  const known = new Set(old.split("\n"));
+  let [kept, keptTo, next] = ["", 0, 0];
+  for (const line of text.split("\n")) {
+    const [start, end] = [next - CONTEXT_CHARS, next + line.length + CONTEXT_CHARS];
+    next += line.length + 1;
+    if (end <= keptTo || known.has(line)) continue;
+    const from = start > keptTo ? text.lastIndexOf("\n", start) + 1 : keptTo;
+    const to = text.indexOf("\n", end) + 1 || text.length;
+    kept += (from > keptTo ? `${LEFT_OUT}\n` : "") + text.slice(from, to);
+    keptTo = to;
+  }
+  return keptTo < text.length && kept !== "" ? kept + LEFT_OUT : kept;
 }

@@ -1,8 +1,8 @@
 import { type FieldError, Problem } from "../../contract/errors.ts";
+import type { Json } from "../../contract/values.ts";
+import { addedText, changedParts } from "./added-text.ts";
 import { credentialsIn } from "./scan.ts";
 import { secretlintFinding } from "./secretlint.ts";
-
-export { addedText } from "./added-text.ts";
 
 /** The kind of credential that a text holds, such as "a GitHub token". Never the value. */
 export async function findCredential(text: string): Promise<string | null> {
@@ -10,6 +10,12 @@ export async function findCredential(text: string): Promise<string | null> {
   const visible = text.replace(/\p{Default_Ignorable_Code_Point}/gu, "").replaceAll("\u00A0", " ");
   const [own] = credentialsIn(visible);
   return own?.kind ?? (await secretlintFinding(visible));
+}
+
+/** What must be checked of an edited call. Its original is searched only if the change seems to hold a credential. */
+export async function textOfEdit(before: Json, after: Json): Promise<string> {
+  const changed = changedParts(before, after);
+  return (await findCredential(changed.join("\n"))) ? addedText(before, changed) : "";
 }
 
 /** Refuses what a person wrote for an agent if any of it holds a credential. The keys are field paths. */

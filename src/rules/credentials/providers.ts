@@ -2,7 +2,7 @@ import type { CredentialRule } from "./rule.ts";
 import { isFiller, looksRandom } from "./values.ts";
 
 /** Tokens that announce themselves by a prefix. */
-const PREFIXED: [kind: string, pattern: RegExp][] = [
+const PREFIXED: [kind: string, pattern: RegExp, clue?: RegExp][] = [
   ["a Holdpoint key or token", /hp[abegm]_[a-z0-9]{40,}/g],
   ["a Holdpoint key or token", /hpt_[\w-]{80,}/g],
   ["a Holdpoint sign-in link", /hpl_[a-z0-9]{40,}/g],
@@ -31,7 +31,7 @@ const PREFIXED: [kind: string, pattern: RegExp][] = [
   ["a Shopify token", /shp(?:at|ca|pa|ss)_[A-Za-z0-9]{32,}/g],
   ["a SendGrid API key", /SG\.[\w-]{16,32}\.[\w-]{30,}/g],
   ["a Mailgun API key", /(?<![_-])key-[a-f0-9]{32}(?![\w-])/g],
-  ["a Mailchimp API key", /[a-f0-9]{32}-us\d{1,2}(?![\w-])/g],
+  ["a Mailchimp API key", /[a-f0-9]{32}-us\d{1,2}(?![\w-])/g, /-us\d/],
   ["a Twilio API key", /SK[a-f0-9]{32}(?!\w)/g],
   ["an npm token", /npm_[A-Za-z0-9]{36,}/g],
   ["a PyPI token", /pypi-Ag[\w-]{50,}/g],
@@ -47,7 +47,7 @@ const PREFIXED: [kind: string, pattern: RegExp][] = [
   ["a PlanetScale credential", /pscale_(?:tkn|pw|oauth)_[\w-]{32,}/g],
   ["a Databricks token", /dapi[a-f0-9]{32,}/g],
   ["a Vault token", /hv[sbr]\.[\w-]{24,}/g],
-  ["a Terraform Cloud token", /[A-Za-z0-9]{14}\.atlasv1\.[\w=-]{40,}/g],
+  ["a Terraform Cloud token", /[A-Za-z0-9]{14}\.atlasv1\.[\w=-]{40,}/g, /\.atlasv1\./],
   ["a Pulumi token", /pul-[a-f0-9]{40,}/g],
   ["a Doppler token", /dp\.(?:pt|st|sa|ct)\.[\w.-]{40,}/g],
   ["a 1Password token", /ops_ey[\w+/=-]{100,}/g],
@@ -74,9 +74,10 @@ function standsAlone({ input, index }: RegExpExecArray): boolean {
 }
 
 export const providerRules: CredentialRule[] = [
-  ...PREFIXED.map(([kind, pattern]) => ({
+  ...PREFIXED.map(([kind, pattern, clue]) => ({
     kind,
     pattern,
+    clue,
     accept: (value: string, match: RegExpExecArray) => standsAlone(match) && !isFiller(value),
   })),
   {

@@ -10,6 +10,8 @@ export interface CredentialRule {
    * follows it in a lookahead: `quoted` (after `quote`), or `bare`, which need hold only a word's start.
    */
   pattern: RegExp;
+  /** For a pattern that could start anywhere: a part of every match that is far quicker to search for. */
+  clue?: RegExp;
   accept(value: string, match: RegExpExecArray): boolean;
 }
 

@@ -9,16 +9,18 @@ import { spokenRules } from "./spoken.ts";
 const RULES = [...providerRules, ...loginRules, ...assignedRules, ...settingRules, ...spokenRules];
 
 /** As short as a credential and what marks it can be: `pwd=abcd`. */
-const SHORTEST = 8;
+export const SHORTEST_TEXT = 8;
+export const SHORTEST_VALUE = 4;
 
 /** Every credential that our own rules find, the most exactly named first. Findings may overlap. */
 export function* credentialsIn(text: string): Generator<Finding> {
-  if (text.length < SHORTEST) return;
+  if (text.length < SHORTEST_TEXT) return;
   yield* privateKeysIn(text);
   for (const rule of RULES) yield* findingsOf(rule, text);
 }
 
-function findingsOf({ kind, pattern, accept }: CredentialRule, text: string): Finding[] {
+function findingsOf({ kind, clue, pattern, accept }: CredentialRule, text: string): Finding[] {
+  if (clue?.test(text) === false) return [];
   const findings: Finding[] = [];
   pattern.lastIndex = 0;
   for (let match = pattern.exec(text); match; match = pattern.exec(text)) {

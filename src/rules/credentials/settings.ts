@@ -100,6 +100,7 @@ export const settingRules: CredentialRule[] = [
     kind: "a password",
     pattern:
       /(?<!\S)[\w.*-]{1,253}:(?:\d{4,5}|\*):[A-Za-z_*][\w-]{0,62}:[A-Za-z_*][\w.@-]{0,62}:(?<value>[^\s:]{6,256})(?!\S)/g,
+    clue: /:(?:\d{4,5}|\*):/,
     accept: looksLikePassword,
   },
 ];

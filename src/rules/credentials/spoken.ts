@@ -42,6 +42,7 @@ export const spokenRules: CredentialRule[] = [
     kind: "a password",
     pattern:
       /(?<![^\s"'`])(?<value>[^\s"'`]{6,128})(?=["'`]? (?:as|is|for) (?:the|my|your|its) (?:\w{1,20} )?password(?![ -]?(?:field|manager|hash|polic|reset|file)))/gi,
+    clue: / (?:as|is|for) (?:the|my|your|its) (?:\w{1,20} )?password/i,
     accept: looksLikePassword,
   },
 ];
