@@ -13,6 +13,7 @@ import {
   type Tally,
   tally,
 } from "../records/inbox.ts";
+import type { Reading } from "../records/large-rows.ts";
 import { countWaiting } from "../records/runs.ts";
 import { requireWholeWorkspace } from "../rules/access.ts";
 import { viewAsk } from "../rules/ask/view.ts";
@@ -67,8 +68,12 @@ export async function listRecentOutcomes(context: Context): Promise<Ask[]> {
 }
 
 /** Those of the asks that the caller may read, oldest first. */
-export async function listAsksById(context: Context, ids: string[]): Promise<Ask[]> {
-  const found = ids.length > 0 ? await asksById(recordsOf(context.env), context.actor, ids) : [];
+export async function listAsksById(
+  context: Context,
+  ids: string[],
+  reading: Reading = "api",
+): Promise<Ask[]> {
+  const found = ids.length > 0 ? await asksById(recordsOf(context.env), context.actor, ids, reading) : [];
   return found.map((ask) => viewAsk(ask, context));
 }
 
@@ -104,7 +109,7 @@ export async function viewSessionPage(
     if (type === "ask.created" && whole) open.set(data.id, data);
     if (type === "ask.settled") open.delete(data.id);
   }
-  const takenUp = await listAsksById(context, session.resume?.asks.slice(0, TAKEN_UP_SHOWN) ?? []);
+  const takenUp = await listAsksById(context, session.resume?.asks.slice(0, TAKEN_UP_SHOWN) ?? [], "page");
   const events = items.filter(({ seq }) => seq <= last);
   return { session, open: { ...listed, items: [...open.values()] }, events, earlier, takenUp };
 }

@@ -4,6 +4,7 @@ import { pageOfAsks } from "../records/asks.ts";
 import { recordsOf } from "../records/database.ts";
 import { mapPage } from "../records/paging.ts";
 import { viewAsk } from "../rules/ask/view.ts";
+import { parsePrinted } from "../rules/large-calls.ts";
 import { homeOfAsk, parkOnSession, sessionOfAsk } from "../stubs.ts";
 import { type Context, callerOf } from "./context.ts";
 import { longPoll } from "./waiting.ts";
@@ -14,7 +15,7 @@ export function readAsk(context: Context, id: string, wait = 0): Promise<Ask> {
     park: () => parkOnSession(context.env, homeOfAsk(id), { askId: id, caller: callerOf(context) }),
     read: (current) => sessionOfAsk(current.env, id).read(id, callerOf(current)),
     done: (ask) => ask.status !== "pending",
-    fromMessage: JSON.parse,
+    fromMessage: (text) => parsePrinted(text) as Ask,
   });
 }
 

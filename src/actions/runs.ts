@@ -4,7 +4,6 @@ import type { DueResume, Listeners } from "../contract/task.ts";
 import { inboxOf, resumesTopic } from "../delivery/inbox.ts";
 import { revokedAmong } from "../records/agents.ts";
 import { recordsOf } from "../records/database.ts";
-import { READ_BUDGET } from "../records/large-rows.ts";
 import { countWaiting, pendingAsksOf, recentlyEndedRuns, unendedRuns } from "../records/runs.ts";
 import { subscriptionOf, subscriptionsQuery } from "../records/subscriptions.ts";
 import { dueResumes } from "../records/tasks.ts";
@@ -109,9 +108,5 @@ export async function viewRunsBoard(context: Context, from: number): Promise<Run
 /** Whether to offer the button. The session judges the stop itself, so not every large ask need be read. */
 export async function isStoppable(context: Context, session: Session): Promise<boolean> {
   if (session.activity === "ended") return false;
-  return mayStop(
-    context,
-    session,
-    await pendingAsksOf(recordsOf(context.env), [session.id], READ_BUDGET.page),
-  );
+  return mayStop(context, session, await pendingAsksOf(recordsOf(context.env), [session.id]));
 }

@@ -49,6 +49,6 @@ export async function viewTaskPage(
   const blockerIds = task.blockedBy.slice(0, BLOCKERS_NAMED);
   const subjects = activity.items.flatMap(({ type, subject }) => (type.startsWith("ask.") ? subject : []));
   const missing = [...blockerIds, ...subjects].filter((askId) => !asks.items.some((ask) => ask.id === askId));
-  const named = [...asks.items, ...(await listAsksById(context, missing))];
+  const named = [...asks.items, ...(await listAsksById(context, missing, "headlines"))];
   return { task, asks, hiddenApprovals, blockerIds, activity, named, listeners, moves };
 }

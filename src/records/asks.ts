@@ -1,6 +1,7 @@
 import { and, eq, inArray, isNotNull, isNull, ne, not, or, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import type { Ask, AskQuery } from "../contract/ask.ts";
+import { compactJson } from "../contract/compact-json.ts";
 import { byteLength, type Page } from "../contract/values.ts";
 import { type Actor, isAdmin, type MemberActor } from "../rules/access.ts";
 import type { AskRecord } from "../rules/ask/state.ts";
@@ -117,7 +118,7 @@ export async function pendingLike(db: Records, member: MemberActor, ask: Ask): P
         sql`${asks.record} ->> ${`$.content.${path}`} = ${value}`,
         // The order of keys may differ, but not the size, so no large call is read in vain.
         ask.kind === "approval"
-          ? sql`length(cast(${asks.record} -> '$.content.tool.arguments' as blob)) = ${byteLength(JSON.stringify(ask.tool.arguments))}`
+          ? sql`length(cast(${asks.record} -> '$.content.tool.arguments' as blob)) = ${byteLength(compactJson(ask.tool.arguments))}`
           : undefined,
       ),
     )

@@ -5,7 +5,7 @@ import type { Actor, GuestActor } from "../rules/access.ts";
 import type { AskRecord } from "../rules/ask/state.ts";
 import { awaiting, readableBy, unindexed } from "./asks.ts";
 import { listOf, type Records } from "./database.ts";
-import { listedColumns, READ_BUDGET, withRecords } from "./large-rows.ts";
+import { forHeadlines, listedColumns, READ_BUDGET, type Reading, withRecords } from "./large-rows.ts";
 import { newestFirst } from "./paging.ts";
 import { agents } from "./schema/access.ts";
 import { asks, tasks } from "./schema/records.ts";
@@ -174,11 +174,17 @@ export async function countHiddenApprovals(db: Records, actor: Actor, task: stri
   return db.$count(asks, and(eq(asks.task, task), eq(asks.kind, "approval"), sql`not (${readable})`));
 }
 
-export async function asksById(db: Records, actor: Actor, ids: string[]): Promise<AskRecord[]> {
+export async function asksById(
+  db: Records,
+  actor: Actor,
+  ids: string[],
+  reading: Reading,
+): Promise<AskRecord[]> {
   const rows = await db
     .select(listedColumns(asks))
     .from(asks)
     .where(and(inArray(asks.id, listOf(ids)), readableBy(actor, true)))
     .orderBy(unindexed(asks.createdAt));
-  return (await withRecords(db, asks, rows)).map(({ record }) => record);
+  if (reading === "headlines") return forHeadlines(db, rows);
+  return (await withRecords(db, asks, rows, READ_BUDGET[reading])).map(({ record }) => record);
 }

@@ -5,7 +5,7 @@ import { activityOf } from "../rules/session/activity.ts";
 import type { SessionRecord } from "../rules/session/state.ts";
 import { unindexed } from "./asks.ts";
 import { listOf, type Records } from "./database.ts";
-import { listedColumns, withRecords } from "./large-rows.ts";
+import { forHeadlines, listedColumns } from "./large-rows.ts";
 import { newestFirst } from "./paging.ts";
 import { asks, sessions } from "./schema/records.ts";
 import { isRunning } from "./sessions.ts";
@@ -81,16 +81,12 @@ export async function countWaiting(
 }
 
 /** These sessions' open asks, the most pressing first, whoever may read them. */
-export async function pendingAsksOf(
-  db: Records,
-  sessionIds: string[],
-  budget?: number,
-): Promise<AskRecord[]> {
+export async function pendingAsksOf(db: Records, sessionIds: string[]): Promise<AskRecord[]> {
   const rows = await db
     .select(listedColumns(asks))
     .from(asks)
     .where(and(eq(asks.status, "pending"), inArray(unindexed(asks.sessionId), listOf(sessionIds))))
     .orderBy(asks.urgency, asks.createdAt)
     .limit(ASKS_READ);
-  return (await withRecords(db, asks, rows, budget)).map(({ record }) => record);
+  return forHeadlines(db, rows);
 }

@@ -19,6 +19,17 @@ export function survey(text: string, maxDepth: number): { tooDeep: boolean; hasL
   return { tooDeep: false, hasLongNumber };
 }
 
+/** Just past the object or list that opens at `start`. */
+export function endOfValue(text: string, start: number): number {
+  for (let at = start, depth = 0; at < text.length; at++) {
+    const char = text.charAt(at);
+    if (char === '"') at = closingQuote(text, at);
+    else if (char === "{" || char === "[") depth++;
+    else if ((char === "}" || char === "]") && --depth === 0) return at + 1;
+  }
+  return text.length;
+}
+
 function closingQuote(text: string, opening: number): number {
   for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {
     let backslashes = 0;

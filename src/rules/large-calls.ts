@@ -1,6 +1,7 @@
 // A call's arguments may hold 45,000 keys, and each pass over them stalls the server for tens of
 // milliseconds. So large ones are printed once, and their text is used again in whatever holds them.
 import { compactJson, printed } from "../contract/compact-json.ts";
+import { endOfValue } from "./json-survey.ts";
 
 export const LARGE_CHARS = 32_768;
 const CALL_KEYS = new Set(["arguments", "editedArguments"]);
@@ -49,10 +50,14 @@ export function printReusing(
     known.set(call, text);
     // Random, so that nothing which an agent wrote can pass for it.
     mark ||= crypto.randomUUID();
-    return `${mark}:${texts.push(text) - 1}`;
+    return mark + (texts.push(text) - 1);
   });
   const json = print(marked);
-  return mark ? json.replace(new RegExp(`"${mark}:(\\d+)"`, "g"), (_, index) => texts[index] ?? "") : json;
+  if (!mark) return json;
+  // Joined with `+`, the texts are not copied until they are read, and often only the length is.
+  return json
+    .split(`"${mark}`)
+    .reduce((whole, part) => whole + texts[Number.parseInt(part, 10)] + part.slice(part.indexOf('"') + 1));
 }
 
 /** The same as `JSON.stringify`, for a value that may hold calls. */
@@ -76,6 +81,29 @@ function parseCall(text: string): object {
   const call: object = recent.find((other) => compactJson(other) === text) ?? JSON.parse(text);
   printed.set(call, text);
   return remembered(call);
+}
+
+/** No string can hold this, since its quotes would be escaped there. */
+const BEFORE_CALL = new RegExp(`[{,]"(?:${[...CALL_KEYS].join("|")})":(?=[[{])`, "g");
+
+/** The same as `JSON.parse`, for what `printJson` printed. Its large calls need not be printed again. */
+export function parsePrinted(json: string): unknown {
+  if (json.length <= LARGE_CHARS) return JSON.parse(json);
+  const calls = new Map<unknown, object>();
+  let [rest, at] = ["", 0];
+  BEFORE_CALL.lastIndex = 0;
+  while (BEFORE_CALL.test(json)) {
+    const start = BEFORE_CALL.lastIndex;
+    const end = endOfValue(json, start);
+    BEFORE_CALL.lastIndex = end;
+    if (end - start <= LARGE_CHARS) continue;
+    const mark = crypto.randomUUID();
+    calls.set(mark, parseCall(json.slice(start, end)));
+    [rest, at] = [`${rest}${json.slice(at, start)}"${mark}"`, end];
+  }
+  if (calls.size === 0) return JSON.parse(json);
+  const restore = (_key: string, value: unknown) => calls.get(value) ?? value;
+  return JSON.parse(rest + json.slice(at), restore);
 }
 
 export function pack(whole: unknown): Packed {

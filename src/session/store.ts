@@ -3,7 +3,7 @@ import type { Delivery } from "../contract/ask.ts";
 import { limits } from "../contract/limits.ts";
 import { oldestEventQueued } from "../outbox/queue.ts";
 import type { AskState } from "../rules/ask/state.ts";
-import { LARGE_CHARS, printJson } from "../rules/large-calls.ts";
+import { LARGE_CHARS, parsePrinted, printJson } from "../rules/large-calls.ts";
 import type { StoredSessionEvent } from "../rules/session/events.ts";
 import type { SessionState } from "../rules/session/state.ts";
 import type { ObjectDatabase } from "../storage/database.ts";
@@ -186,7 +186,7 @@ export class SessionStore {
   private askInTable(id: string): StoredAsk | undefined {
     const row = this.database.exists ? findAsk(this.database).get({ id }) : undefined;
     if (!row) return undefined;
-    const state: StoredAsk = row.text === lastLarge?.text ? lastLarge.state : JSON.parse(row.text);
+    const state = row.text === lastLarge?.text ? lastLarge.state : (parsePrinted(row.text) as StoredAsk);
     keepIfLarge(row.text, state);
     return state;
   }

@@ -1,6 +1,7 @@
 import canonicalize from "canonicalize";
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { printed } from "../../src/contract/compact-json.ts";
 import {
   canonicalJson,
   canonicalRequest,
@@ -8,7 +9,7 @@ import {
   parseJson,
   parseJsonText,
 } from "../../src/rules/json.ts";
-import { pack, printJson, unpack } from "../../src/rules/large-calls.ts";
+import { pack, parsePrinted, printJson, unpack } from "../../src/rules/large-calls.ts";
 import { refusalOf } from "./refusal.ts";
 
 const read = (text) => parseJson(Buffer.from(text));
@@ -180,6 +181,16 @@ describe("large calls", () => {
 
   it("are printed as JSON.stringify prints them", () => {
     forAll((...values) => printJson(holding(...values)) === JSON.stringify(holding(...values)));
+  });
+
+  it("are parsed as JSON.parse parses them, and are then known as text", () => {
+    const lookalike = `{"arguments":{"a":"${"]}".repeat(20_000)}\\`;
+    forAll((one, other, rest) => {
+      const text = JSON.stringify(holding(one, other, [lookalike, { [lookalike]: rest }]));
+      const value = parsePrinted(text);
+      expect(JSON.stringify(value) === text).toBe(true);
+      expect(printed.get(value.asks[0].tool.arguments) === JSON.stringify(large(one))).toBe(true);
+    });
   });
 
   it("have the canonical form of RFC 8785, inside a request and then alone", () => {

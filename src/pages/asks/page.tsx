@@ -77,10 +77,11 @@ function Redact({ ask }: { ask: Ask }) {
   );
 }
 
-/** The asks that the same reply could settle, if the reader can reply to this one. A large call is not compared. */
+/** The asks that the same reply could settle, if the reader can reply to this one. A very large one is not compared. */
 export async function alikeFor(context: Context, ask: Ask): Promise<Ask[]> {
   const decides = actionsFor(ask).some((action) => ask.actions?.includes(action));
-  const isLarge = ask.kind === "approval" && compactJson(ask.tool.arguments).length > LAID_OUT_CHARS;
+  const compared = ask.kind === "approval" ? ask.tool.arguments : ask.kind === "question" && ask.questions;
+  const isLarge = compactJson(compared).length > LAID_OUT_CHARS;
   return decides && !isLarge && context.actor.type === "member"
     ? (await listAlike(context, ask.id)).items
     : [];

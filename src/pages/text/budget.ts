@@ -10,6 +10,9 @@ const COMPARISONS = 400_000;
 const LEAST_BYTES = 80;
 const PIECE_CHARS = 8192;
 
+/** `toLocaleString` would be a third of the time of a page that cuts a thousand texts. */
+const withCommas = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+
 /**
  * What one response may still spend on text that agents and people wrote. Layout gives way first, to plain
  * text that has every character. Only then is a text cut, and it says so.
@@ -59,6 +62,6 @@ export class Budget {
     this.bytes -= used;
     if (at === text.length) return html;
     this.cuts++;
-    return `${html}<mark>… ${(text.length - at).toLocaleString("en-US")} more characters</mark>`;
+    return `${html}<mark>… ${withCommas(text.length - at)} more characters</mark>`;
   }
 }

@@ -1,3 +1,4 @@
+import { compactJson, keysOf } from "../../contract/compact-json.ts";
 import type { Json } from "../../contract/values.ts";
 
 type Fields = Record<string, Json>;
@@ -11,6 +12,7 @@ const EDIT_KEYS = [
   ["old_text", "new_text"],
   ["oldText", "newText"],
 ] as const;
+const PATCH = "*** Begin Patch";
 const MOST_LAID_OUT = 50;
 
 /** One argument of a call, and how it reads best. A `diff` stands for two, named `name` and `afterName`. */
@@ -24,15 +26,6 @@ export type Argument = { name: string } & (
 const isFields = (value: Json): value is Fields =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
-const listed = new WeakMap<object, string[]>();
-
-/** A card needs them several times, and listing tens of thousands is slow. */
-function keysOf(call: object): string[] {
-  const keys = listed.get(call) ?? Object.keys(call);
-  listed.set(call, keys);
-  return keys;
-}
-
 const shellWord = (word: string) =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
@@ -43,7 +36,7 @@ function asCommand(value: Json | undefined): string | undefined {
 }
 
 const isPatch = (value: Json | undefined): value is string =>
-  typeof value === "string" && value.startsWith("*** Begin Patch");
+  typeof value === "string" && value.startsWith(PATCH);
 
 /** The command that a call runs, or else the address that it names. */
 export function subjectOf(args: Json): string | undefined {
@@ -54,7 +47,7 @@ export function subjectOf(args: Json): string | undefined {
 /** The files that a call is about. Codex names them only inside its patch, which it sends as `command`. */
 export function filesOf(args: Json): string[] {
   if (!isFields(args) || COMMAND_KEYS.some((key) => args[key] && !isPatch(args[key]))) return [];
-  const patched = keysOf(args)
+  const patched = (compactJson(args).includes(PATCH) ? keysOf(args) : [])
     .slice(0, MOST_LAID_OUT)
     .map((key) => args[key])
     .filter(isPatch)

@@ -3,7 +3,7 @@ import { compactJson } from "../../contract/compact-json.ts";
 import type { Json } from "../../contract/values.ts";
 
 /** Whatever draws nothing, passes for a space or turns the text around. Plain spaces, tabs and newlines pass. */
-const INVISIBLE = /(?![ \t\n])[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu;
+const INVISIBLE = /(?![ -~\t\n])[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu;
 const INVISIBLE_RUN = new RegExp(`(${INVISIBLE.source})\\1{0,999}`, "gu");
 
 const hex = (unit = 0) => unit.toString(16).toUpperCase().padStart(4, "0");

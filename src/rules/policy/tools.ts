@@ -1,4 +1,5 @@
 import type { ToolCall } from "../../contract/ask-request.ts";
+import { keysOf } from "../../contract/compact-json.ts";
 import type { Json } from "../../contract/values.ts";
 
 const names = (list: string) => new Set(list.split(" "));
@@ -64,10 +65,9 @@ export function sandboxEscapes(call: ToolCall): string[] {
 
 const PATH_KEY = /(path|file|filename|dir|directory|folder|source|destination|cwd)s?$/i;
 
-/** `Object.entries` takes five times as long as this on a call of many thousands of keys. */
 export function argumentsNamed(call: ToolCall, pattern: RegExp): [key: string, value: Json][] {
   const given = argumentsOf(call);
-  return Object.keys(given)
+  return keysOf(given)
     .filter((key) => pattern.test(key))
     .map((key) => [key, given[key] ?? null]);
 }

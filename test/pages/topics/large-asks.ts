@@ -84,6 +84,21 @@ describe("the budget of a page", () => {
       expect((await get(path)).html).toContain(asks[0].id);
   });
 
+  it("names every waiting call on the runs board and the task's page, and the first one's file", async () => {
+    const { agent, get } = await reader();
+    const task = unique();
+    const asks = [];
+    for (const session of ["one", "two", "three"]) {
+      const request = { ...LARGE_ASKS["a file of 500 KB"](), session, task };
+      asks.push(await agent.ask({ ...request, tool: { ...request.tool, name: `Write_${session}` } }));
+    }
+    for (const path of ["/runs", `/tasks/${task}`]) {
+      const named = async () => new Set((await get(path)).text.match(/Write_[a-z]+/g)).size;
+      await expect.poll(named).toBe(asks.length);
+      expect((await get(path)).text).toMatch(/Write_[a-z]+: .repo.a\.txt/);
+    }
+  });
+
   it("keeps a session's newest events in sight, however large the asks before them", async () => {
     const { ben, agent, get } = await reader();
     const asks = [];
