@@ -1,11 +1,12 @@
 // What the largest legal asks cost to take, show and approve: `npm run bench:cards`. `-- keys` runs those
 // with that word in their name. Times are the CPU time of workerd's one JavaScript thread, so it needs Linux.
+import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { BLANK } from "../../src/chat/card/draft.ts";
 import { wordingOf } from "../../src/delivery/wording.ts";
 import { openMessages } from "../../src/telegram/card/messages.ts";
-import { LARGE_ASKS } from "../support/large-asks.ts";
+import { EDITS, LARGE_ASKS } from "../support/large-asks.ts";
 import { call, send } from "./http.mjs";
 import { startHoldpoint } from "./servers.mjs";
 import { median } from "./statistics.mjs";
@@ -39,6 +40,8 @@ async function repeated(run) {
   return { ms: Math.round(median(runs.map(({ ms }) => ms))), bytes: runs[0].bytes, runs };
 }
 
+const post = (path, options) =>
+  measure("POST", path, { ...options, headers: { "idempotency-key": randomUUID() } });
 const page = (pathOf) => repeated((round) => measure("GET", pathOf(round), { headers: { cookie } }));
 
 /** Wording a notification is no request, so it is timed here, in Node. */
@@ -50,31 +53,46 @@ const here = (work) =>
     return { ms: (user + system) / 1000, bytes: 0 };
   });
 
+let made = 0;
+
+/** The server remembers the last large calls, so no two asks or edits here have the same. */
+const distinct = (args) => ({ ...args, made: made++ });
+
 async function costsOf(name, request) {
-  const body = { ...request, ...(request.kind !== "assist" && { session: name }) };
-  // The server remembers the last large call, so each round has its own.
-  const bodyOf = (round) =>
-    body.tool ? { ...body, tool: { ...body.tool, arguments: { ...body.tool.arguments, round } } } : body;
-  const ask = await repeated((round) => measure("POST", "/v1/asks", { token: key, body: bodyOf(round) }));
-  const asks = ask.runs.map((run) => run.body);
+  const task = `task-${made++}`;
+  const body = { ...request, task, ...(request.kind !== "assist" && { session: name }) };
+  const all = [];
+  const askAll = () =>
+    repeated(async () => {
+      const tool = body.tool && { ...body.tool, arguments: distinct(body.tool.arguments) };
+      const run = await post("/v1/asks", { token: key, body: { ...body, tool } });
+      all.push(run.body);
+      return run;
+    });
+  const newest = (round) => all.at(round - ROUNDS);
+  const card = () => page((round) => `/asks/${newest(round).id}`);
   const costs = {
-    ask,
-    card: await page((round) => `/asks/${asks[round].id}`),
+    ask: await askAll(),
+    card: await card(),
     inbox: await page(() => "/"),
-    session: await page(() => `/sessions/${asks[0].session.id}`),
-    chat: await here(() => openMessages(asks[0], BLANK)),
-    mail: await here(() =>
-      wordingOf({ type: "ask.created", ask: { agent: asks[0].agent, content: asks[0] } }),
-    ),
+    session: await page(() => `/sessions/${all[0].session.id}`),
+    task: await page(() => `/tasks/${task}`),
+    runs: await page(() => "/runs"),
+    chat: await here(() => openMessages(all[0], BLANK)),
+    mail: await here(() => wordingOf({ type: "ask.created", ask: { agent: all[0].agent, content: all[0] } })),
   };
-  if (request.tool && !request.tool.schema) {
-    const edit = { action: "approve", arguments: { ...request.tool.arguments, added: "by a person" } };
-    costs.edit = await repeated((round) =>
-      measure("POST", `/v1/asks/${asks[round].id}/answer`, { token, body: edit }),
-    );
-    costs.edited = await page((round) => `/asks/${asks[round].id}`);
+  for (const [how, edit] of Object.entries(request.tool && !request.tool.schema ? EDITS : {})) {
+    if (costs.edited) await askAll();
+    costs[how] = await repeated((round) => {
+      const { id, tool } = newest(round);
+      return post(`/v1/asks/${id}/answer`, {
+        token,
+        body: { action: "approve", arguments: edit(tool.arguments) },
+      });
+    });
+    costs.edited ??= await card();
   }
-  for (const { id } of asks) await call(url, "POST", `/v1/asks/${id}/redact`, { token });
+  for (const { id } of all) await call(url, "POST", `/v1/asks/${id}/redact`, { token });
   await quiet();
   return costs;
 }
@@ -96,9 +114,7 @@ for (const [name, make] of Object.entries(LARGE_ASKS)) {
     "largest page, KB": Math.round(bytes / 1000),
   };
 }
-console.log(
-  `Milliseconds of CPU, the median of ${ROUNDS}. The inbox and the session hold ${ROUNDS} such asks.`,
-);
+console.log(`Milliseconds of CPU, the median of ${ROUNDS}. Each list holds ${ROUNDS} such asks.`);
 console.table(table);
 console.log(`${misses} over the target of ${TARGET.ms} ms and 1 MB.`);
 process.exit(misses === 0 ? 0 : 1);

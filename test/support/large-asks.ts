@@ -26,6 +26,15 @@ export const LARGE_ASKS = {
   "520 KB of zero-width characters": () => call({ text: "\u200b\u200c".repeat(86_600) }),
   "520 KB of ampersands": () => call({ command: "&".repeat(520_000) }),
   "a file of 500 KB": () => call({ file_path: "/repo/a.txt", content: "A line of a file.\n".repeat(27_000) }),
+  "500 KB of code about passwords": () =>
+    call({
+      file_path: "/repo/login.ts",
+      content: times(
+        5200,
+        (index) =>
+          `const api_key${index} = token(password); // The secret is at https://example.com/settings/${index}\n`,
+      ).join(""),
+    }),
   "a patch of 20,000 files": () =>
     call({ command: `*** Begin Patch\n${times(20_000, (index) => `*** Add File: ${index}\n`).join("")}` }),
   "patches of empty lines": () =>
@@ -70,4 +79,17 @@ export const LARGE_ASKS = {
     })),
   }),
   "a small call of zero-width characters": () => call({ text: "\u200b\u200c".repeat(6500) }),
+};
+
+const withStrings = (args, change) =>
+  JSON.parse(JSON.stringify(args), (_, value) => (typeof value === "string" ? change(value) : value));
+
+/** Ways to edit a call, from the least new text to the most. */
+export const EDITS = {
+  add: (args) => ({ ...args, added: "by a person" }),
+  change: (args) => ({ ...withStrings(args, (text) => `x${text.slice(1, -1)}x`), added: 1 }),
+  rewrite: (args) =>
+    JSON.parse(
+      JSON.stringify(args).replace(/(?<!\\)[a-t&]/g, (char) => (char === "&" ? "|" : char.toUpperCase())),
+    ),
 };
