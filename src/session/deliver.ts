@@ -71,9 +71,8 @@ async function toTask(env: Env, { session, asks, events }: Reported): Promise<vo
   await taskOf(env, session.task).report(session.task, {
     session,
     asks: asks.filter((ask) => ask.task !== null).map(copyForTask),
-    erasedSteers: asks.flatMap(({ id, redacted, settlement }) =>
-      redacted && settlement?.reason === "steered" ? id : [],
-    ),
+    startedOrEnded: events.some(({ type }) => type.startsWith("session.")),
+    redacted: asks.flatMap(({ id, redacted }) => (redacted ? id : [])),
     messages: events.flatMap((event) =>
       event.type === "message" && !event.message.mentionedOn
         ? { key: `${session.id}:${event.seq}`, message: event.message, byAdmin: event.byAdmin, at: event.at }

@@ -23,7 +23,7 @@ export function briefOf(store: TaskStore, task: TaskRecord, reader: AgentReader 
 
 function auditEventOf(event: StoredTaskEvent, { id }: TaskRecord): AuditEvent | null {
   // Its session has logged it.
-  if (event.type === "message") return null;
+  if (event.type === "message" || event.type === "ask.redacted") return null;
   const { type, by, via } = event;
   const shared = {
     id: eventId(id, event),
@@ -53,6 +53,8 @@ function noticeOf(event: StoredTaskEvent, task: TaskRecord): Notice | null {
       const resume = { ...(offered ? viewResume(offered) : event.resume), task: task.id };
       return { ...stamp, type: event.type, resume, brief: "" };
     }
+    case "ask.redacted":
+      return { ...stamp, type: "ask.erased", askId: event.askId, task: task.id };
     case "task.comment_redacted":
       return { ...stamp, type: "ask.erased", askId: event.commentId, task: task.id };
     case "task.blocked":

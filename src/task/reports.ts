@@ -13,8 +13,10 @@ export interface SessionReport {
   session: SessionRecord;
   asks: AskRecord[];
   messages: { key: string; message: Message; byAdmin?: boolean; at: number }[];
-  /** The redacted asks that a message had closed. That message goes with them. */
-  erasedSteers: string[];
+  /** It tells of the session's start, end or reopening. */
+  startedOrEnded: boolean;
+  /** The asks that an admin has redacted. An approval's copy looks redacted either way. */
+  redacted: string[];
 }
 
 function causeOf({ settlement, agent }: AskRecord): Act {
@@ -54,10 +56,21 @@ function revokeInherited(change: TaskChange, run: SessionRecord, act: Act, stopp
   }
 }
 
+/** The session tells the couriers too, but until now the task could still quote the ask in a brief. */
+function takeRedaction(change: TaskChange, askId: string): void {
+  const key = `redacted:${askId}`;
+  if (change.store.eventByKey(key)) return;
+  change.store.eraseSteer(askId);
+  change.record({ type: "ask.redacted", askId, ...nobody }, key);
+}
+
 export function takeReport(
   change: TaskChange,
-  { session, asks, messages, erasedSteers }: SessionReport,
+  { session, asks, messages, startedOrEnded, redacted }: SessionReport,
 ): void {
+  // A report that timed out may land after the one that was sent in its place, and has nothing to add to it.
+  if (session.version < change.store.runVersion(session.id)) return;
+  if (startedOrEnded) change.store.saveRunVersion(session);
   change.task = registerFailure(registerSession(change.task, session), session);
   change.store.trackRun(session);
   // Its start passed the gate just before the task was cancelled.
@@ -66,7 +79,7 @@ export function takeReport(
   // New blockers first, so that the task is never open for an instant between two of them.
   for (const ask of [...asks.filter(isPending), ...asks.filter((other) => !isPending(other))])
     takeAsk(change, ask, session);
-  for (const id of erasedSteers) change.store.eraseSteer(id);
+  for (const id of redacted) takeRedaction(change, id);
   for (const { key, message, byAdmin, at } of messages) {
     if (message.steer) revokeInherited(change, session, { by: message.by, via: message.via }, at);
     if (!change.store.eventByKey(key))

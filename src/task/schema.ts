@@ -44,7 +44,7 @@ export const events = sqliteTable(
   "events",
   {
     seq: integer("seq").primaryKey(),
-    /** Set on messages and comments, which may be sent twice and which the brief reads. */
+    /** Set on what may be sent twice: redactions, and the messages and comments that the brief reads. */
     key: text("key"),
     event: text("event", { mode: "json" }).$type<StoredTaskEvent>().notNull(),
   },

@@ -118,6 +118,15 @@ export class TaskStore {
         .run();
   }
 
+  /** The session's version when it was last reported to start or end. It outlives the row in `runs`. */
+  runVersion(sessionId: string): number {
+    return this.db.$client.kv.get<number>(`run:${sessionId}`) ?? 0;
+  }
+
+  saveRunVersion({ id, version }: SessionRecord): void {
+    this.db.$client.kv.put(`run:${id}`, version);
+  }
+
   claim(sessionId: string): Claim | undefined {
     return this.db.select().from(claims).where(eq(claims.sessionId, sessionId)).get();
   }

@@ -3,7 +3,8 @@ import { env } from "cloudflare:workers";
 import { Webhook } from "standardwebhooks";
 import { describe, expect, it } from "vitest";
 import { courierObject, handOver, settle } from "../support/couriers.ts";
-import { advanceClock, everythingStored } from "../support/objects.ts";
+import { failCalls, failD1 } from "../support/faults.ts";
+import { advanceClock, drain, everythingStored, sessionObject, taskObject } from "../support/objects.ts";
 import { receiver } from "../support/receiver.ts";
 import {
   deployCall,
@@ -248,6 +249,37 @@ describe("a courier", () => {
     await settle(waiting.courier);
     expect(waiting.hook.types()).toContain("task.resume");
   });
+
+  it.for([
+    ["an answer", stuck, { action: "answer", text: "Confidential words" }],
+    [
+      "a tool's name",
+      { ...deployCall, tool: { name: "Confidential" }, blocksTask: true },
+      { action: "approve" },
+    ],
+  ])(
+    "drops a brief with %s that its task wrote before it learned of the redaction",
+    async ([, body, decision]) => {
+      const { ada, agent, courier } = await hooked();
+      const ask = await agent.ask({ ...body, task: unique(), session: "run" });
+      await agent.end(ask.session, "inconclusive");
+      const [session, task] = [sessionObject(ask.session.id), taskObject(ask.task)];
+      const held = async () => JSON.stringify(await rowsOf(courier));
+      const taskBehind = failD1(/insert into "tasks"/);
+      ok(await ada.decide(ask, decision));
+      const lag = failCalls(ask.task, "report");
+      ok(await ada.post(`/v1/asks/${ask.id}/redact`));
+      await runInDurableObject(session, ({ outbox }) => outbox.flushBriefly([{ to: "records" }]));
+      await runInDurableObject(session, ({ outbox }) => outbox.flushBriefly([{ to: "courier" }]));
+      taskBehind.mend();
+      await drain(task);
+      expect(await held()).toContain("Confidential");
+      lag.mend();
+      await drain(session);
+      await drain(task);
+      expect(await held()).not.toContain("Confidential");
+    },
+  );
 
   it("keeps nothing of what was asked back on a redacted ask, though a later ask follows it", async () => {
     const { ada, agent, courier } = await hooked();

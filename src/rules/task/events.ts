@@ -34,6 +34,7 @@ export type NewTaskEvent = Act &
     | CommentEvent
     /** `comment` is the comment's own event. */
     | { type: "task.comment_redacted"; commentId: string; comment: { seq: number; at: number } }
+    | { type: "ask.redacted"; askId: string }
     /** A person's message to one of the task's sessions, kept for the brief. */
     | { type: "message"; message: Message; agentId?: string; byAdmin?: boolean }
   );
