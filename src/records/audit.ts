@@ -53,16 +53,32 @@ export function auditEvent(
   };
 }
 
+/**
+ * Whether the log has such an event, at or after `since`. The log outlives retention, so it is what tells
+ * a row that was erased from one that has yet to be written.
+ */
+export function isLogged(type: string, subject: SQL, since: SQL): SQL {
+  return sql`exists (select 1 from events where events.subject = ${subject} and +events.type = ${type}
+    and round(unixepoch(events.event ->> '$.at', 'subsec') * 1000) >= ${since})`;
+}
+
 /** The log's triggers allow this change and the next, and no other. */
-export function eraseToolNames(db: Records, askIds: string[]): Write[] {
-  if (askIds.length === 0) return [];
+export function eraseToolNames(db: Records, list: AuditEvent[]): Write[] {
+  const erasures = list.flatMap(({ id, type, subject, data }) => {
+    if (data.kind !== "approval" || (type !== "ask.redacted" && type !== "ask.erased")) return [];
+    // What follows an erasure is of a new ask with the same key.
+    return { subject, last: type === "ask.erased" ? id : null };
+  });
+  if (erasures.length === 0) return [];
+  const ids = sql`(select events.id from json_each(${JSON.stringify(erasures)}) cross join events
+    where subject = value ->> 'subject' and events.id <= coalesce(value ->> 'last', events.id))`;
   const event = sql`json_remove(${events.event}, '$.data.tool')`;
   const ofApprovals = sql`${events.event} ->> '$.data.kind' = 'approval'`;
   return [
     db
       .update(events)
       .set({ event })
-      .where(and(inArray(events.subject, listOf(askIds)), ofApprovals)),
+      .where(and(inArray(events.id, ids), ofApprovals)),
   ];
 }
 

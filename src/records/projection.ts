@@ -1,4 +1,4 @@
-import { and, eq, inArray, lt, sql } from "drizzle-orm";
+import { and, eq, inArray, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn } from "drizzle-orm/sqlite-core";
 import type { AuditEvent } from "../contract/audit.ts";
 import type { Env } from "../env.ts";
@@ -8,8 +8,8 @@ import { printJson } from "../rules/large-calls.ts";
 import type { SessionRecord } from "../rules/session/state.ts";
 import type { Subscription } from "../rules/subscription.ts";
 import { type TaskRecord, taskStatusOf } from "../rules/task/state.ts";
-import { appendEvents, eraseCommentText, eraseToolNames } from "./audit.ts";
-import { listOf, type Records, recordsOf, rowsFor, type Write } from "./database.ts";
+import { appendEvents, eraseCommentText, eraseToolNames, isLogged } from "./audit.ts";
+import { type Records, recordsOf, rowsFor, type Write } from "./database.ts";
 import { agents } from "./schema/access.ts";
 import { asks, sessions, tasks } from "./schema/records.ts";
 import { endSessionStanding, writeStanding } from "./standing-approvals.ts";
@@ -26,14 +26,27 @@ export interface Changes {
   agentId?: string;
 }
 
-/** An upsert that takes these columns from the new row, if its version is the higher. */
-function ifNewer<Table extends { id: SQLiteColumn; version: SQLiteColumn }>(
-  table: Table,
-  changing: (keyof Table & string)[],
-) {
+type Versioned = typeof asks | typeof sessions | typeof tasks;
+
+/** An erased id may be used again, and its versions then count from 1. So the later creation wins first. */
+function isOlder(table: Versioned, createdAt: SQL | number, version: SQL | number): SQL {
+  return sql`(${table.createdAt}, ${table.version}) < (${createdAt}, ${version})`;
+}
+
+/** An upsert that takes these columns from the new row, if that is the newer. */
+function ifNewer<Table extends Versioned>(table: Table, changing: (keyof Table & string)[]) {
   const incoming = (key: keyof Table) => sql.raw(`excluded.${(table[key] as SQLiteColumn).name}`);
   const set = Object.fromEntries(["version" as const, ...changing].map((key) => [key, incoming(key)]));
-  return { target: table.id, set, setWhere: sql`${incoming("version")} > ${table.version}` };
+  return { target: table.id, set, setWhere: isOlder(table, incoming("createdAt"), incoming("version")) };
+}
+
+/**
+ * A batch that timed out may land after retention. `witness` is an event that is logged with or after the
+ * first write of a row, and before it can be erased.
+ */
+function unlessErased(table: Versioned, rows: SQL, witness: string): SQL {
+  return sql`select * from (${rows}) as incoming where exists (select 1 from ${table} where id = incoming.id)
+    or not ${isLogged(witness, sql`incoming.id`, sql`incoming.created_at`)}`;
 }
 
 function urgencyOf(ask: AskRecord): number {
@@ -70,34 +83,43 @@ function writeAsks(db: Records, records: AskRecord[]): Write[] {
     record,
   }));
   const update = ifNewer(asks, ["status", "withheld", "route", "guest", "settledAt", "size", "record"]);
-  return rowsFor(asks, rows).map((chunk) => db.insert(asks).select(chunk).onConflictDoUpdate(update));
+  return rowsFor(asks, rows).map((chunk) =>
+    db
+      .insert(asks)
+      .select(unlessErased(asks, chunk, "ask.created"))
+      .onConflictDoUpdate(update),
+  );
 }
 
-/** An erased ask's key may be used again. Its row goes first, or its higher version would keep the new ask out. */
+/** An erased ask's key may be used again, so its row goes first. If this is a repeat, the new ask's row stays. */
 function deleteErasedAsks(db: Records, events: AuditEvent[]): Write[] {
-  const ids = events.flatMap(({ type, subject }) => (type === "ask.erased" ? subject : []));
-  return ids.length > 0 ? [db.delete(asks).where(inArray(asks.id, listOf(ids)))] : [];
-}
-
-function erasedApprovalIds(events: AuditEvent[]): string[] {
-  const erasures = events.filter(({ type }) => type === "ask.redacted" || type === "ask.erased");
-  return erasures.flatMap(({ subject, data }) => (data.kind === "approval" ? subject : []));
+  const erasures = events.flatMap(({ type, subject, at }) =>
+    type === "ask.erased" ? { subject, at: Date.parse(at) } : [],
+  );
+  if (erasures.length === 0) return [];
+  const ids = sql`(select asks.id from json_each(${JSON.stringify(erasures)}) cross join asks
+    where asks.id = value ->> 'subject' and created_at < value ->> 'at')`;
+  return [db.delete(asks).where(inArray(asks.id, ids))];
 }
 
 /** Setting an indexed column is billed even if its value stays, so those are set only when they differ. */
 function writeSession(db: Records, record: SessionRecord): Write[] {
   const { id, version, task, createdAt } = record;
   const endedAt = record.ending?.at ?? null;
-  const differs = sql`(${sessions.task}, ${sessions.endedAt}) is not (${task}, ${endedAt})`;
+  const differs = sql`(${sessions.task}, ${sessions.createdAt}, ${sessions.endedAt})
+    is not (${task}, ${createdAt}, ${endedAt})`;
+  const row = { id, version, task, createdAt, agentId: record.agent.id, endedAt, record };
   return [
     db
       .update(sessions)
-      .set({ version, task, endedAt, record })
-      .where(and(eq(sessions.id, id), lt(sessions.version, version), differs)),
-    db
-      .insert(sessions)
-      .values({ id, version, task, createdAt, agentId: record.agent.id, endedAt, record })
-      .onConflictDoUpdate(ifNewer(sessions, ["record"])),
+      .set({ version, task, createdAt, endedAt, record })
+      .where(and(eq(sessions.id, id), isOlder(sessions, createdAt, version), differs)),
+    ...rowsFor(sessions, [row]).map((chunk) =>
+      db
+        .insert(sessions)
+        .select(unlessErased(sessions, chunk, "session.ended"))
+        .onConflictDoUpdate(ifNewer(sessions, ["record"])),
+    ),
   ];
 }
 
@@ -133,7 +155,7 @@ export async function project(
     ...(changes.session ? writeSession(db, changes.session) : []),
     ...(changes.task ? [writeTask(db, changes.task)] : []),
     ...appendEvents(db, changes.events),
-    ...eraseToolNames(db, erasedApprovalIds(changes.events)),
+    ...eraseToolNames(db, changes.events),
     ...eraseCommentText(db, changes.redactedComments ?? []),
     ...(announce ? [subscriptionsQuery(db)] : []),
   ]);

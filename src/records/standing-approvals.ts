@@ -6,6 +6,7 @@ import type { AskRecord } from "../rules/ask/state.ts";
 import { labelOf } from "../rules/policy/offers.ts";
 import { type Standing, standingIdOf } from "../rules/policy/standing.ts";
 import { iso } from "../rules/time.ts";
+import { isLogged } from "./audit.ts";
 import { listOf, type Records, rowsFor, type Write } from "./database.ts";
 import { newestFirst, olderThan, paged } from "./paging.ts";
 import { agents, members } from "./schema/access.ts";
@@ -110,8 +111,10 @@ export function markRevoked(db: Records, id: string, now: number): Write {
     .where(and(eq(standing.id, id), isNull(standing.revokedAt)));
 }
 
-const isWrittenAsApproved = (askId: SQL): SQL =>
-  sql`exists (select 1 from asks where asks.id = ${askId} and +asks.status = 'approved')`;
+/** The ask's row may be ahead of the log, and the log outlives the row. */
+const isWrittenAsApproved = (askId: SQL, settledAt: SQL): SQL =>
+  sql`(exists (select 1 from asks where asks.id = ${askId} and +asks.status = 'approved')
+    or ${isLogged("ask.settled", askId, settledAt)})`;
 
 /** The standing approvals that these asks made or used. It must run before the asks' own rows are written. */
 export function writeStanding(db: Records, asks: AskRecord[]): Write[] {
@@ -130,9 +133,9 @@ export function writeStanding(db: Records, asks: AskRecord[]): Write[] {
   );
   // Taking an approval back takes back what was remembered with it.
   const set = { revokedAt: sql`coalesce(${standing.revokedAt}, excluded.revoked_at)` };
-  // An ask is written again when it is claimed. That must not bring back one that retention has erased.
+  // A claim or a late batch writes an ask again. That must not bring back one that retention has erased.
   const notErased = sql`exists (select 1 from standing_approvals where id = made.id)
-    or not ${isWrittenAsApproved(sql`made.ask_id`)}`;
+    or not ${isWrittenAsApproved(sql`made.ask_id`, sql`made.created_at`)}`;
   const inserts = rowsFor(standing, made).map((rows) =>
     db
       .insert(standing)
@@ -146,12 +149,12 @@ export function writeStanding(db: Records, asks: AskRecord[]): Write[] {
   const erasures =
     redacted.length > 0 ? [db.delete(standing).where(inArray(standing.id, listOf(redacted)))] : [];
   const used = asks.flatMap(
-    ({ id, settlement }) => settlement?.coveredBy?.map((one) => [one.id, id] as const) ?? [],
+    ({ id, settlement }) => settlement?.coveredBy?.map((one) => [one.id, id, settlement.at] as const) ?? [],
   );
   if (used.length === 0) return [...inserts, ...erasures];
   // An ask whose row is already approved has been counted, so a batch that is sent again adds nothing.
   const uses = sql`${standing.uses} + (select count(*) from json_each(${JSON.stringify(used)})
-    where value ->> 0 = standing_approvals.id and not ${isWrittenAsApproved(sql`value ->> 1`)})`;
+    where value ->> 0 = standing_approvals.id and not ${isWrittenAsApproved(sql`value ->> 1`, sql`value ->> 2`)})`;
   return [
     ...inserts,
     ...erasures,

@@ -64,15 +64,10 @@ export async function deleteAsks(db: Records, ids: string[], cutoff: number): Pr
     await db.delete(asks).where(and(inArray(asks.id, listOf(ids)), lt(unindexed(asks.settledAt), cutoff)));
 }
 
-const stillExpired = (ids: string[], cutoff: number) =>
-  and(inArray(sessions.id, listOf(ids)), lt(unindexed(sessions.endedAt), cutoff));
-
-/** Call it before erasing them. A new session under an erased one's name counts its versions from 1, and must win. */
-export async function resetSessionVersions(db: Records, ids: string[], cutoff: number): Promise<void> {
-  if (ids.length > 0) await db.update(sessions).set({ version: 0 }).where(stillExpired(ids, cutoff));
-}
-
 /** The cutoff spares a session that has since been opened again under the same name. */
 export async function deleteSessions(db: Records, ids: string[], cutoff: number): Promise<void> {
-  if (ids.length > 0) await db.delete(sessions).where(stillExpired(ids, cutoff));
+  if (ids.length > 0)
+    await db
+      .delete(sessions)
+      .where(and(inArray(sessions.id, listOf(ids)), lt(unindexed(sessions.endedAt), cutoff)));
 }

@@ -31,7 +31,13 @@ export type Notice = {
   /** Escalated or reassigned. It is news only to those in `added`. */
   | { type: "ask.rerouted"; ask: AskRecord; added: string[]; escalated: boolean }
   /** Redacted, or past retention: a courier drops whatever it keeps of this ask or comment. */
-  | { type: "ask.erased"; askId: string; task: string | null }
+  | {
+      type: "ask.erased";
+      askId: string;
+      task: string | null;
+      /** Retention has freed the ask's key, so a later notice with this `askId` is of another ask. */
+      keyFreed?: boolean;
+    }
   | { type: "session.ended"; session: SessionRecord }
   | { type: "task.blocked" | "task.unblocked" | "task.completed" | "task.cancelled"; task: TaskRecord }
   | { type: "task.resume"; resume: DueResume; brief: string }

@@ -24,7 +24,8 @@ export function auditEventOf(
   if (!("askId" in event)) return { ...shared, ...onSession, type: event.type, data: event.facts };
   const ask = findAsk(event.askId);
   const tool = ask?.content.kind === "approval" && !ask.redacted && { tool: ask.content.tool.name };
-  const data = { ...event.facts, ...tool };
+  // The ask may be a new one with an erased one's key, and only an approval's events can lose a tool's name.
+  const data = { ...event.facts, ...(event.facts.kind === "approval" && tool) };
   return { ...shared, subject: event.askId, task: ask?.task ?? null, type: event.type, data };
 }
 
@@ -32,9 +33,15 @@ export function auditEventOf(
 export function noticeOf(event: StoredSessionEvent, session: SessionRecord, findAsk: FindAsk): Notice | null {
   const stamp = { id: eventId(session.id, event), at: event.at };
   if (event.type === "session.ended") return { ...stamp, type: event.type, session };
-  if (event.type === "ask.redacted" || event.type === "ask.erased")
-    return { ...stamp, type: "ask.erased", askId: event.askId, task: session.task };
   const found = "askId" in event ? findAsk(event.askId) : undefined;
+  if (event.type === "ask.redacted" || event.type === "ask.erased")
+    return {
+      ...stamp,
+      type: "ask.erased",
+      askId: event.askId,
+      task: session.task,
+      keyFreed: !found?.redacted,
+    };
   if (!found || found.unasked) return null;
   // What was asked back belongs to the earlier ask, whose redaction would not reach this copy.
   const ask = found.follows ? { ...found, follows: { id: found.follows.id } } : found;

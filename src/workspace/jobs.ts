@@ -12,7 +12,6 @@ import {
   deleteAsks,
   deleteSessions,
   pendingAsks,
-  resetSessionVersions,
   runningSessions,
   STRIDE,
   sessionsPastRetention,
@@ -97,11 +96,6 @@ const retention: Step<"retention"> = async (env, job) => {
   const lastAsk = asks[STRIDE - 1];
   if (lastAsk) return next({ ...job, asksFrom: lastAsk.settledAt ?? 0 });
   const sessions = await sessionsPastRetention(db, job.sessionsAfter, cutoff);
-  await resetSessionVersions(
-    db,
-    sessions.map(({ id }) => id),
-    cutoff,
-  );
   const erased = await Promise.all(
     sessions.map(async ({ id }) => ((await sessionOf(env, id).eraseIfEmpty(cutoff)) ? id : [])),
   );

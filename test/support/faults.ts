@@ -1,15 +1,22 @@
+import { runInDurableObject } from "cloudflare:test";
 import { onTestFinished } from "vitest";
 import { RemoteObject } from "../../src/storage/remote.ts";
 import { d1 } from "./d1.ts";
 
-/** `when` is "before" or "after" the work is done. The fault lasts until `mend()`, `times` strikes or the test's end. */
+/**
+ * `when` is "before" or "after" the work is done. The fault lasts until `mend()`, `times` strikes or the test's end.
+ * `landIn(object)` then does the work of the first call that was struck, as if it had only been slow.
+ */
 function fault({ when = "before", times = Number.POSITIVE_INFINITY }, message, remove) {
+  let first;
   const self = {
     strikes: 0,
     mend: remove,
+    landIn: (object) => runInDurableObject(object, async () => void (await first())),
     async strike(run) {
       if (self.strikes >= times) return run();
       self.strikes++;
+      first ??= run;
       if (when === "after") await run();
       throw new Error(message);
     },

@@ -4,10 +4,14 @@ import { ok, request } from "./workspace.ts";
 
 export const SLACK_APP = { botToken: "xoxb-example", signingSecret: "example" };
 
-/** Connects a Slack app whose API agrees to everything. */
+/** Connects a Slack app whose API agrees to everything, and gives that API. */
 export async function connectSlack(admin) {
-  receiver(() => Response.json({ ok: true, team_id: "T1", channel: "C1", ts: "1.1" }), "https://slack.com");
+  const api = receiver(
+    () => Response.json({ ok: true, team_id: "T1", channel: "C1", ts: "1.1" }),
+    "https://slack.com",
+  );
   ok(await admin.put("/v1/slack", SLACK_APP));
+  return api;
 }
 
 export function postSigned(path, fields) {

@@ -7,3 +7,4 @@ import "./topics/settings.ts";
 import "./topics/audit.ts";
 import "./topics/outbox.ts";
 import "./topics/d1-limits.ts";
+import "./topics/late-messages.ts";

@@ -111,6 +111,12 @@ export class Queue {
       .run();
   }
 
+  /** Whether something about the subject came after this notice. One sender's ids sort in its order. */
+  hasLater(subject: string, id: string): boolean {
+    const later = and(eq(deliveries.subject, subject), gt(deliveries.id, id));
+    return this.db.select({ seq: deliveries.seq }).from(deliveries).where(later).get() !== undefined;
+  }
+
   /** What waits is still sent, without its content. What has gone can no longer be sent again. */
   empty(subject: string): void {
     const about = this.db

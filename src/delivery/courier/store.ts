@@ -82,6 +82,8 @@ export class CourierStore {
   }
 
   private forget(erasure: Extract<Message, { type: "ask.erased" }>, now: number): void {
+    // Notices come in order, so this is a repeat, and what it would erase now is the new ask's.
+    if (erasure.keyFreed && this.queue.hasLater(erasure.askId, erasure.id)) return;
     this.queue.empty(erasure.askId);
     // A brief quotes the asks on its task.
     if (erasure.task) this.queue.empty(taskSubject(erasure.task));

@@ -112,6 +112,8 @@ describe("the settings", () => {
       const listed = async (name) => ok(await ada.get(`/v1/${name}?agentId=${agent.id}`)).items;
       expect(await listed("asks")).toMatchObject([{ id, status: "pending" }]);
       expect(await listed("sessions")).toMatchObject([{ id: session.id, status: "waiting" }]);
+      const row = (await records()).sessions.find((each) => each.id === session.id);
+      expect(row.created_at).toBe(Date.parse((await ada.session(session)).createdAt));
     },
   );
 
