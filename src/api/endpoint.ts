@@ -7,6 +7,7 @@ import { Name } from "../contract/values.ts";
 import type { Http } from "../http/app.ts";
 import { readBody } from "../http/body.ts";
 import type { Replayable } from "../rules/idempotency.ts";
+import { isObject } from "../rules/is-object.ts";
 import { parseJson } from "../rules/json.ts";
 import { printJson } from "../rules/large-calls.ts";
 import { refuseManyValues } from "../rules/many-values.ts";
@@ -84,8 +85,7 @@ async function readInput<Route extends Description>(
     : undefined;
   let body = route.body || route.looseBody ? parseJson(await readBody(c)) : undefined;
   if (route.body) {
-    if (body !== undefined && (typeof body !== "object" || body === null || Array.isArray(body)))
-      throw invalid("", "The body must be a JSON object.");
+    if (body !== undefined && !isObject(body)) throw invalid("", "The body must be a JSON object.");
     refuseManyValues(body);
     body = parse(route.body, body ?? {});
   }

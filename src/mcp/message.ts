@@ -1,6 +1,6 @@
 import { Problem } from "../contract/errors.ts";
+import { isObject } from "../rules/is-object.ts";
 import { decode, parseJson } from "../rules/json.ts";
-import { isObject } from "../rules/repair/fields.ts";
 
 export interface Incoming {
   /** The JSON-RPC message, without a call's arguments: the MCP library would refuse what we can repair. */

@@ -4,6 +4,7 @@ import type { GivenAnswer } from "../../rules/ask/state.ts";
 import { describeAnswer } from "../../rules/ask/summary.ts";
 import type { Section, Step } from "../../rules/card/sections.ts";
 import { maskCredentials } from "../../rules/credentials/mask.ts";
+import { isObject } from "../../rules/is-object.ts";
 import { safeJson, safeText } from "../../rules/visible.ts";
 import {
   bold,
@@ -82,8 +83,7 @@ function argumentOf(name: string, value: Json): Span[] {
 
 /** The whole call, with nothing masked and nothing left out. */
 function callOf(given: Json): Span[] {
-  const named =
-    typeof given === "object" && given !== null && !Array.isArray(given) ? Object.entries(given) : [];
+  const named = isObject(given) ? Object.entries(given) : [];
   // Telegram drops the styles after the hundredth, and with them the edges of each value.
   const parts = named.length > 0 && named.length <= 40 ? named : [["arguments", given] as const];
   return paragraphs(...parts.map(([name, value]) => argumentOf(name, value)));

@@ -1,5 +1,6 @@
 // The entries that `connect` adds to a client's JSON settings.
-import { isObject } from "../../rules/repair/fields.ts";
+
+import { isObject } from "../../rules/is-object.ts";
 import { JsonDocument } from "./json-document.ts";
 import { type Merged, mergeInto } from "./settings-file.ts";
 

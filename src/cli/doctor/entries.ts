@@ -1,6 +1,6 @@
 // Checks the hooks and the MCP server that `connect` adds to a client's settings.
 import { parse } from "unbash";
-import { isObject } from "../../rules/repair/fields.ts";
+import { isObject } from "../../rules/is-object.ts";
 import type { Hook, Plan } from "../connect/entries.ts";
 import { duration } from "../flags.ts";
 import { ok, problem, warning } from "./finding.ts";

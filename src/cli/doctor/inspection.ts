@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { isAbsolute, relative, resolve } from "node:path";
+import { isObject } from "../../rules/is-object.ts";
 import { decode } from "../../rules/json.ts";
-import { isObject } from "../../rules/repair/fields.ts";
 import { readToml } from "../connect/clients/codex.ts";
 import { JsonDocument } from "../connect/json-document.ts";
 import { messageOf } from "../terminal.ts";

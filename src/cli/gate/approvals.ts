@@ -4,7 +4,7 @@ import type { Allowed, Ask, Authorization, ToolDetails } from "../../client/inde
 import { randomKey } from "../../client/options.ts";
 import type { Report } from "../../client/tools.ts";
 import { path, sleep } from "../../client/transport.ts";
-import { isObject } from "../../rules/repair/fields.ts";
+import { isObject } from "../../rules/is-object.ts";
 import { connectAgent } from "../connection.ts";
 import { oneLine } from "../terminal.ts";
 import { folded, type ToolCall } from "./messages.ts";

@@ -1,6 +1,6 @@
 import type { Allowed, Ask, ToolDetails } from "../../client/index.ts";
+import { isObject } from "../../rules/is-object.ts";
 import { canonicalJson } from "../../rules/json.ts";
-import { isObject } from "../../rules/repair/fields.ts";
 import { messageOf, progress } from "../terminal.ts";
 import type { Approvals } from "./approvals.ts";
 import {

@@ -1,7 +1,7 @@
 // The server has a JSON parser of its own. A line is passed on only if no parser could read another call in it.
 import { applyEdits, type JSONPath, modify, type Node, parseTree } from "jsonc-parser";
+import { isObject } from "../../rules/is-object.ts";
 import { parseJsonText } from "../../rules/json.ts";
-import { isObject } from "../../rules/repair/fields.ts";
 import { messageOf } from "../terminal.ts";
 
 const CALL = "tools/call";

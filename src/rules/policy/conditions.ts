@@ -1,6 +1,7 @@
 import type { ToolCall } from "../../contract/ask-request.ts";
 import type { Condition, Risk, ToolRule } from "../../contract/tool-policy.ts";
 import type { Json } from "../../contract/values.ts";
+import { isObject } from "../is-object.ts";
 import { canonicalJson } from "../json.ts";
 import { type CommandPattern, matchPlainly, matchThrough, readPattern } from "./command-pattern.ts";
 import { fileRisk, filesOf, fileWithin, fileWord } from "./files.ts";
@@ -14,7 +15,6 @@ import {
   commandKeys,
   filePatterns,
   groupOf,
-  isObject,
   isToolGroup,
   pathArguments,
   type ToolGroup,

@@ -1,7 +1,7 @@
 import { invalid, invalidFields, Problem, parse } from "../../contract/errors.ts";
 import { ToolPolicy } from "../../contract/tool-policy.ts";
 import type { Json } from "../../contract/values.ts";
-import { isObject } from "./tools.ts";
+import { isObject } from "../is-object.ts";
 
 /** Rules are numbered from 1 wherever a person reads of them. */
 function placeOf(path: string): string {

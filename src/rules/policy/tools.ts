@@ -1,6 +1,7 @@
 import type { ToolCall } from "../../contract/ask-request.ts";
 import { keysOf } from "../../contract/compact-json.ts";
 import type { Json } from "../../contract/values.ts";
+import { isObject } from "../is-object.ts";
 
 const names = (list: string) => new Set(list.split(" "));
 
@@ -19,9 +20,6 @@ export const isToolGroup = (name: string): name is ToolGroup => Object.hasOwn(GR
 export function groupOf(tool: string): ToolGroup | null {
   return (Object.keys(GROUPS) as ToolGroup[]).find((group) => GROUPS[group].has(tool)) ?? null;
 }
-
-export const isObject = (value: Json | undefined): value is Record<string, Json> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 export const argumentsOf = (call: ToolCall): Record<string, Json> =>
   isObject(call.arguments) ? call.arguments : {};

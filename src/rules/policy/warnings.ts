@@ -1,11 +1,12 @@
 import type { Condition, ToolPolicy, ToolRule } from "../../contract/tool-policy.ts";
 import type { Json } from "../../contract/values.ts";
+import { isObject } from "../is-object.ts";
 import { canonicalJson } from "../json.ts";
 import { patternWords } from "./command-pattern.ts";
 import { groupIn } from "./conditions.ts";
 import { fits, wildcard } from "./match.ts";
 import { isUnder, resolvePath } from "./paths.ts";
-import { groupOf, isObject, SANDBOX_KEYS } from "./tools.ts";
+import { groupOf, SANDBOX_KEYS } from "./tools.ts";
 
 /** What is probably not what the policy's author meant. Rules are numbered from 1. */
 export function policyWarnings(policy: ToolPolicy): string[] {

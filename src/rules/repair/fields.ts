@@ -1,4 +1,5 @@
 import { type FieldError, invalid } from "../../contract/errors.ts";
+import { isObject } from "../is-object.ts";
 import { ValueBudget } from "../many-values.ts";
 import { folded, shownKey } from "./spellings.ts";
 
@@ -46,10 +47,6 @@ export class Report {
   asWritten({ path, message }: FieldError): FieldError {
     return { path: this.#writtenPaths.get(path) ?? path, message };
   }
-}
-
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** One object of a caller's, read by any spelling of its keys. A null is a field left out. */

@@ -1,8 +1,9 @@
 import { invalid } from "../../contract/errors.ts";
 import { limits } from "../../contract/limits.ts";
 import { Name } from "../../contract/values.ts";
+import { isObject } from "../is-object.ts";
 import { defined, flag, items, optionalText, refuseTooMany, unstringified, word } from "./coerce.ts";
-import { type Field, Fields, isObject, pathTo, type Report } from "./fields.ts";
+import { type Field, Fields, pathTo, type Report } from "./fields.ts";
 import { idsFor } from "./ids.ts";
 import { shownKey } from "./spellings.ts";
 

@@ -1,8 +1,9 @@
 import type { Question } from "../../contract/ask-request.ts";
 import { invalid } from "../../contract/errors.ts";
 import { limits } from "../../contract/limits.ts";
+import { isObject } from "../is-object.ts";
 import { defined, flag, items, optionalText, unstringified } from "./coerce.ts";
-import { type Field, Fields, isObject } from "./fields.ts";
+import { type Field, Fields } from "./fields.ts";
 import { idsFor } from "./ids.ts";
 import { repairOptions } from "./options.ts";
 import { folded } from "./spellings.ts";

@@ -1,7 +1,8 @@
 import { invalid, Problem } from "../../contract/errors.ts";
 import { isBlank } from "../../contract/values.ts";
+import { isObject } from "../is-object.ts";
 import { defined, unstringified } from "./coerce.ts";
-import { Fields, isObject, pathTo } from "./fields.ts";
+import { Fields, pathTo } from "./fields.ts";
 import { folded, LOOSE_ARGUMENTS, shownKey, TOOL, TOOL_SCHEMA } from "./spellings.ts";
 
 const EXAMPLE = '{"tool": {"name": "bash", "arguments": {"command": "ls"}}}';

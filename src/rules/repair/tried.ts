@@ -2,8 +2,9 @@ import type { TriedCommand } from "../../contract/ask-request.ts";
 import { invalid } from "../../contract/errors.ts";
 import { limits } from "../../contract/limits.ts";
 import { maskCredentials, maskedTail } from "../credentials/mask.ts";
+import { isObject } from "../is-object.ts";
 import { items, number } from "./coerce.ts";
-import { Fields, isObject } from "./fields.ts";
+import { Fields } from "./fields.ts";
 
 const SHAPE = '{"command": "npm test", "exitCode": 1, "output": "…"}';
 

@@ -3,7 +3,7 @@ import type { NewsItem } from "../../contract/news.ts";
 import type { Message } from "../../contract/session.ts";
 import type { AskState } from "../ask/state.ts";
 import { describeOutcome, inQuotes, nameOf, saidBy, summarize } from "../ask/summary.ts";
-import { isObject } from "../repair/fields.ts";
+import { isObject } from "../is-object.ts";
 
 export type NewsText = Omit<NewsItem, "seq">;
 

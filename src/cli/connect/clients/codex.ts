@@ -1,5 +1,5 @@
 import { parse, stringify, TomlError } from "smol-toml";
-import { isObject } from "../../../rules/repair/fields.ts";
+import { isObject } from "../../../rules/is-object.ts";
 import {
   addHook,
   BRIEF_SECONDS,

@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path";
-import { isObject } from "../../../rules/repair/fields.ts";
+import { isObject } from "../../../rules/is-object.ts";
 import { hooks } from "../../connect/clients/gemini.ts";
 import { checkHooks, checkMcpServer, eventsOf, findHooks } from "../entries.ts";
 import { problem } from "../finding.ts";
