@@ -8,6 +8,7 @@ import { requireTypable, WATCH_ONLY } from "../rules/terminal.ts";
 import { describeError, log } from "../storage/log.ts";
 import { acceptSocket, hangUp, openSockets, watchOf } from "../storage/park.ts";
 import { RemoteObject } from "../storage/remote.ts";
+import { Turns } from "../storage/turns.ts";
 import { TerminalAudit } from "./audit.ts";
 import { type Peer, peerOf, type SessionFacts, send, updatePeer } from "./peer.ts";
 import { type Rights, RightsCache } from "./rights.ts";
@@ -22,7 +23,7 @@ export type Joining = Omit<Peer, "id" | "heardAt" | "unacknowledged">;
 export class TerminalObject extends RemoteObject {
   private readonly rights = new RightsCache(this.env);
   private readonly audit = new TerminalAudit(this.env);
-  private readonly turns = new Map<string, Promise<unknown>>();
+  private readonly turns = new Turns();
 
   override async fetch(request: Request): Promise<Response> {
     const id = randomChars(16);
@@ -62,14 +63,11 @@ export class TerminalObject extends RemoteObject {
     updatePeer(socket, { heardAt: Date.now() });
     const { id, role } = peerOf(socket);
     // Other events run while D1 is awaited, so a socket's messages take turns, or keys would change places.
-    const turn = (this.turns.get(id) ?? Promise.resolve()).then(() =>
+    await this.turns.take(id, () =>
       this.withRights(socket, (rights) =>
         role === "host" ? this.fromHost(socket, data) : this.fromWatcher(socket, data, rights),
       ),
     );
-    this.turns.set(id, turn);
-    await turn;
-    if (this.turns.get(id) === turn) this.turns.delete(id);
   }
 
   override async webSocketClose(socket: WebSocket): Promise<void> {

@@ -2,6 +2,7 @@ import type { Env } from "../../env.ts";
 import { SECOND } from "../../rules/time.ts";
 import { Alarm } from "../../storage/alarm.ts";
 import { RemoteObject } from "../../storage/remote.ts";
+import { Turns } from "../../storage/turns.ts";
 import { BotStore, type PairingCode } from "./store.ts";
 
 const FAILING_SINCE = "failingSince";
@@ -10,7 +11,7 @@ const FAILING_SINCE = "failingSince";
 export abstract class BotObject extends RemoteObject {
   protected readonly store: BotStore;
   protected readonly clock: Alarm;
-  private readonly turns = new Map<string, Promise<unknown>>();
+  protected readonly turns = new Turns();
 
   constructor(state: DurableObjectState, env: Env) {
     super(state, env);
@@ -22,23 +23,14 @@ export abstract class BotObject extends RemoteObject {
     this.store.addCode(code);
   }
 
-  /** Handles an event after the earlier ones of its line. False if it has been handled before. */
-  protected once(line: string, eventId: string, handle: () => Promise<void>): Promise<boolean> {
-    return this.inTurn(line, async () => {
+  /** Handles an event after the earlier ones with the same `queue`. False if it has been handled before. */
+  protected once(queue: string, eventId: string, handle: () => Promise<void>): Promise<boolean> {
+    return this.turns.take(queue, async () => {
       if (this.store.wasHandled(eventId)) return false;
       await handle();
       this.store.markHandled(eventId);
       return true;
     });
-  }
-
-  protected inTurn<Result>(line: string, work: () => Promise<Result>): Promise<Result> {
-    const turn = (this.turns.get(line) ?? Promise.resolve()).then(work);
-    const over: Promise<unknown> = turn
-      .catch(() => {})
-      .then(() => this.turns.get(line) === over && this.turns.delete(line));
-    this.turns.set(line, over);
-    return turn;
   }
 
   /** When to try again. The failure's start is stored, since an object that waits is soon evicted. */

@@ -42,7 +42,7 @@ export class SlackObject extends BotObject {
   async reconnect(): Promise<string | null> {
     this.recovered();
     this.clock.ringBy(Date.now() + HEARTBEAT);
-    await this.inTurn("socket", () => {
+    await this.turns.take("socket", () => {
       this.socket?.close();
       this.socket = null;
       return this.renewSocket();
@@ -73,7 +73,7 @@ export class SlackObject extends BotObject {
     const due = !this.socket?.isFresh && Date.now() >= this.connectAt;
     const [waiting] = await Promise.all([
       this.retryPending(),
-      due && this.inTurn("socket", () => this.renewSocket()),
+      due && this.turns.take("socket", () => this.renewSocket()),
     ]);
     if (waiting || this.socket) this.clock.ringBy(Date.now() + HEARTBEAT);
     if (!this.socket?.isFresh && this.connectAt < Infinity) this.clock.ringBy(this.connectAt);

@@ -93,7 +93,7 @@ export class TelegramObject extends BotObject {
 
   /** The present account, once Telegram has been told how to reach this server as it now runs. */
   private registered(): Promise<Account | null> {
-    return this.inTurn("registration", async () => {
+    return this.turns.take("registration", async () => {
       const account = await readAccount(this.env);
       const circumstances = account && circumstancesOf(this.env, account);
       if (circumstances !== this.standing.circumstances || this.standing.mode === null) {
@@ -112,7 +112,7 @@ export class TelegramObject extends BotObject {
 
   /** Someone may have pointed the bot's webhook elsewhere, or its address may have stopped working. */
   private checked(account: Account): Promise<void> {
-    return this.inTurn("registration", async () => {
+    return this.turns.take("registration", async () => {
       const { mode, circumstances } = this.standing;
       if (mode !== "webhook" || circumstances !== circumstancesOf(this.env, account)) return;
       this.ctx.storage.kv.put(STANDING, { ...(await checkWebhook(this.env, account)), circumstances });
