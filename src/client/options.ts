@@ -1,4 +1,5 @@
 import { HoldpointError } from "./errors.ts";
+import { toHex } from "./hex.ts";
 
 export interface Retry {
   error: HoldpointError;
@@ -99,6 +100,5 @@ export function credentialOf({ key, token }: HoldpointOptions): string | undefin
 
 /** `crypto.randomUUID` is missing from pages served over plain HTTP. */
 export function randomKey(): string {
-  const bytes = crypto.getRandomValues(new Uint8Array(16));
-  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  return toHex(crypto.getRandomValues(new Uint8Array(16)));
 }

@@ -2,6 +2,7 @@ import { createLocalJWKSet, createRemoteJWKSet, errors, type JWTVerifyGetKey, jw
 import stringify from "safe-stable-stringify";
 import type { ProofClaims } from "../contract/proof.ts";
 import { HoldpointError } from "./errors.ts";
+import { sha256Hex } from "./hex.ts";
 import { fromEnvironment } from "./options.ts";
 
 export interface ApprovalToVerify {
@@ -33,8 +34,7 @@ function keysFor({ jwks, url = fromEnvironment("HOLDPOINT_URL") }: ApprovalToVer
 }
 
 async function hashOf(value: unknown): Promise<string> {
-  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(stringify(value)));
-  return Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  return sha256Hex(stringify(value));
 }
 
 function explain(error: unknown): HoldpointError {

@@ -1,3 +1,5 @@
+import { sha256Hex } from "../../hex.ts";
+
 function sortKeys(_key: string, value: unknown): unknown {
   if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
   return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
@@ -8,6 +10,5 @@ export const canonical = (value: unknown): string => JSON.stringify(value, sortK
 
 /** An idempotency key that a replay of the same step arrives at again. */
 export async function keyOf(parts: unknown): Promise<string> {
-  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(canonical(parts)));
-  return Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  return sha256Hex(canonical(parts));
 }
