@@ -1,4 +1,6 @@
 // OpenCode runs no hooks itself. plugins/opencode.ts sends these events, and reads these replies.
+
+import { chosenLabels, unanswered } from "../../../client/adapters/shared/claude-tools.ts";
 import type { Client } from "./client.ts";
 import { resultOfExit } from "./replies.ts";
 
@@ -30,13 +32,11 @@ export const opencode: Client = {
   processId: () => process.env.OPENCODE_PID,
 
   answer(input, { status, outcome }) {
-    if (status !== "answered" || !outcome?.answers)
-      return { allowed: false, message: outcome?.summary ?? "Nobody answered. Do not take this as a yes." };
+    if (status !== "answered" || !outcome?.answers) return unanswered(outcome);
     const given = Object.values(outcome.answers);
     const answers = (input as Asked).questions.map(({ options }, at) => {
-      const { selected = [], labels = [], text } = given[at] ?? {};
-      // The server tidies labels, as by dropping "(Recommended)", and the model knows only its own.
-      const chosen = selected.map((id, index) => options?.[Number(id.slice(1)) - 1]?.label ?? labels[index]);
+      const chosen = chosenLabels(options, given[at]);
+      const text = given[at]?.text;
       return [...chosen, text, at === 0 && outcome.comment].filter(Boolean);
     });
     return { allowed: true, input: { answers }, message: null };

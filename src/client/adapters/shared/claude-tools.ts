@@ -1,5 +1,5 @@
 import type { AskUserQuestionInput } from "@anthropic-ai/claude-agent-sdk/sdk-tools";
-import type { Ask } from "../../../contract/ask.ts";
+import type { Answer, Ask } from "../../../contract/ask.ts";
 import type { AskInput } from "../../../contract/ask-request.ts";
 import type { Authorization, Report } from "../../tools.ts";
 
@@ -27,16 +27,25 @@ export function questionsOf(input: unknown): AskInput {
   return { kind: "question", questions: (input as { questions?: unknown } | null)?.questions } as AskInput;
 }
 
+/** The refusal that a model gets in place of answers. */
+export function unanswered(outcome: Ask["outcome"]): Permission {
+  return { allowed: false, message: outcome?.summary ?? "Nobody answered. Do not take this as a yes." };
+}
+
+/** The chosen labels as the model wrote them. The server tidies its own, as by dropping "(Recommended)". */
+export function chosenLabels(options: { label: string }[] | undefined, answer: Answer = {}) {
+  const { selected = [], labels = [] } = answer;
+  return selected.map((id, index) => options?.[Number(id.slice(1)) - 1]?.label ?? labels[index]);
+}
+
 /** AskUserQuestion is answered by allowing it, with the answers in its input, keyed by each question's text. */
 export function answeredPermission(input: unknown, { status, outcome }: Ask): Permission {
-  if (status !== "answered" || !outcome?.answers)
-    return { allowed: false, message: outcome?.summary ?? "Nobody answered. Do not take this as a yes." };
+  if (status !== "answered" || !outcome?.answers) return unanswered(outcome);
   const asked = input as AskUserQuestionInput;
   const given = Object.values(outcome.answers);
   const rows = asked.questions.map(({ question, options }, at) => {
-    const { selected = [], labels = [], text } = given[at] ?? {};
-    // The server tidies labels, as by dropping "(Recommended)", and Claude knows only its own.
-    const chosen = selected.map((id, index) => options?.[Number(id.slice(1)) - 1]?.label ?? labels[index]);
+    const chosen = chosenLabels(options, given[at]);
+    const text = given[at]?.text;
     const notes = [chosen.length > 0 && text, at === 0 && outcome.comment].filter(Boolean).join("\n\n");
     return { question, answer: chosen.join(", ") || text || "", notes };
   });
