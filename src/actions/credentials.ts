@@ -33,10 +33,7 @@ export async function whoAmI(context: Context): Promise<Me> {
 }
 
 /** The caller must already have been found entitled to mint it. */
-export async function issue(
-  context: Context,
-  grant: Grant,
-): Promise<{ credential: Credential; secret: string }> {
+async function issue(context: Context, grant: Grant): Promise<{ credential: Credential; secret: string }> {
   const { secret, credential, writes } = mintCredential(recordsOf(context.env), grant);
   const { id, kind, scope, label } = credential;
   const agentId = isAgents(kind) ? grant.ownerId : null;

@@ -27,7 +27,7 @@ export const stopNotice = ({ endedBy }: Session): string =>
   `holdpoint: ${endedBy ? `${endedBy.name} stopped this run` : "This run was cancelled"}.`;
 
 /** A command that a signal stopped has not succeeded, even if it exits 0. */
-export function endingAfter(exitCode: number, interrupt: Interrupt): Ending {
+function endingAfter(exitCode: number, interrupt: Interrupt): Ending {
   if (interrupt.exitCode !== null) return { exitCode: exitCode || interrupt.exitCode, reason: "cancelled" };
   if (exitCode === EXIT.waiting) return { exitCode, reason: "inconclusive" };
   return { exitCode, reason: exitCode === EXIT.done ? "completed" : "failed" };

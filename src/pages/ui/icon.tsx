@@ -14,7 +14,6 @@ const PATHS = {
   check: "m5 12.5 4.5 4.5L19 7.5",
   cross: "m6.5 6.5 11 11m0-11-11 11",
   dash: "M6 12h12",
-  plus: "M5 12h14m-7-7v14",
   clock: `${RING}M12 7.5V12l3 2`,
   info: `${RING}M12 11v5m0-8v.01`,
   alert: `${RING}M12 8v5m0 3v.01`,
