@@ -71,7 +71,7 @@ async function requireValid(db: Records, id: string, { name, members = [] }: Gro
   if (unknown >= 0) throw noSuchMember(`members.${unknown}`);
 }
 
-/** Routes name a group by its name, so without it those whom they except could approve. */
+/** Routes except a group by its name, so renaming or deleting it would let its members approve. */
 async function requireNotExcepted({ env, settings }: Context, { name }: Group): Promise<void> {
   const byWorkspace = settings.toolPolicy.flatMap(({ route }) => route?.except ?? []);
   const excepted = normalized([...byWorkspace, ...(await exceptedByRoutes(recordsOf(env)))]);

@@ -31,7 +31,7 @@ export async function releaseSecret(
   const run = sessionOf(env, sessionId);
   const claimant = await run.takeSecret(id, callerOf(context));
   const { name, sealed } = await home.release(id, claimant, callerOf(context));
-  // An ending between those two calls found nothing of this run's to erase.
+  // If the run ended between those two calls, it did not yet own the secret and so did not erase it.
   const session = await run.inspect();
   if (session?.ending) {
     await home.receive([{ type: "forget_secret", askId: id, owner: sessionId }]);

@@ -19,7 +19,8 @@ export function readSettings({ actor, settings }: Context): Settings {
 export async function changeSettings(context: Context, change: SettingsInput): Promise<Settings> {
   requireAdmin(context.actor, "admin");
   const { env } = context;
-  // Before, so that a crash cannot leave retention set with no sweep going, and after, so that it starts now.
+  // The sweep is started before the write, so that a crash cannot leave retention set with no sweep going,
+  // and again after it, so that the new setting applies at once.
   const sweep = async () => change.retentionDays && (await workspaceOf(env).sweep());
   await sweep();
   await administer(

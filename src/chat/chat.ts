@@ -16,7 +16,7 @@ export type Job = { show: string } | { say: string };
 /** One conversation, ready for use. */
 export interface Chat {
   wire: Wire;
-  /** Its reader, coming by this door. */
+  /** The member who reads this chat, with the chat service as their door. */
   context: Context;
   cards: Cards;
   queue(job: Job): void;
@@ -26,7 +26,10 @@ export function chatOf({ env, origin, identity, state, queue }: Recipient, via: 
   return { wire, context: { env, origin, via, ...identity }, cards: new Cards(state, wire.place), queue };
 }
 
-/** A closed door, a held answer or one that may be undone takes everyone's actions away, so only otherwise does their lack tell. */
+/**
+ * False for a pending ask on which the reader has no action. A closed door, a held answer or one that may be
+ * undone leaves nobody any action, so in those cases the ask still concerns them.
+ */
 export function concernsReader(context: Context, ask: Ask): boolean {
   return (
     ask.status !== "pending" ||

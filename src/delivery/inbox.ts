@@ -76,7 +76,7 @@ export class InboxObject extends RemoteObject {
     hangUp(socket);
   }
 
-  /** Nobody asks whether a guest is listening, and there is no end to guests. */
+  /** Guests' topics are left out: nothing asks whether a guest is listening, and their number has no bound. */
   private noteListener(topic: string): void {
     if (!topic.startsWith(GUESTS)) this.lastListened.set(topic, Date.now());
   }

@@ -30,7 +30,7 @@ function decoded(headers: Headers, name: string): string | undefined {
 const named = (field: string, value: unknown): string | undefined =>
   parse(z.object({ [field]: Name.optional() }), { [field]: value })[field];
 
-/** An ask that a session cannot take, though one of its own could. */
+/** Whether the ask was refused because its session has ended, or over its task. A new session may take it. */
 function misfits(error: unknown): boolean {
   if (!(error instanceof Problem)) return false;
   return error.code === "session_ended" || error.body.errors?.[0]?.path === "task";

@@ -16,7 +16,7 @@ export interface PageOptions {
   title: string;
   section?: (typeof SECTIONS)[number]["id"];
   status?: number;
-  /** Scripts and stylesheets that only this page loads: `static/keys.ts` is "keys.js". */
+  /** Scripts and stylesheets that only this page loads: `static/push.ts` is "push.js". */
   assets?: AssetName[];
   /** Where live updates fetch the page. A reply to a POST that gives none gets no updates. */
   source?: string;

@@ -5,7 +5,10 @@ import { inboxSocket } from "../delivery/inbox.ts";
 import { refreshes } from "../storage/capacity.ts";
 import type { Web } from "./web.ts";
 
-/** At once. Each refusal, which the page counts in its header, raises its limit, so that the stalest go first. */
+/**
+ * How many refreshes may run at once. A page sends its count of refusals in `X-Refresh`, and each raises its
+ * limit, so that the stalest pages go first.
+ */
 const limitAfter = (refusals: number) => Math.min(3 + (refusals || 0) / 2, 12);
 
 /** Nobody is waiting for a page that refreshes itself, so it gives way to agents and to people, and tries later. */

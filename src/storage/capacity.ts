@@ -16,7 +16,7 @@ const MOST_FILES = 40_000;
 /** More requests than this at work, and not parked, would only wait for each other. */
 const MOST_AT_WORK = 1000;
 
-/** A count of things that let go by themselves: a request that is cancelled runs no `finally`. */
+/** A count of holds that expire unless released first, since a request that is cancelled runs no `finally`. */
 class Holders {
   private readonly until = new Map<unknown, number>();
   private readonly lifetime: number;

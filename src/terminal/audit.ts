@@ -10,7 +10,7 @@ import type { SessionFacts } from "./peer.ts";
 
 const REPEAT_AFTER = 10 * MINUTE;
 
-/** Says who attached, watched and typed: once for a spell of it, and never what was typed. */
+/** Logs who attached, watched and typed, each at most once in `REPEAT_AFTER`. It never logs what was typed. */
 export class TerminalAudit {
   private readonly env: Env;
   private readonly writtenAt = new Map<string, number>();
@@ -33,7 +33,7 @@ export class TerminalAudit {
   }
 }
 
-/** Asked of the log, since asking the object would make one for every session that anyone looks at. */
+/** Reads the audit log, since a call to the Terminal object would create one for every session that is viewed. */
 export async function wasAttached(env: Env, sessionId: string): Promise<boolean> {
   const found = await recordsOf(env)
     .select({ id: events.id })

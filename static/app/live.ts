@@ -8,7 +8,7 @@ const { base } = document.body.dataset;
 let { source } = document.body.dataset;
 const BETWEEN_REFRESHES_MS = 300;
 const LONGEST_WAIT_MS = 4000;
-/** A socket can die unnoticed, and an agent that stops listening rings no bell. */
+/** How often the page refreshes unprompted: a socket can die unnoticed, and no event says that an agent has stopped listening. */
 const HEARTBEAT_MS = 30_000;
 
 let socket: WebSocket | undefined;

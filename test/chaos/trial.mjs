@@ -6,13 +6,13 @@ import { findChanged, findMissing } from "./audit.mjs";
 import { Load } from "./load.mjs";
 import { startReceiver } from "./receiver.mjs";
 
-const PATIENCE_MS = 120_000;
+const TIMEOUT_MS = 120_000;
 /** Less than any destination's timeout, so that waiting behind one that hangs would show. */
 const DELAYED_MS = 10_000;
 
 /** Resolves to the first truthy result, and throws with `what` if there is none in two minutes. */
 export async function until(what, check, everyMs = 200) {
-  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(everyMs)) {
+  for (const deadline = Date.now() + TIMEOUT_MS; Date.now() < deadline; await sleep(everyMs)) {
     const result = await check();
     if (result) return result;
   }

@@ -11,7 +11,7 @@ import { runCli, startServer, tempFolder } from "../support/server.ts";
 import { NO_SMALL_DISK, smallDisk } from "../support/small-disk.ts";
 
 const YES = { action: "answer", answers: { q1: { text: "Yes" } } };
-const PATIENTLY = { timeout: 60_000, interval: 250 };
+const LONG_WAIT = { timeout: 60_000, interval: 250 };
 const HOUR = 3_600_000;
 
 const times = (count, make) => Promise.all(Array.from({ length: count }, (_, index) => make(index)));
@@ -43,22 +43,22 @@ describe.concurrent("self-hosted storage", { timeout: 150_000 }, () => {
       await agent.request("POST", `/v1/sessions/${session.id}/end`, { reason: "completed" });
     });
     const open = (await agent.request("POST", "/v1/asks", { question: "Still here?" })).body;
-    await expect.poll(() => listed(server, "status=answered"), PATIENTLY).toHaveLength(20);
+    await expect.poll(() => listed(server, "status=answered"), LONG_WAIT).toHaveLength(20);
     await server.restart();
     const before = bytesOf(filesIn(server, "d1/*/*.sqlite{,-wal}"));
     expect(filesIn(server, "do/*-SessionObject/*.sqlite")).toHaveLength(21);
 
     await server.request("PATCH", "/v1/settings", { retentionDays: 0.00001 });
     await expect
-      .poll(async () => (await server.request("GET", "/v1/sessions")).body.items, PATIENTLY)
+      .poll(async () => (await server.request("GET", "/v1/sessions")).body.items, LONG_WAIT)
       .toHaveLength(1);
     await server.request("PATCH", "/v1/settings", { retentionDays: null });
     // This session's object is still awake, with its emptied file open.
     await new Reclaimer(new DataFolder(server.data)).pass(Date.now() + HOUR);
     const early = await answered(server, agent, { session: "run-19" });
     expect(early.status).toBe("answered");
-    await expect.poll(() => sessionFiles(server), PATIENTLY).toHaveLength(2);
-    await expect.poll(() => bytesOf(filesIn(server, "d1/*/*.sqlite")), PATIENTLY).toBeLessThan(700_000);
+    await expect.poll(() => sessionFiles(server), LONG_WAIT).toHaveLength(2);
+    await expect.poll(() => bytesOf(filesIn(server, "d1/*/*.sqlite")), LONG_WAIT).toBeLessThan(700_000);
     expect(before).toBeGreaterThan(1_500_000);
 
     const again = await answered(server, agent, { session: "run-0" });
@@ -87,12 +87,12 @@ describe.concurrent("self-hosted storage", { timeout: 150_000 }, () => {
     const folder = new DataFolder(server.data);
     const reclaimer = new Reclaimer(folder);
     const afterPass = () => reclaimer.pass(Date.now() + HOUR).then(() => bytesOf(sessionFiles(server)));
-    await expect.poll(() => sessionFiles(server), PATIENTLY).toHaveLength(1);
+    await expect.poll(() => sessionFiles(server), LONG_WAIT).toHaveLength(1);
 
     const unlock = await tryLock(folder.backupLock, 5000);
     expect(await afterPass()).toBeGreaterThan(8192);
     unlock();
-    await expect.poll(afterPass, PATIENTLY).toBeLessThanOrEqual(4096);
+    await expect.poll(afterPass, LONG_WAIT).toBeLessThanOrEqual(4096);
 
     const [backup, data] = [join(tempFolder(), "backup"), tempFolder()];
     expect((await runCli(["backup", backup, "--data", server.data])).code).toBe(0);
@@ -106,14 +106,14 @@ describe.concurrent("self-hosted storage", { timeout: 150_000 }, () => {
     const server = await startServer();
     const agent = await server.addAgent();
     const ask = (await agent.request("POST", "/v1/asks", { question: "Ship it?", expiresIn: 16 })).body;
-    await expect.poll(() => sessionFiles(server), PATIENTLY).toHaveLength(1);
+    await expect.poll(() => sessionFiles(server), LONG_WAIT).toHaveLength(1);
     const locked = new DatabaseSync(sessionFiles(server)[0]);
     locked.exec("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT");
     expect((await server.request("POST", `/v1/asks/${ask.id}/answer`, YES)).status).toBe(503);
     await sleep(Date.parse(ask.expiresAt) + 500 - Date.now());
     locked.close();
     // The list is fed by the alarm alone.
-    await expect.poll(() => listed(server, "status=expired"), PATIENTLY).toHaveLength(1);
+    await expect.poll(() => listed(server, "status=expired"), LONG_WAIT).toHaveLength(1);
   });
 });
 
@@ -155,7 +155,7 @@ describeInBrowser("a full disk", () => {
     expect(refused).toMatchObject(refused.map(() => refusal));
     expect(await ask("last")).toMatchObject(refusal);
     await page.getByRole("button", { name: "Submit answer" }).click();
-    await expect.poll(() => page.locator("main").innerText(), PATIENTLY).toContain("storage is full");
+    await expect.poll(() => page.locator("main").innerText(), LONG_WAIT).toContain("storage is full");
     expect(server.logs()).toContain('"event":"storage.full"');
     await sleep(Date.parse(expiring.expiresAt) + 1000 - Date.now());
 
@@ -163,10 +163,10 @@ describeInBrowser("a full disk", () => {
     disk.free();
     const accepted = replies.flatMap(({ status, body }) => (status === 201 ? body.id : []));
     const ids = async (query) => (await listed(server, query))?.map(({ id }) => id);
-    await expect.poll(() => ids("status=pending"), PATIENTLY).toEqual(expect.arrayContaining(accepted));
-    await expect.poll(() => ids("status=expired"), PATIENTLY).toEqual([expiring.id]);
+    await expect.poll(() => ids("status=pending"), LONG_WAIT).toEqual(expect.arrayContaining(accepted));
+    await expect.poll(() => ids("status=expired"), LONG_WAIT).toEqual([expiring.id]);
     await times(30, (index) => ask(`key-${index}`, { session: `run-${index % 10}` }));
-    await expect.poll(() => ids("status=answered"), PATIENTLY).toEqual([pending.id]);
-    await expect.poll(ids, PATIENTLY).toHaveLength(32);
+    await expect.poll(() => ids("status=answered"), LONG_WAIT).toEqual([pending.id]);
+    await expect.poll(ids, LONG_WAIT).toHaveLength(32);
   });
 });

@@ -94,7 +94,7 @@ async function claimAndRun(
     return endingAfterError(error, interrupt);
   });
   if (interrupt.exitCode !== null) {
-    // Only a lost claim is offered again, and a worker that is being restarted wants just that.
+    // The session is left to lapse, since only a lost claim's resume is offered again, as a restart needs.
     run.detach();
     progress(`holdpoint: Stopped. ${task} will be offered again when the lease lapses.`);
     return ending;

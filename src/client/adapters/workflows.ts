@@ -78,8 +78,8 @@ interface Opened {
 const DAY_SECONDS = 86_400;
 const REQUEST_MS = 30_000;
 /** Outlasts an outage of about a day and a half. */
-const PATIENT: StepConfig = { retries: { limit: 17, delay: 1000, backoff: "exponential" } };
-const BRIEF: StepConfig = { retries: { limit: 6, delay: 1000, backoff: "exponential" } };
+const LONG_RETRIES: StepConfig = { retries: { limit: 17, delay: 1000, backoff: "exponential" } };
+const SHORT_RETRIES: StepConfig = { retries: { limit: 6, delay: 1000, backoff: "exponential" } };
 const ONCE: StepConfig = { retries: { limit: 0, delay: 1000 } };
 const INTERRUPTED =
   "The Workflow was interrupted during this call, so it may have run. It did not run again.";
@@ -127,7 +127,11 @@ export function holdpoint(event: WorkflowEvent, step: WorkflowStep, options: Wor
   ) => step.do(name, config, work as () => Promise<never>) as Promise<Value>;
 
   /** A step that calls Holdpoint. A refusal is stored as its result, since an error would be retried and lose its code. */
-  async function call<Value>(name: string, send: (signal: AbortSignal) => Promise<Value>, config = PATIENT) {
+  async function call<Value>(
+    name: string,
+    send: (signal: AbortSignal) => Promise<Value>,
+    config = LONG_RETRIES,
+  ) {
     const reply = await stored<{ value: Value } | { problem: ProblemBody }>(name, config, async () => {
       try {
         return { value: await send(AbortSignal.timeout(REQUEST_MS)) };
@@ -144,7 +148,7 @@ export function holdpoint(event: WorkflowEvent, step: WorkflowStep, options: Wor
   /** A receipt or a result. The outcome is stored by now, so failing to send one must not fail the instance. */
   async function tell(name: string, send: (signal: AbortSignal) => Promise<unknown>): Promise<void> {
     const { onWarning = console.warn } = options;
-    await call(name, async (signal) => void (await send(signal)), BRIEF).catch((error) =>
+    await call(name, async (signal) => void (await send(signal)), SHORT_RETRIES).catch((error) =>
       onWarning(`"${name}" did not reach Holdpoint. ${messageOf(error)}`),
     );
   }

@@ -38,7 +38,7 @@ embedRoutes.use(`${BASE}/*`, byEmbedLink);
 
 embedRoutes.get(BASE, (c) => sessionPage(c, c.req.param("session")));
 
-// In place of the app's socket, which rings for the whole workspace and would outlast the link.
+// In place of the app's socket, which reports every change in the workspace and would outlast the link.
 embedRoutes.get(`${BASE}/changes`, async (c) => {
   const { wait } = parse(WaitQuery, c.req.query());
   const session = await watchSession(c.var.context, c.req.param("session"), c.req.query("seen"), wait);

@@ -62,7 +62,7 @@ export async function save(c: WebContext, form: URLSearchParams, edit: Edit): Pr
       form,
       [
         ...conflicts,
-        // About the rules and not the counts, which a working agent changes by the minute.
+        // What is confirmed is the rules, not the replay's counts, which a working agent changes by the minute.
         { about: versionOf(rules), text: describeReplay(replay) },
         ...rejections([...refused, ...already]),
         ...fresh.map((text) => ({ about: text, text })),

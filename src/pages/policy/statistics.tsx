@@ -216,7 +216,7 @@ export const statisticsRoutes = new Hono<Web>();
 
 statisticsRoutes.get("/", (c) => view(c));
 
-// The last part only tells the page's forms apart.
+// `:suggestion` is not read. It only gives each of the page's forms its own address.
 statisticsRoutes.post(
   "/:id/:suggestion",
   onSubmit(view, async (c, form) => {

@@ -20,7 +20,7 @@ function substance(content: AskContent): unknown {
   }
 }
 
-/** A test for the other asks that one answer would suit. Follow-ups all read alike, and none is. */
+/** A test for the other asks that one answer would suit. Follow-ups share their wording but not their meaning, so none matches. */
 export function alikeTo({ id, content }: Asked): (other: Asked) => boolean {
   if (content.kind === "question" && content.followUp) return () => false;
   const wanted = canonicalJson(substance(content));

@@ -18,7 +18,7 @@ export function interruptIfUnheard(ask: AskState, cause: EndReason, reason: EndR
   // The server cannot see that a parked wait's client has gone, so only a completed run vouches for a push.
   const heard = returned ? cause !== "failed" && cause !== "lost" : pushed && reason === "completed";
   // A run that raised an assist ends whatever it heard, so only a receipt shows that the answer was used.
-  // Likewise, only a claim shows that a blocker's approval was.
+  // Likewise, only a claim shows that a blocking approval was used.
   const needsReceipt = ask.content.kind === "assist" || (isBlocker(ask) && isUnclaimedApproval(ask));
   if (heard && !needsReceipt) return ask;
   return { ...ask, version: ask.version + 1, delivery: "interrupted" };

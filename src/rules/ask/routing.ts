@@ -51,7 +51,7 @@ export const normalized = (addressees: string[] = []): string[] => [
 export const everyAddressee = ({ to, escalate = [] }: Route): string[] =>
   normalized([...to, ...escalate.flatMap((step) => step.to)]);
 
-/** One route cannot stand for another, or an agent would choose its approvers by what it puts in a line. */
+/** Refuses a command whose parts have different routes. If one won, an agent could pick its approvers by adding a part. */
 export function onlyRoutingRule([rule, ...others]: ToolRule[]): ToolRule | undefined {
   if (others.length === 0) return rule;
   throw invalid(

@@ -76,7 +76,7 @@ export function turnAway(task: TaskRecord, agentId: string): TaskRecord {
 export function takeBack(task: TaskRecord, unconsumed: Owed[], ending: EndReason | "abandoned"): TaskRecord {
   const unfinished = ending !== "completed" && ending !== "inconclusive";
   if (!unfinished || unconsumed.length === 0) return task;
-  // Whoever stops a run that a person asked for has no answer to lose by it.
+  // A request for a run carries no answer, so it is not offered again once that run has been cancelled.
   const left = unconsumed.filter(({ askId }) => askId !== null || ending !== "cancelled");
   const returned = left.map((owed) =>
     ending === "abandoned"

@@ -69,7 +69,7 @@ describe("ending a session", () => {
     expect((await waiting).outcome.reason).toBe("session_ended");
   });
 
-  const hearings = {
+  const readings = {
     "never fetched": () => {},
     "only listed": (agent, ask) => drain(sessionObject(ask.session.id)).then(() => agent.list()),
     read: (agent, ask) => agent.read(ask),
@@ -84,10 +84,10 @@ describe("ending a session", () => {
     ["read as an event", "cancelled", "unconfirmed"],
     ["read", "failed", "interrupted"],
     ["confirmed", "failed", "consumed"],
-  ])("leaves an answer that was %s, in a run that ends %s, %s", async ([hearing, reason, delivery]) => {
+  ])("leaves an answer that was %s, in a run that ends %s, %s", async ([reading, reason, delivery]) => {
     const { ada, agent } = await workspace();
     const ask = ok(await ada.answer(await agent.ask({ ...shipIt, session: "run", task: unique() }), "Yes"));
-    await hearings[hearing](agent, ask);
+    await readings[reading](agent, ask);
     ok(await agent.end(ask.session, reason));
     expect((await ada.read(ask)).delivery).toBe(delivery);
     expect((await ada.task(ask.task)).resumes).toHaveLength(delivery === "interrupted" ? 1 : 0);

@@ -15,7 +15,7 @@ export const claude: Client = {
   title: "Claude Code",
   questionTool: ASK_USER_QUESTION,
   takesEdits: true,
-  // It takes six seconds.
+  // It notifies six seconds into a prompt.
   notifiesAfterMs: 5000,
   // Its limit is 10,000 characters. Past that the model gets a preview and the path of a file.
   outputBytes: 9800,

@@ -42,7 +42,7 @@ export interface Client {
   questionTool: string;
   /** Whether it runs a call with arguments that a person edited. */
   takesEdits: boolean;
-  /** Has it prompt for a call whose card was withdrawn, if with no reply it might run the call unasked. */
+  /** Makes it show its own prompt when a card is withdrawn. For a client that, given no reply, might run the call. */
   promptReply?: HookReply;
   /** It notifies no sooner than this into a prompt, so a notification that comes sooner is about the last one. */
   notifiesAfterMs?: number;
