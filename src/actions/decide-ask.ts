@@ -1,9 +1,10 @@
 import { forgetKnownAgents } from "../auth/identity.ts";
 import { keyedFingerprint, seal } from "../auth/sealing.ts";
 import type { Ask } from "../contract/ask.ts";
+import { compactJson } from "../contract/compact-json.ts";
 import type { CancelInput, Decision } from "../contract/decision.ts";
 import { invalid, Problem } from "../contract/errors.ts";
-import { isBlank } from "../contract/values.ts";
+import { isBlank, type Json } from "../contract/values.ts";
 import { recordsOf } from "../records/database.ts";
 import { entitledNames } from "../records/members.ts";
 import { isEntitled } from "../rules/access.ts";
@@ -11,6 +12,7 @@ import type { DecisionRequest } from "../rules/ask/decide.ts";
 import { textsOf } from "../rules/ask/resolution.ts";
 import { refuseCredentials, textOfEdit } from "../rules/credentials/check.ts";
 import { isSessionId } from "../rules/ids.ts";
+import { LARGE_CHARS } from "../rules/large-calls.ts";
 import { sessionOf, sessionOfAsk } from "../stubs.ts";
 import { attemptOf } from "./attempts.ts";
 import { type Context, callerOf, refreshed } from "./context.ts";
@@ -35,11 +37,20 @@ async function namingWhoCan(context: Context, id: string, deciding: Promise<Ask>
   }
 }
 
+/** Each pass over a very large edit takes tens of milliseconds, so other requests get a turn between them. */
+async function yieldIfLarge(edit: Json): Promise<void> {
+  if (compactJson(edit).length > LARGE_CHARS) await scheduler.wait(1);
+}
+
 async function refuseCredentialsIn(context: Context, id: string, decision: Decision): Promise<void> {
   const texts = textsOf(decision);
   if (decision.action === "approve" && decision.arguments !== undefined) {
+    const edit = decision.arguments;
+    await yieldIfLarge(edit);
     const ask = await readAsk(context, id);
-    if (ask.kind === "approval") texts.arguments = await textOfEdit(ask.tool.arguments, decision.arguments);
+    await yieldIfLarge(edit);
+    if (ask.kind === "approval") texts.arguments = await textOfEdit(ask.tool.arguments, edit);
+    await yieldIfLarge(edit);
   }
   await refuseCredentials(texts);
 }

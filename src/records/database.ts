@@ -50,8 +50,10 @@ export function rowsFor<Table extends SQLiteTable>(
     chunks.at(-1)?.push(text);
     chars += text.length;
   }
-  // Without a `where`, SQLite would take the `on` of an upsert for that of a join.
-  return chunks.map(
-    (chunk) => sql`select ${sql.raw(values.join())} from json_each(${`[${chunk.join()}]`}) where true`,
-  );
+  return chunks.map((chunk) => {
+    // With an `offset`, SQLite prints each row once, and not again for each of its columns.
+    const each = sql`(select value from json_each(${`[${chunk.join()}]`}) limit -1 offset 0)`;
+    // Without a `where`, it would take the `on` of an upsert for that of a join.
+    return sql`select ${sql.raw(values.join())} from ${each} where true`;
+  });
 }

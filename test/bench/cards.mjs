@@ -1,5 +1,5 @@
 // What the largest legal asks cost to take, show and approve: `npm run bench:cards`. `-- keys` runs those
-// with that word in their name. Times are the CPU time of workerd's one JavaScript thread, so it needs Linux.
+// with that word in their name. It reads the CPU time of workerd's one JavaScript thread, so it needs Linux.
 import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -7,16 +7,20 @@ import { BLANK } from "../../src/chat/card/draft.ts";
 import { wordingOf } from "../../src/delivery/wording.ts";
 import { openMessages } from "../../src/telegram/card/messages.ts";
 import { EDITS, LARGE_ASKS } from "../support/large-asks.ts";
+import { startBystander } from "./bystander.mjs";
 import { call, send } from "./http.mjs";
 import { startHoldpoint } from "./servers.mjs";
 import { median } from "./statistics.mjs";
 
 const ROUNDS = 3;
 const TARGET = { ms: 100, bytes: 1_000_000 };
+/** By now a change has been written to D1 too. */
+const RECORDS_MS = 700;
 
 const server = await startHoldpoint();
 const { url, token, key } = server;
 const cookie = await server.signIn();
+const bystander = startBystander({ url, token });
 const schedule = `/proc/${server.runtimePid()}/schedstat`;
 const cpuMs = () => Number(readFileSync(schedule, "utf8").split(" ")[0]) / 1e6;
 
@@ -25,10 +29,23 @@ async function quiet() {
   for (let before = 0; cpuMs() - before > 2; await sleep(250)) before = cpuMs();
 }
 
+/** Two ways to time a request. Each starts, and gives a function that ends it. */
+const clocks = {
+  cpu() {
+    const before = cpuMs();
+    return () => cpuMs() - before;
+  },
+  async stall(method) {
+    const longestWait = await bystander.watch();
+    return () => sleep(method === "GET" ? 0 : RECORDS_MS).then(longestWait);
+  },
+};
+let clock = clocks.cpu;
+
 async function measure(method, path, options) {
-  const before = cpuMs();
+  const stop = await clock(method);
   const { status, body } = await send(url, method, path, options);
-  const ms = cpuMs() - before;
+  const ms = await stop();
   if (status >= 300) throw new Error(`${method} ${path}: ${status} ${JSON.stringify(body).slice(0, 300)}`);
   if (method !== "GET") await quiet();
   return { ms, body, bytes: typeof body === "string" ? Buffer.byteLength(body) : 0 };
@@ -37,7 +54,7 @@ async function measure(method, path, options) {
 async function repeated(run) {
   const runs = [];
   for (let round = 0; round < ROUNDS; round++) runs.push(await run(round));
-  return { ms: Math.round(median(runs.map(({ ms }) => ms))), bytes: runs[0].bytes, runs };
+  return { ms: Math.round(median(runs.map(({ ms }) => ms))), bytes: runs[0].bytes };
 }
 
 const post = (path, options) =>
@@ -97,24 +114,28 @@ async function costsOf(name, request) {
   return costs;
 }
 
-await costsOf("warm-up", {
-  kind: "approval",
-  allowEdit: true,
-  tool: { name: "Bash", arguments: { command: "ls" } },
-});
-const table = {};
-let misses = 0;
-for (const [name, make] of Object.entries(LARGE_ASKS)) {
-  if (!new RegExp(process.argv[2] ?? "").test(name)) continue;
-  const costs = Object.entries(await costsOf(name, make()));
-  const bytes = Math.max(...costs.map(([, cost]) => cost.bytes));
-  misses += costs.filter(([, cost]) => cost.ms > TARGET.ms || cost.bytes > TARGET.bytes).length;
-  table[name] = {
-    ...Object.fromEntries(costs.map(([step, { ms }]) => [step, ms])),
-    "largest page, KB": Math.round(bytes / 1000),
-  };
+const isMiss = ({ ms, bytes }) => ms > TARGET.ms || bytes > TARGET.bytes;
+const chosen = Object.entries(LARGE_ASKS).filter(([name]) => new RegExp(process.argv[2] ?? "").test(name));
+
+async function report(title) {
+  const table = {};
+  let misses = 0;
+  for (const [name, make] of chosen) {
+    const costs = Object.entries(await costsOf(name, make()));
+    misses += costs.filter(([, cost]) => isMiss(cost)).length;
+    table[name] = {
+      ...Object.fromEntries(costs.map(([step, { ms }]) => [step, ms])),
+      "largest page, KB": Math.round(Math.max(...costs.map(([, cost]) => cost.bytes)) / 1000),
+    };
+  }
+  console.log(`${title}, the median of ${ROUNDS}. Each list holds ${ROUNDS} such asks.`);
+  console.table(table);
+  console.log(`${misses} over the target of ${TARGET.ms} ms and 1 MB.`);
+  return misses;
 }
-console.log(`Milliseconds of CPU, the median of ${ROUNDS}. Each list holds ${ROUNDS} such asks.`);
-console.table(table);
-console.log(`${misses} over the target of ${TARGET.ms} ms and 1 MB.`);
-process.exit(misses === 0 ? 0 : 1);
+
+await costsOf("warm-up", LARGE_ASKS["a call of 45,000 keys"]());
+const slow = await report("Milliseconds of CPU");
+clock = clocks.stall;
+const stalled = await report("The longest that another user's request took, in milliseconds");
+process.exit(slow + stalled === 0 ? 0 : 1);

@@ -13,6 +13,8 @@ export const manyKeys = () => Object.fromEntries(times(45_000, (index) => [`k${i
 
 export const LARGE_ASKS = {
   "a call of 45,000 keys": () => call(manyKeys()),
+  "a call of 16,000 settings": () =>
+    call(Object.fromEntries(times(16_000, (index) => [`setting_${index}`, `value ${index}`]))),
   "50 edits of 1,700 lines": () =>
     call(edits(50, () => ({ old_string: "a\n".repeat(1700), new_string: "b\n".repeat(1700) }))),
   "50 edits that are slow to compare": () =>
