@@ -75,9 +75,9 @@ let made = 0;
 /** The server remembers the last large calls, so no two asks or edits here have the same. */
 const distinct = (args) => ({ ...args, made: made++ });
 
-async function costsOf(name, request) {
+async function costsOf(request) {
   const task = `task-${made++}`;
-  const body = { ...request, task, ...(request.kind !== "assist" && { session: name }) };
+  const body = { ...request, task, ...(request.kind !== "assist" && { session: task }) };
   const all = [];
   const askAll = () =>
     repeated(async () => {
@@ -121,7 +121,7 @@ async function report(title) {
   const table = {};
   let misses = 0;
   for (const [name, make] of chosen) {
-    const costs = Object.entries(await costsOf(name, make()));
+    const costs = Object.entries(await costsOf(make()));
     misses += costs.filter(([, cost]) => isMiss(cost)).length;
     table[name] = {
       ...Object.fromEntries(costs.map(([step, { ms }]) => [step, ms])),
@@ -134,7 +134,7 @@ async function report(title) {
   return misses;
 }
 
-await costsOf("warm-up", LARGE_ASKS["a call of 45,000 keys"]());
+await costsOf(LARGE_ASKS["a call of 45,000 keys"]());
 const slow = await report("Milliseconds of CPU");
 clock = clocks.stall;
 const stalled = await report("The longest that another user's request took, in milliseconds");
