@@ -50,7 +50,6 @@ export const limits = {
   groupMembers: 500,
   routeNames: 50,
   escalations: 10,
-  asksPerMinute: 600,
   defaultPageSize: 50,
   pageSize: 200,
   toolRules: 200,

@@ -5,6 +5,8 @@ import { settings } from "./schema/access.ts";
 
 const WORKSPACE = "workspace";
 
+const at = (area: string, key: string) => and(eq(settings.area, area), eq(settings.key, key));
+
 /** In any query: the workspace's changed settings, as a JSON object. */
 export const settingsColumn = sql<string>`(select json_group_object(key, json(value)) from settings where area = 'workspace')`;
 
@@ -25,6 +27,10 @@ export function writeValue(db: Records, area: string, key: string, value: unknow
     .onConflictDoUpdate({ target: [settings.area, settings.key], set: stored });
 }
 
+export function writeOrDeleteValue(db: Records, area: string, key: string, value: object | null): Write {
+  return value ? writeValue(db, area, key, value) : db.delete(settings).where(at(area, key));
+}
+
 /** A workspace that has chosen its doors keeps them. */
 export function writeDoorsIfUnset(db: Records, doors: Settings["doors"]): Write {
   return db
@@ -34,11 +40,7 @@ export function writeDoorsIfUnset(db: Records, doors: Settings["doors"]): Write 
 }
 
 export async function readValue<Value>(db: Records, area: string, key: string): Promise<Value | null> {
-  const row = await db
-    .select()
-    .from(settings)
-    .where(and(eq(settings.area, area), eq(settings.key, key)))
-    .get();
+  const row = await db.select().from(settings).where(at(area, key)).get();
   return row ? JSON.parse(row.value) : null;
 }
 

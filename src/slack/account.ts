@@ -1,11 +1,9 @@
-import { and, eq } from "drizzle-orm";
 import { seal, unseal } from "../auth/sealing.ts";
 import type { Service } from "../chat/service.ts";
 import type { SlackMode } from "../contract/slack.ts";
 import type { Env } from "../env.ts";
 import { type Records, recordsOf, type Write } from "../records/database.ts";
-import { settings } from "../records/schema/access.ts";
-import { readValue, writeValue } from "../records/settings.ts";
+import { readValue, writeOrDeleteValue } from "../records/settings.ts";
 import { GROUP_CHANNEL } from "../rules/subscription.ts";
 import { type SlackApi, slackApi } from "./api.ts";
 
@@ -35,8 +33,7 @@ export function readAccount(env: Env): Promise<Account | null> {
 }
 
 export function writeAccount(db: Records, account: Account | null): Write {
-  if (account) return writeValue(db, SLACK.name, KEY, account);
-  return db.delete(settings).where(and(eq(settings.area, SLACK.name), eq(settings.key, KEY)));
+  return writeOrDeleteValue(db, SLACK.name, KEY, account);
 }
 
 export const sealed = (env: Env, value: string): Promise<string> => seal(env, SLACK.name, value);

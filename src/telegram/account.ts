@@ -1,10 +1,8 @@
-import { and, eq } from "drizzle-orm";
 import { keyedFingerprint, seal, unseal } from "../auth/sealing.ts";
 import type { Service } from "../chat/service.ts";
 import type { Env } from "../env.ts";
 import { type Records, recordsOf, type Write } from "../records/database.ts";
-import { settings } from "../records/schema/access.ts";
-import { readValue, writeValue } from "../records/settings.ts";
+import { readValue, writeOrDeleteValue } from "../records/settings.ts";
 import { type BotApi, botApi } from "./api.ts";
 
 export const CHANNEL = "telegram";
@@ -28,8 +26,7 @@ export function readAccount(env: Env): Promise<Account | null> {
 }
 
 export function writeAccount(db: Records, account: Account | null): Write {
-  if (account) return writeValue(db, CHANNEL, KEY, account);
-  return db.delete(settings).where(and(eq(settings.area, CHANNEL), eq(settings.key, KEY)));
+  return writeOrDeleteValue(db, CHANNEL, KEY, account);
 }
 
 export function sealToken(env: Env, token: string): Promise<string> {

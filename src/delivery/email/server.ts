@@ -1,10 +1,8 @@
-import { and, eq } from "drizzle-orm";
 import { seal, unseal } from "../../auth/sealing.ts";
 import type { EmailServerInput } from "../../contract/notifications.ts";
 import { type Env, isSelfHosted } from "../../env.ts";
 import { recordsOf, type Write } from "../../records/database.ts";
-import { settings } from "../../records/schema/access.ts";
-import { readValue, writeValue } from "../../records/settings.ts";
+import { readValue, writeOrDeleteValue } from "../../records/settings.ts";
 import { type SmtpServer, senderOf, smtpServerAt } from "../../rules/smtp.ts";
 import { allowsPrivate } from "../post.ts";
 
@@ -36,7 +34,5 @@ export async function unsealServer(env: Env, { sealedUrl }: StoredServer): Promi
 }
 
 export function writeServer(env: Env, server: StoredServer | null): Write {
-  const db = recordsOf(env);
-  if (server) return writeValue(db, EMAIL, KEY, server);
-  return db.delete(settings).where(and(eq(settings.area, EMAIL), eq(settings.key, KEY)));
+  return writeOrDeleteValue(recordsOf(env), EMAIL, KEY, server);
 }
