@@ -95,9 +95,14 @@ async function costsOf(request) {
     session: await page(() => `/sessions/${all[0].session.id}`),
     task: await page(() => `/tasks/${task}`),
     runs: await page(() => "/runs"),
-    chat: await here(() => openMessages(all[0], BLANK)),
-    mail: await here(() => wordingOf({ type: "ask.created", ask: { agent: all[0].agent, content: all[0] } })),
   };
+  if (clock === clocks.cpu) {
+    const [ask] = all;
+    costs.chat = await here(() => openMessages(ask, BLANK));
+    costs.mail = await here(() =>
+      wordingOf({ type: "ask.created", ask: { agent: ask.agent, content: ask } }),
+    );
+  }
   for (const [how, edit] of Object.entries(request.tool && !request.tool.schema ? EDITS : {})) {
     if (costs.edited) await askAll();
     costs[how] = await repeated((round) => {
