@@ -163,6 +163,16 @@ describe("editing a call's arguments", () => {
       }
     });
 
+    it.each([
+      ["with CRLF line ends", key("a").map((line) => `${line}\r`), [290]],
+      ["as quoted lines of code", key("a").map((line) => `"${line}\\n" +`), [290]],
+      ["twice, far apart", [...key("a"), ...prose("middle"), ...key("b")], [290, 500, 730]],
+    ])("passes an edit near a private key that the agent wrote %s", async (_, keys, changedLines) => {
+      const before = [...prose("first"), ...keys, ...prose("last")];
+      const after = before.map((line, at) => (changedLines.includes(at) ? "Changed." : line));
+      expect(await check({ content: before.join("\n") }, { content: after.join("\n") })).toBeNull();
+    });
+
     it.each(outsideKey)("catches one that is added at line %i", async (at) => {
       expect(await edit(file.toSpliced(at, 0, `B=ghp_${alnum(36)}`))).toBe("a GitHub token");
       expect(await edit(file.toSpliced(at, 0, ...key("b")))).toBe("a private key");

@@ -3,7 +3,6 @@ import { keysOf } from "../../contract/compact-json.ts";
 import type { Json } from "../../contract/values.ts";
 import { own } from "../schema/refs.ts";
 import { MASK, maskFindings } from "./mask.ts";
-import type { Finding } from "./rule.ts";
 import { credentialsIn, SHORTEST_TEXT, SHORTEST_VALUE } from "./scan.ts";
 
 /** Enough of a key to tell `DB_PASSWORD` from `PASSWORD_HINT`. */
@@ -26,13 +25,11 @@ export function addedText(before: Json, changed: string[]): string {
   const text = changed.filter((part) => !original.has(part)).join("\n");
   if (text === "") return text;
   const agentsText = [...original].join("\n");
-  // Line by line, since only a part of a private key may be near a change.
-  const linesIn = (whole: string, { start, end }: Finding) => whole.slice(start, end).split("\n");
-  const agents = new Set([...credentialsIn(agentsText)].flatMap((finding) => linesIn(agentsText, finding)));
-  const found = [...credentialsIn(text)];
-  const kept = found.filter((finding) =>
-    linesIn(text, finding).every((line) => line === LEFT_OUT || agents.has(line)),
+  const agents = new Set(
+    [...credentialsIn(agentsText)].map(({ start, end }) => agentsText.slice(start, end)),
   );
+  const found = [...credentialsIn(text)];
+  const kept = found.filter(({ start, end }) => agents.has(text.slice(start, end)));
   const masked = maskFindings(text, kept);
   if (kept.length < found.length) return masked;
   // Secretlint knows tokens that our own rules do not, so any long word left as it was is the agent's too.
@@ -86,5 +83,7 @@ function aroundNewLines(text: string, old: string): string {
     kept += (from > keptTo ? `${LEFT_OUT}\n` : "") + text.slice(from, to);
     keptTo = to;
   }
+  // A private key that is cut short would not match the agent's own, and would pass for a new one.
+  if (kept.includes("PRIVATE KEY")) return text;
   return keptTo < text.length && kept !== "" ? kept + LEFT_OUT : kept;
 }
