@@ -58,10 +58,10 @@ function revokeInherited(change: TaskChange, run: SessionRecord, act: Act, stopp
 
 /** The session tells the couriers too, but until now the task could still quote the ask in a brief. */
 function takeRedaction(change: TaskChange, askId: string): void {
-  const key = `redacted:${askId}`;
-  if (change.store.eventByKey(key)) return;
+  // Every time, since retention may have freed the id of an earlier ask that was redacted too.
   change.store.eraseSteer(askId);
-  change.record({ type: "ask.redacted", askId, ...nobody }, key);
+  const key = `redacted:${askId}`;
+  if (!change.store.eventByKey(key)) change.record({ type: "ask.redacted", askId, ...nobody }, key);
 }
 
 export function takeReport(

@@ -194,3 +194,26 @@ describe("an erasure that arrives after its ask's key was used for another", () 
     expect(await sent()).not.toContain("erased");
   });
 });
+
+describe("a key that is used again after its session has joined a task", () => {
+  it("does not keep the second ask's redaction from reaching the brief", async () => {
+    const { ada, agent } = await workspace();
+    const task = unique();
+    const ask = (more, key) => agent.ask({ ...shipIt, session: "nightly", ...more }, key);
+    const old = ok(await agent.cancel(await ask({}, "same key")));
+    const session = sessionObject(old.session.id);
+    ok(await agent.cancel(await ask({ task }, "other key")));
+    ok(await ada.post(`/v1/asks/${old.id}/redact`));
+    await drained(session);
+    advanceClock(2 * DAY);
+    await sweep(ada, "asks", old.id);
+    const fresh = await ask({ task }, "same key");
+    ok(await ada.steer(fresh.session, "Call Grace at home."));
+    await drained(session);
+    const brief = async () => (await agent.get(`${taskPath(task)}/brief.md`)).text;
+    expect(await brief()).toContain("Grace");
+    ok(await ada.post(`/v1/asks/${fresh.id}/redact`));
+    await drained(session);
+    expect(await brief()).not.toContain("Grace");
+  });
+});
