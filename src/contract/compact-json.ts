@@ -13,7 +13,7 @@ export function compactJson(value: unknown): string {
 
 const listed = new WeakMap<object, readonly string[]>();
 
-/** The same goes for its keys, if it has tens of thousands. */
+/** `Object.keys`, remembered for a call that has many: listing tens of thousands is slow. */
 export function keysOf(call: object): readonly string[] {
   const keys = listed.get(call) ?? Object.keys(call);
   if (keys.length > 100) listed.set(call, keys);

@@ -41,8 +41,8 @@ function ifNewer<Table extends Versioned>(table: Table, changing: (keyof Table &
 }
 
 /**
- * A batch that timed out may land after retention. `witness` is an event that is logged with or after the
- * first write of a row, and before it can be erased.
+ * The rows, less those that retention has erased: a batch that timed out may land after it. A missing row
+ * counts as erased if the audit log has its `witness`, an event that is never logged before the row is written.
  */
 function unlessErased(table: Versioned, rows: SQL, witness: string): SQL {
   return sql`select * from (${rows}) as incoming where exists (select 1 from ${table} where id = incoming.id)

@@ -111,7 +111,7 @@ export function markRevoked(db: Records, id: string, now: number): Write {
     .where(and(eq(standing.id, id), isNull(standing.revokedAt)));
 }
 
-/** The ask's row may be ahead of the log, and the log outlives the row. */
+/** Whether D1 already knows of the approval: from its row, or from the audit log once the row is erased. */
 const isWrittenAsApproved = (askId: SQL, settledAt: SQL): SQL =>
   sql`(exists (select 1 from asks where asks.id = ${askId} and +asks.status = 'approved')
     or ${isLogged("ask.settled", askId, settledAt)})`;

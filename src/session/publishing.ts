@@ -24,7 +24,7 @@ export function auditEventOf(
   if (!("askId" in event)) return { ...shared, ...onSession, type: event.type, data: event.facts };
   const ask = findAsk(event.askId);
   const tool = ask?.content.kind === "approval" && !ask.redacted && { tool: ask.content.tool.name };
-  // The ask may be a new one with an erased one's key, and only an approval's events can lose a tool's name.
+  // The ask may be a new approval with an erased question's key. Redaction would miss a tool's name in that event.
   const data = { ...event.facts, ...(event.facts.kind === "approval" && tool) };
   return { ...shared, subject: event.askId, task: ask?.task ?? null, type: event.type, data };
 }

@@ -15,7 +15,7 @@ export interface SessionReport {
   messages: { key: string; message: Message; byAdmin?: boolean; at: number }[];
   /** It tells of the session's start, end or reopening. */
   startedOrEnded: boolean;
-  /** The asks that an admin has redacted. An approval's copy looks redacted either way. */
+  /** The asks that an admin has redacted. A task is never sent an approval's call, so its copy cannot tell. */
   redacted: string[];
 }
 
@@ -56,7 +56,7 @@ function revokeInherited(change: TaskChange, run: SessionRecord, act: Act, stopp
   }
 }
 
-/** The session tells the couriers too, but until now the task could still quote the ask in a brief. */
+/** A task that lags may quote the ask in a brief after the session has had the couriers erase theirs. */
 function takeRedaction(change: TaskChange, askId: string): void {
   // Every time, since retention may have freed the id of an earlier ask that was redacted too.
   change.store.eraseSteer(askId);

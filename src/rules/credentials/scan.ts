@@ -10,6 +10,7 @@ const RULES = [...providerRules, ...loginRules, ...assignedRules, ...settingRule
 
 /** As short as a credential and what marks it can be: `pwd=abcd`. */
 export const SHORTEST_TEXT = 8;
+/** The same, for the value alone. */
 export const SHORTEST_VALUE = 4;
 
 /** Every credential that our own rules find, the most exactly named first. Findings may overlap. */
