@@ -36,21 +36,22 @@ export function fetchFromCondaForge(packages, folder, program) {
   const prefix = join(attempt, "env");
   const args = ["create", "-qy", "-p", prefix, "--override-channels", "-c", "conda-forge", ...packages];
   const whole = spawnSync("micromamba", args, { stdio: ["ignore", 2, 2] }).status === 0;
-  if (!whole || existsSync(program) || !link(prefix, folder))
-    rmSync(attempt, { recursive: true, force: true });
+  if (!whole || !link(prefix, folder, program)) rmSync(attempt, { recursive: true, force: true });
   return existsSync(program);
 }
 
 /** False when another launcher finished first. */
-function link(prefix, folder) {
-  rmSync(folder, { recursive: true, force: true });
+function link(prefix, folder, program) {
   try {
     symlinkSync(prefix, folder, "junction");
     return true;
   } catch (error) {
-    if (error.code === "EEXIST") return false;
-    throw error;
+    if (error.code !== "EEXIST") throw error;
   }
+  if (existsSync(program)) return false;
+  // What is there has lost its files, as when a cache is cleaned.
+  rmSync(folder, { recursive: true, force: true });
+  return link(prefix, folder, program);
 }
 
 /** Runs a program in place of this process: same streams, same signals, same exit. */

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { BIN, startProcess, tempFolder } from "../support/cli.ts";
@@ -57,6 +57,13 @@ it("never uses a download that failed or was killed", async () => {
   await killed.kill9();
 
   setMicromamba(INSTALL);
+  expect((await holdpoint("--version").exited).stdout).toBe(`${version}\n`);
+});
+
+it("fetches Node again when its files are gone", async () => {
+  const { holdpoint, cache } = machine({ micromamba: INSTALL });
+  await holdpoint("--version").exited;
+  rmSync(realpathSync(join(cache, "node-24")), { recursive: true });
   expect((await holdpoint("--version").exited).stdout).toBe(`${version}\n`);
 });
 
