@@ -1,4 +1,5 @@
 // A believable morning's work, for the screenshots and for the audit of every page.
+import { expect } from "vitest";
 
 export const storage = {
   context: "The importer needs somewhere to keep **two million** products, read far more than written.",
@@ -111,6 +112,9 @@ export async function stageMorning(server) {
   const settle = async (agent, body, member, decision) => {
     const ask = await decide(member, await raise(agent, body), decision);
     await must(agent, "POST", `/v1/asks/${ask.id}/consumed`, { digest: ask.outcome.digest, claim: ask.id });
+    // The lists lag, and a page that once showed the ask as open would keep its card.
+    const listed = async () => (await must(agent, "GET", `/v1/asks?status=${ask.status}`)).items;
+    await expect.poll(listed).toContainEqual(expect.objectContaining({ id: ask.id }));
     return ask;
   };
   const bash = (command) => ({ kind: "approval", tool: { name: "Bash", arguments: { command } } });
