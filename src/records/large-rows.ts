@@ -10,6 +10,7 @@ type Sized = typeof asks | typeof tasks;
 const SMALL = 16_384;
 /** In characters of large records: for the API, and for a web page, which shows only the headline of each. */
 export const READ_BUDGET = { api: 4_000_000, page: 600_000 };
+/** What a list of asks is read for, which decides how much of its large records it takes. */
 export type Reading = keyof typeof READ_BUDGET | "headlines";
 
 /**

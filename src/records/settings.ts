@@ -5,7 +5,7 @@ import { settings } from "./schema/access.ts";
 
 const WORKSPACE = "workspace";
 
-const at = (area: string, key: string) => and(eq(settings.area, area), eq(settings.key, key));
+const withKey = (area: string, key: string) => and(eq(settings.area, area), eq(settings.key, key));
 
 /** In any query: the workspace's changed settings, as a JSON object. */
 export const settingsColumn = sql<string>`(select json_group_object(key, json(value)) from settings where area = 'workspace')`;
@@ -28,7 +28,7 @@ export function writeValue(db: Records, area: string, key: string, value: unknow
 }
 
 export function writeOrDeleteValue(db: Records, area: string, key: string, value: object | null): Write {
-  return value ? writeValue(db, area, key, value) : db.delete(settings).where(at(area, key));
+  return value ? writeValue(db, area, key, value) : db.delete(settings).where(withKey(area, key));
 }
 
 /** A workspace that has chosen its doors keeps them. */
@@ -40,7 +40,7 @@ export function writeDoorsIfUnset(db: Records, doors: Settings["doors"]): Write 
 }
 
 export async function readValue<Value>(db: Records, area: string, key: string): Promise<Value | null> {
-  const row = await db.select().from(settings).where(at(area, key)).get();
+  const row = await db.select().from(settings).where(withKey(area, key)).get();
   return row ? JSON.parse(row.value) : null;
 }
 

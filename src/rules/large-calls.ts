@@ -83,7 +83,7 @@ function parseCall(text: string): object {
   return remembered(call);
 }
 
-/** No string can hold this, since its quotes would be escaped there. */
+/** The key that comes before a call in printed JSON. It cannot match inside a string, where quotes are escaped. */
 const BEFORE_CALL = new RegExp(`[{,]"(?:${[...CALL_KEYS].join("|")})":(?=[[{])`, "g");
 
 /** The same as `JSON.parse`, for what `printJson` printed. Its large calls need not be printed again. */

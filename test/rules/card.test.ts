@@ -151,9 +151,11 @@ describe("the card model", () => {
     }
   });
 
-  it("bundles with no library", () => {
+  it("bundles with nothing from outside its folder but the cache of printed calls", () => {
     const options = { entryPoints: ["src/rules/card/card.ts"], bundle: true, write: false, metafile: true };
     const inputs = Object.keys(buildSync(options).metafile.inputs);
-    expect(inputs.filter((path) => !path.startsWith("src/"))).toEqual([]);
+    expect(inputs.filter((path) => !path.startsWith("src/rules/card/"))).toEqual([
+      "src/contract/compact-json.ts",
+    ]);
   });
 });

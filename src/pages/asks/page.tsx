@@ -5,10 +5,10 @@ import { readSession } from "../../actions/sessions.ts";
 import type { Ask } from "../../contract/ask.ts";
 import type { SessionDetail } from "../../contract/session.ts";
 import { isAdmin, isEntitled } from "../../rules/access.ts";
+import { isQuickToCompare } from "../../rules/ask/alike.ts";
 import { actionsFor } from "../../rules/ask/resolution.ts";
 import { isDoorOpen } from "../../rules/authority.ts";
 import { cardOf } from "../../rules/card/card.ts";
-import { compactJson, LAID_OUT_CHARS } from "../../rules/card/exact.ts";
 import { sessionLabel } from "../../rules/card/headline.ts";
 import { taskUrl } from "../../rules/links.ts";
 import { Card } from "../card/card.tsx";
@@ -77,12 +77,10 @@ function Redact({ ask }: { ask: Ask }) {
   );
 }
 
-/** The asks that the same reply could settle, if the reader can reply to this one. A very large one is not compared. */
+/** The asks that the same reply could settle, if the reader can reply to this one. */
 export async function alikeFor(context: Context, ask: Ask): Promise<Ask[]> {
   const decides = actionsFor(ask).some((action) => ask.actions?.includes(action));
-  const compared = ask.kind === "approval" ? ask.tool.arguments : ask.kind === "question" && ask.questions;
-  const isLarge = compactJson(compared).length > LAID_OUT_CHARS;
-  return decides && !isLarge && context.actor.type === "member"
+  return decides && isQuickToCompare(ask) && context.actor.type === "member"
     ? (await listAlike(context, ask.id)).items
     : [];
 }

@@ -10,8 +10,8 @@ const COMPARISONS = 400_000;
 const LEAST_BYTES = 80;
 const PIECE_CHARS = 8192;
 
-/** `toLocaleString` would be a third of the time of a page that cuts a thousand texts. */
-const withCommas = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+/** Made once: `toLocaleString` makes one at each call, and a page may cut a thousand texts. */
+const COUNT = new Intl.NumberFormat("en-US");
 
 /**
  * What one response may still spend on text that agents and people wrote. Layout gives way first, to plain
@@ -62,6 +62,6 @@ export class Budget {
     this.bytes -= used;
     if (at === text.length) return html;
     this.cuts++;
-    return `${html}<mark>… ${withCommas(text.length - at)} more characters</mark>`;
+    return `${html}<mark>… ${COUNT.format(text.length - at)} more characters</mark>`;
   }
 }

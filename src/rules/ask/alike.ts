@@ -1,6 +1,10 @@
+import type { Ask } from "../../contract/ask.ts";
+import { compactJson } from "../../contract/compact-json.ts";
 import type { Decision } from "../../contract/decision.ts";
 import { canonicalJson } from "../json.ts";
 import type { AskContent, AskRecord } from "./state.ts";
+
+const MOST_COMPARED_CHARS = 65_536;
 
 type Asked = Pick<AskRecord, "id" | "content">;
 
@@ -29,6 +33,14 @@ export function alikeTo({ id, content }: Asked): (other: Asked) => boolean {
     other.content.kind === content.kind &&
     other.content.guest === content.guest &&
     canonicalJson(substance(other.content)) === wanted;
+}
+
+/** Whether to look for asks like this one unprompted. Only a call or a set of questions can be too large for that. */
+export function isQuickToCompare(ask: Ask): boolean {
+  if (ask.kind !== "approval" && ask.kind !== "question") return true;
+  return (
+    compactJson(ask.kind === "approval" ? ask.tool.arguments : ask.questions).length <= MOST_COMPARED_CHARS
+  );
 }
 
 /** A decision as it goes to the asks that are like its own. One reply makes one standing approval at most. */

@@ -30,7 +30,7 @@ export function markInvisible(text: string, mark: (name: string) => string): str
 export const splitAtCode = (text: string): string[] => text.split(/(?<!`)`([^`\n]+)`(?!`)/);
 
 /** Past this, indenting or comparing could cost many times what the text does. */
-export const LAID_OUT_CHARS = 65_536;
+const LAID_OUT_CHARS = 65_536;
 
 /** JSON text that parses to the same value, with invisible characters as escapes. */
 export function spelledOut(json: string): string {

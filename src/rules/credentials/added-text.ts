@@ -43,7 +43,7 @@ const isFlag = (value: unknown): value is string => typeof value === "string" &&
 const labelOf = (holder: Json | undefined) =>
   [own(holder, "name"), own(holder, "key")].find((member) => typeof member === "string");
 
-/** `known` is what stood in the same place, under the same name. */
+/** Adds to `parts` what differs from `known`, the original's value in the same place and under the same name. */
 function collect(parts: Set<string>, value: Json, known: Json | undefined, name: string): void {
   if (value === known) return;
   if (Array.isArray(value)) {

@@ -1,9 +1,9 @@
 import type { Json } from "../../contract/values.ts";
+import { isObject } from "../is-object.ts";
 
 export type JsonObject = { [key: string]: Json };
 
-export const isJsonObject = (value: unknown): value is JsonObject =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
+export const isJsonObject = (value: unknown): value is JsonObject => isObject(value);
 
 /** A name such as `constructor` is a key like any other. */
 export const own = (value: Json | undefined, key: string): Json | undefined =>

@@ -84,6 +84,18 @@ describe("the budget of a page", () => {
       expect((await get(path)).html).toContain(asks[0].id);
   });
 
+  it.each([
+    ["a short question", () => ({ question: "Ship it?" }), true],
+    ["1,000 long options", LARGE_ASKS["1,000 long options"], false],
+    ["a file of 500 KB", LARGE_ASKS["a file of 500 KB"], false],
+  ])("offers one reply for two runs only if their ask is small: %s", async (_name, make, offered) => {
+    const { ben, agent, get } = await reader();
+    const first = await agent.ask({ ...make(), session: "one" });
+    const second = await agent.ask({ ...make(), session: "two" });
+    await expect.poll(async () => ok(await ben.get(`/v1/asks/${first.id}/alike`)).items.length).toBe(1);
+    expect((await get(`/asks/${first.id}`)).html.includes(second.id)).toBe(offered);
+  });
+
   it("names every waiting call on the runs board and the task's page, and the first one's file", async () => {
     const { agent, get } = await reader();
     const task = unique();
